@@ -1,0 +1,21 @@
+// Package fuzzy holds trained fuzzy models in plain Go: it loads and saves them, predicts, scores,
+// and puts their rules and decisions into words. It imports only the standard library.
+//
+// A [Model] is a [System], the rules of one kind such as [Sugeno], with a [Schema], which knows
+// the columns that it was trained on. Systems work in scaled units. Models take and give raw
+// values in the user's units, and compute in float64.
+//
+// # Rows
+//
+// A row is one float64 for each of Schema.Inputs, in that order; [Schema.Row] makes one from
+// names. NaN is a missing value and takes the column's fill. A text input is the index of its
+// category, which [Column.Category] looks up. A batch is rows laid end to end.
+//
+// A prediction is one value for each output or, for a classifier, the probability of each class;
+// [Schema.Class] names the winner. It comes with a [Status], which flags an extrapolation.
+//
+// # Fuzzy sets
+//
+// [Gaussian], [Trapezoid], [Bell] and [Sigmoid] are the shapes; [EvenGaussians], [EvenTriangles]
+// and [LabelNames] partition a range; a [Defuzzifier] turns a sampled set into a number.
+package fuzzy

@@ -1,0 +1,141 @@
+package fuzzy
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+// format is the version of the model file that this package writes, and the newest that it reads.
+const format = 1
+
+// modelFile is a model as JSON. S is the system as its kind stores it, or still undecoded.
+type modelFile[S any] struct {
+	Format int    `json:"format"`
+	Kind   string `json:"kind"`
+	Schema
+	System S `json:"system"`
+}
+
+// Load reads a model file.
+func Load(path string) (*Model, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the model %s: %w", path, withoutPath(err))
+	}
+	model, err := Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return model, nil
+}
+
+// Decode reads the contents of a model file, such as one embedded in a program.
+func Decode(data []byte) (*Model, error) {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return nil, errors.New("not a model file: expected the JSON that train writes")
+	}
+	var file modelFile[json.RawMessage]
+	err := decodeStrictly(data, &file) // an unknown field does not stop the others being read
+	var syntax *json.SyntaxError
+	switch {
+	case errors.As(err, &syntax):
+		return nil, fmt.Errorf("damaged model file: line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	case file.Format > format:
+		return nil, fmt.Errorf("the model has format %d, and this version reads only format %d; upgrade fuzzygrad", file.Format, format)
+	case file.Format < 1:
+		return nil, errors.New(`not a model file: it has no "format" number`)
+	case err != nil:
+		return nil, damaged(err)
+	}
+	kind, ok := findKind(func(k kind) bool { return k.name == file.Kind })
+	if !ok {
+		return nil, fmt.Errorf("this version does not know models of the kind %q; upgrade fuzzygrad", file.Kind)
+	}
+	system := kind.empty()
+	if err := system.restore(file.System); err != nil {
+		return nil, damaged(err)
+	}
+	model, err := New(file.Schema, system)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return model, nil
+}
+
+func damaged(err error) error { return fmt.Errorf("damaged model file: %w", err) }
+
+// decodeStrictly refuses unknown fields and anything after the value.
+func decodeStrictly(data []byte, into any) error {
+	if !json.Valid(data) {
+		return json.Unmarshal(data, into) // for its error, which has a position
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
+}
+
+// Encode returns the contents of the model's file. Equal models give equal bytes.
+func (m *Model) Encode() ([]byte, error) {
+	var compact bytes.Buffer
+	encoder := json.NewEncoder(&compact)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(modelFile[any]{format, m.kind.name, m.Schema(), m.system.stored()}); err != nil {
+		return nil, err
+	}
+	return indent(compact.Bytes()), nil
+}
+
+// indent lays out a model file with a line for each column and each row of a matrix: those are
+// the members of the top object's members, and of the arrays inside them that hold arrays.
+func indent(compact []byte) []byte {
+	out := make([]byte, 0, len(compact)+len(compact)/16)
+	var broken []bool // for each open bracket, whether its members get lines of their own
+	separate := func(inline string, onLines bool) {
+		if !onLines {
+			out = append(out, inline...)
+			return
+		}
+		out = append(append(out, '\n'), bytes.Repeat([]byte("  "), len(broken))...)
+	}
+	inString, escaped := false, false
+	for i, c := range compact {
+		if !inString && (c == '}' || c == ']') {
+			onLines := broken[len(broken)-1]
+			broken = broken[:len(broken)-1]
+			separate("", onLines)
+		}
+		out = append(out, c)
+		switch {
+		case inString:
+			inString, escaped = escaped || c != '"', !escaped && c == '\\'
+		case c == '"':
+			inString = true
+		case c == '{' || c == '[':
+			broken = append(broken, len(broken) < 2 || compact[i+1] == '[')
+			separate("", broken[len(broken)-1])
+		case c == ',':
+			separate(" ", broken[len(broken)-1])
+		case c == ':':
+			out = append(out, ' ')
+		}
+	}
+	return out
+}
+
+// withoutPath drops the operation and path from a file error, for messages that name the file.
+func withoutPath(err error) error {
+	var pathErr *fs.PathError
+	var linkErr *os.LinkError
+	switch {
+	case errors.As(err, &pathErr):
+		return pathErr.Err
+	case errors.As(err, &linkErr):
+		return linkErr.Err
+	}
+	return err
+}

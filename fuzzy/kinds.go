@@ -1,0 +1,67 @@
+package fuzzy
+
+import (
+	"embed"
+	"iter"
+	"reflect"
+	"slices"
+)
+
+// System is the rule base of one kind of model, in scaled units. *Sugeno is one.
+type System interface {
+	inferrer
+
+	// check says why the system cannot serve the schema, or is damaged.
+	check(Schema) error
+	// stored returns the value that a model file holds as JSON, and restore reads that JSON.
+	stored() any
+	restore(data []byte) error
+	// describe yields the rules in the user's units.
+	describe(Schema) iter.Seq[Rule]
+	// reason fills in the grades of an explanation's inputs, and at most limit of its rules.
+	reason(schema Schema, features []float64, limit int, into *Explanation)
+}
+
+// kind is a row in the table of model kinds.
+type kind struct {
+	name  string
+	empty func() System
+	// sources are the files that, with sharedSources, make the kind an inferrer.
+	sources []string
+}
+
+var kinds = []kind{
+	{"sugeno", func() System { return new(Sugeno) }, []string{"sugeno.go"}},
+}
+
+// Generated packages hold a copy of these files, so they keep to Go 1.22 and use no other file.
+//
+//go:embed schema.go predictor.go sugeno.go
+var sourceFiles embed.FS
+
+var sharedSources = []string{"schema.go", "predictor.go"}
+
+func kindOf(system System) (kind, bool) {
+	return findKind(func(k kind) bool { return reflect.TypeOf(k.empty()) == reflect.TypeOf(system) })
+}
+
+func findKind(match func(kind) bool) (kind, bool) {
+	if i := slices.IndexFunc(kinds, match); i >= 0 {
+		return kinds[i], true
+	}
+	return kind{}, false
+}
+
+// InferenceSource returns, by file name, the source of this package that predicts with the
+// model's kind. Code generators copy it, so that no formula is written twice.
+func (m *Model) InferenceSource() map[string]string {
+	files := map[string]string{}
+	for _, name := range slices.Concat(sharedSources, m.kind.sources) {
+		text, err := sourceFiles.ReadFile(name)
+		if err != nil {
+			panic("fuzzy: the table of kinds names a file that is not embedded: " + name)
+		}
+		files[name] = string(text)
+	}
+	return files
+}

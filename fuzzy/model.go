@@ -1,0 +1,150 @@
+package fuzzy
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+)
+
+// Model is a system with the schema that lets it take and give raw values.
+// It never changes, and is safe to use from many goroutines.
+type Model struct {
+	kind      kind
+	system    System
+	predictor *predictor
+}
+
+// New checks that the system is sound and fits the schema. The model keeps both: do not change
+// them afterwards.
+func New(schema Schema, system System) (*Model, error) {
+	kind, ok := kindOf(system)
+	if !ok {
+		return nil, fmt.Errorf("%T is not a kind of model", system)
+	}
+	if err := schema.check(); err != nil {
+		return nil, err
+	}
+	if err := system.check(schema); err != nil {
+		return nil, err
+	}
+	return &Model{kind, system, newPredictor(schema, system)}, nil
+}
+
+// Kind names the model's kind, such as "sugeno".
+func (m *Model) Kind() string { return m.kind.name }
+
+// Schema describes the model's columns. Do not change it.
+func (m *Model) Schema() Schema { return m.predictor.schema }
+
+// System returns the rule base, in scaled units. Do not change it.
+func (m *Model) System() System { return m.system }
+
+// Predict takes one raw value for each input and writes Schema.Width values: the outputs in the
+// user's units, or the probability of each class. It does not allocate. A wrong length is an
+// error, and so is an input too large to give a finite result.
+func (m *Model) Predict(row, prediction []float64) (Status, error) {
+	return m.predictor.predict(row, prediction)
+}
+
+// RowError is the failure of one row of a batch.
+type RowError struct {
+	Row int // from 0
+	Err error
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("row %d: %v", e.Row, e.Err) }
+func (e *RowError) Unwrap() error { return e.Err }
+
+// PredictBatch is Predict for rows laid end to end, on every core. The predictions are laid out
+// likewise. The first row that fails is reported as a *RowError.
+func (m *Model) PredictBatch(rows []float64) ([]float64, []Status, error) {
+	inputs, width := len(m.Schema().Inputs), m.predictor.width
+	if len(rows)%inputs != 0 {
+		return nil, nil, fmt.Errorf("%d values do not make whole rows of %d inputs", len(rows), inputs)
+	}
+	statuses := make([]Status, len(rows)/inputs)
+	predictions := make([]float64, len(statuses)*width)
+	var failure *RowError
+	var lock sync.Mutex
+	inParallel(len(statuses), func(from, to int) {
+		for r := from; r < to; r++ {
+			var err error
+			if statuses[r], err = m.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); err != nil {
+				lock.Lock()
+				defer lock.Unlock()
+				if failure == nil || r < failure.Row {
+					failure = &RowError{r, err}
+				}
+				return
+			}
+		}
+	})
+	if failure != nil {
+		return nil, nil, failure
+	}
+	return predictions, statuses, nil
+}
+
+// inParallel shares runs of rows among the cores.
+func inParallel(rows int, work func(from, to int)) {
+	const run = 256
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), (rows+run-1)/run) {
+		workers.Go(func() {
+			for from := int(taken.Add(run)) - run; from < rows; from = int(taken.Add(run)) - run {
+				work(from, min(from+run, rows))
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func (s Schema) check() error {
+	if len(s.Inputs) == 0 || len(s.Outputs) == 0 {
+		return errors.New("a model needs at least one input and one output")
+	}
+	var names []string
+	for i, column := range slices.Concat(s.Inputs, s.Outputs) {
+		if err := column.check(); err != nil {
+			return fmt.Errorf("column %q: %w", column.Name, err)
+		}
+		if i >= len(s.Inputs) && column.IsText() && !s.Classifies() {
+			return fmt.Errorf("column %q: a class must be the only output", column.Name)
+		}
+		names = append(names, column.Name)
+	}
+	return checkNames(names)
+}
+
+func (c *Column) check() error {
+	switch {
+	case !finite(c.Mean, c.Scale, c.Min, c.Max, c.Fill):
+		return errors.New("a number is NaN or infinite")
+	case c.IsText() && (c.Fill != float64(int(c.Fill)) || c.Fill < 0 || int(c.Fill) >= len(c.Categories)):
+		return fmt.Errorf("the fill value %g is not the index of a category", c.Fill)
+	case !c.IsText() && c.Scale <= 0:
+		return fmt.Errorf("the scale is %g; it must be positive", c.Scale)
+	case c.Min > c.Max:
+		return fmt.Errorf("the range from %g to %g is empty", c.Min, c.Max)
+	}
+	return checkNames(c.Categories)
+}
+
+func checkNames(names []string) error {
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if name == "" || !utf8.ValidString(name) {
+			return fmt.Errorf("the name %q is empty or not UTF-8", name)
+		}
+		if seen[name] {
+			return fmt.Errorf("the name %q is used twice", name)
+		}
+		seen[name] = true
+	}
+	return nil
+}

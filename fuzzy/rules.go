@@ -1,0 +1,160 @@
+package fuzzy
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Rule is one if-then rule in the user's units.
+type Rule struct {
+	Number      int // from 1
+	Conditions  []Condition
+	Conclusions []Conclusion // one for each output or class
+}
+
+// Condition is one "input is label" of a rule.
+type Condition struct {
+	Input string
+	// Label names the set by where it lies, such as "low"; for a text input, "japan" or "not japan".
+	Label string
+	// Set grades the raw number or, for a text input, 1 if it is the label's category and 0 if not.
+	// A rule's firing is the product of its conditions' grades.
+	Set Gaussian
+
+	text string
+}
+
+// Conclusion is what a rule says of one output, or of the score of one class.
+type Conclusion struct {
+	Output   string
+	Constant float64
+	// Slopes is nil, or multiplies the raw value of each of Schema.FeatureNames.
+	Slopes []float64
+
+	text string
+}
+
+// Rules yields the rule base in the user's units.
+func (m *Model) Rules() iter.Seq[Rule] { return m.system.describe(m.Schema()) }
+
+// String is the condition in words, with its set's centre and width.
+func (c Condition) String() string { return c.text }
+
+// String is the conclusion as an equation, with the digits needed to compute with it.
+func (c Conclusion) String() string { return c.text }
+
+// String is the rule in words, on one line.
+func (r Rule) String() string { return r.join(" ") }
+
+// Lines is the rule in words, with a line for each condition and conclusion after the indent.
+func (r Rule) Lines(indent string) string { return indent + r.join("\n"+indent) + "\n" }
+
+func (r Rule) join(separator string) string {
+	var clauses []string
+	keyword := "IF "
+	for _, condition := range r.Conditions {
+		clauses, keyword = append(clauses, keyword+condition.text), "AND "
+	}
+	keyword = "THEN "
+	for _, conclusion := range r.Conclusions {
+		clauses, keyword = append(clauses, keyword+conclusion.text), "AND "
+	}
+	return strings.Join(clauses, separator)
+}
+
+// feature is one value that the rules see: a number, or one category of a text column.
+type feature struct {
+	Column   // for a category, with the scaling and range of its 0/1 value
+	category string
+}
+
+func featuresOf(columns []Column) []feature {
+	var features []feature
+	for _, column := range columns {
+		if !column.IsText() {
+			features = append(features, feature{Column: column})
+		}
+		for _, category := range column.Categories {
+			features = append(features, feature{Column{Name: column.Name, Scale: 1, Max: 1}, category})
+		}
+	}
+	return features
+}
+
+// symbol is how the feature is written in an equation.
+func (f feature) symbol() string {
+	if f.category == "" {
+		return Printable(f.Name)
+	}
+	return "[" + Printable(f.Name) + "=" + Printable(f.category) + "]"
+}
+
+// precision is the error allowed in printed rules, in standard deviations of the column.
+const precision = 1e-4
+
+// condition describes a set that is in scaled units.
+func (f feature) condition(label string, set Gaussian) Condition {
+	set = Gaussian{f.decode(set.Centre), set.Width * f.Scale}
+	resolution := 10 * precision * min(f.Scale, set.Width)
+	text := fmt.Sprintf("%s is %s (%s ± %s)", Printable(f.Name), Printable(label), round(set.Centre, resolution), round(set.Width, resolution))
+	return Condition{f.Name, label, set, text}
+}
+
+// conclusion describes slopes and a constant that are in scaled units.
+func (f feature) conclusion(scaled []float64, inputs []feature) Conclusion {
+	slopes := scaled[:len(scaled)-1]
+	c := Conclusion{Output: f.Name, Constant: f.decode(scaled[len(slopes)])}
+	subject := Printable(f.Name)
+	if f.category != "" {
+		c.Output, subject = f.Name+"="+f.category, "score of "+Printable(f.category)
+	}
+	var terms strings.Builder
+	for d, slope := range slopes {
+		input := inputs[d]
+		slope *= f.Scale / input.Scale
+		c.Slopes = append(c.Slopes, slope)
+		c.Constant -= slope * input.Mean
+		reach := max(math.Abs(input.Min), math.Abs(input.Max), math.Abs(input.Mean)+input.Scale)
+		size, sign := round(math.Abs(slope), precision*f.Scale/reach), "+"
+		if slope < 0 {
+			sign = "-"
+		}
+		if size != "0" {
+			fmt.Fprintf(&terms, " %s %s*%s", sign, size, input.symbol())
+		}
+	}
+	c.text = subject + " = " + round(c.Constant, precision*f.Scale) + terms.String()
+	return c
+}
+
+// round writes a number with the digits that are larger than the resolution.
+func round(value, resolution float64) string {
+	if math.Abs(value) < resolution/2 || value == 0 {
+		return "0"
+	}
+	digits := math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(resolution)) + 1
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', int(min(max(digits, 1), 17)), 64), 64)
+	return FormatNumber(rounded)
+}
+
+// FormatNumber writes the fewest digits that read back exactly, with an exponent only for a very
+// large or very small number.
+func FormatNumber(value float64) string {
+	if size := math.Abs(value); size != 0 && (size < 1e-5 || size >= 1e16) {
+		return strconv.FormatFloat(value, 'e', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
+}
+
+// Printable quotes a name from the data if it holds a line break or another control character,
+// which would break the layout of a report or act on the terminal.
+func Printable(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
