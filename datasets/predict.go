@@ -1,0 +1,141 @@
+package datasets
+
+import (
+	"bytes"
+	"encoding/csv"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// Predict reads a table as Read does, and writes CSV with a header and a line for each of its rows:
+// the columns named by keep, then the outputs or, for a classifier, the class and the probability
+// of each class. It streams, in constant memory, so an error may follow some lines of results.
+// The notes count what was filled or out of range.
+func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []string) (notes []string, err error) {
+	schema := model.Schema()
+	s, err := newScanner(r, name, namesOf(schema.Inputs))
+	if err != nil {
+		return nil, err
+	}
+	columns := s.emptyTable(0)
+	inputs, _, err := columns.match(schema, false)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := columns.selectColumns("--keep", keep)
+	if err != nil {
+		return nil, err
+	}
+	var keptAt []int
+	for _, c := range kept {
+		keptAt = append(keptAt, slices.Index(columns.columns, c))
+	}
+	p := predictions{model: model, out: w, header: predictionHeader(schema, columnNames(kept))}
+	if err := s.each(keptAt, p.write); err != nil {
+		return nil, err
+	}
+	return slices.Concat(positionNote(name, inputs), p.gaps.notes(name), rangeNote(name, p.far, p.rows)), nil
+}
+
+// predictionHeader names the results after the outputs. A kept column of such a name, like the
+// true target, gives way, so that every name means one column.
+func predictionHeader(schema fuzzy.Schema, kept []string) []string {
+	results := schema.PredictionNames()
+	if schema.Classifies() {
+		results = slices.Insert(results, 0, schema.Outputs[0].Name)
+	}
+	header := slices.Concat(kept, results)
+	for i := range kept {
+		for slices.Contains(header[i+1:], header[i]) || slices.Contains(header[:i], header[i]) {
+			header[i] += "_given"
+		}
+	}
+	for i, name := range header {
+		header[i] = inert(name)
+	}
+	return header
+}
+
+// predictions writes the results for one chunk after another, and keeps count.
+type predictions struct {
+	model     *fuzzy.Model
+	out       io.Writer
+	header    []string // until it is written
+	gaps      gaps
+	rows, far int
+}
+
+func (p *predictions) write(next chunk) error {
+	inputs, _, err := next.match(p.model.Schema(), false)
+	if err != nil {
+		return err
+	}
+	rows := make([]int, next.rows)
+	for r := range rows {
+		rows[r] = r
+	}
+	p.gaps.count(inputs, rows)
+	values, statuses, err := p.model.PredictBatch(inputs.gather(rows))
+	if err != nil {
+		return next.locate(err, rows)
+	}
+	for _, status := range statuses {
+		if p.rows++; status == fuzzy.OutOfRange {
+			p.far++
+		}
+	}
+	if p.header != nil {
+		if err := csv.NewWriter(p.out).WriteAll([][]string{p.header}); err != nil {
+			return err
+		}
+		p.header = nil
+	}
+	const run = 512
+	texts := make([]bytes.Buffer, (next.rows+run-1)/run)
+	err = forEach(len(texts), func(i int) error {
+		return p.format(&texts[i], next, values, rows[i*run:min((i+1)*run, next.rows)])
+	})
+	for i := 0; err == nil && i < len(texts); i++ {
+		_, err = texts[i].WriteTo(p.out)
+	}
+	return err
+}
+
+func (p *predictions) format(w io.Writer, from chunk, values []float64, rows []int) error {
+	schema := p.model.Schema()
+	width, kept := len(values)/from.rows, len(from.kept)/from.rows
+	out := csv.NewWriter(w)
+	var record []string
+	for _, r := range rows {
+		record = record[:0]
+		for _, cell := range from.kept[r*kept:][:kept] {
+			record = append(record, inert(cell))
+		}
+		prediction := values[r*width:][:width]
+		if schema.Classifies() {
+			record = append(record, inert(schema.Class(prediction)))
+		}
+		for _, value := range prediction {
+			record = append(record, fuzzy.FormatNumber(value))
+		}
+		if err := out.Write(record); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// inert puts an apostrophe before text that a spreadsheet would run as a formula.
+func inert(text string) string {
+	if len(text) < 2 || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		return text
+	}
+	if _, number := fuzzy.ParseNumber(text); number {
+		return text
+	}
+	return "'" + text
+}

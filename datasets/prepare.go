@@ -1,0 +1,216 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// Task is whether the target is a class or numbers.
+type Task int
+
+const (
+	// Auto classifies if the one target is text, or is 0 and 1.
+	Auto Task = iota
+	// Classify takes the target's values as classes, even if they are numerals.
+	Classify
+	// Regress takes the targets as numbers.
+	Regress
+)
+
+// Spec says how to use a table. The zero value predicts the last column from the others.
+// Columns are named exactly or by globs; a pattern that is a column's name means only that column.
+type Spec struct {
+	Targets, Ignore []string
+	// Text names columns whose values are categories even though they look like numbers.
+	Text []string
+	Task Task
+	// Weight is a column of row weights, or Balanced.
+	Weight string
+	Split  Split
+	// Group is a column whose equal values stay together, in training or in validation.
+	Group string
+	// Valid, if set, validates instead of rows set aside. Test never steers training.
+	Valid, Test *Table
+	Seed        uint64
+}
+
+// Data is a table made ready for training.
+type Data struct {
+	// Schema is learnt from all of Rows, and never from Spec.Valid or Spec.Test.
+	Schema fuzzy.Schema
+	// Rows is every usable row: the first Train of them train, and the rest validate. Each of the
+	// two parts keeps the table's order, so it is not shuffled.
+	Rows  Rows
+	Train int
+	// Valid is the rest of Rows, or the rows of Spec.Valid. Like Test, it may be empty.
+	Valid, Test Rows
+	// Notes tell the user what was chosen, left out, filled and skipped.
+	Notes []string
+}
+
+// roles are the columns of a table by their use.
+type roles struct {
+	inputs, targets, text []*column
+	weight, group         *column
+}
+
+// Prepare chooses the columns, learns their scaling, and sets validation rows aside.
+// The same table and spec give the same data.
+func Prepare(t *Table, spec Spec) (*Data, error) {
+	r, err := t.assignRoles(spec)
+	if err != nil {
+		return nil, err
+	}
+	data := new(Data)
+	if t.headerless {
+		data.Notes = append(data.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
+	}
+	if err := data.learnSchema(t, r, spec.Task); err != nil {
+		return nil, err
+	}
+	l, err := t.label(data.Schema, spec.Weight)
+	if err != nil {
+		return nil, err
+	}
+	random := rand.New(rand.NewPCG(spec.Seed, 0))
+	data.Notes = slices.Concat(data.Notes, l.notes, l.suspectInputs(random))
+	data.Train = len(l.rows)
+	if spec.Valid == nil {
+		var how string
+		if data.Train, how, err = l.setAside(spec.Split, r.group, random); err != nil {
+			return nil, err
+		}
+		data.Notes = append(data.Notes, how)
+	}
+	data.Rows = l.encode(data.Schema)
+	data.Valid = data.Rows.Slice(data.Train, data.Rows.N)
+	if spec.Valid != nil {
+		if data.Valid, err = data.encodeOther(spec.Valid, spec.Weight); err != nil {
+			return nil, err
+		}
+		data.Notes = append(data.Notes, fmt.Sprintf("validating on the %s of %s", count(data.Valid.N, "row"), spec.Valid.name))
+	}
+	if spec.Test != nil {
+		if data.Test, err = data.encodeOther(spec.Test, spec.Weight); err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
+func (t *Table) assignRoles(spec Spec) (r roles, err error) {
+	if spec.Valid != nil && (spec.Group != "" || spec.Split != SplitAuto) {
+		return r, errors.New("--valid gives the validation rows, so --split and --group have none to choose; use one or the other")
+	}
+	if len(t.columns) == 1 {
+		return r, fmt.Errorf("%s has only one column; it needs inputs and a target, separated by commas, tabs or semicolons", t.name)
+	}
+	ignored, err := t.selectColumns("--ignore", spec.Ignore)
+	if err != nil {
+		return r, err
+	}
+	if r.targets, err = t.selectColumns("--target", spec.Targets); err != nil {
+		return r, err
+	}
+	if r.text, err = t.selectColumns("--text", spec.Text); err != nil {
+		return r, err
+	}
+	if r.weight, err = t.weightColumn(spec.Weight); err != nil {
+		return r, err
+	}
+	if spec.Group != "" {
+		if r.group, err = t.find(spec.Group); err != nil {
+			return r, fmt.Errorf("--group: %w", err)
+		}
+	}
+	// Where --target and --ignore both match a column, the one that names it exactly wins.
+	r.targets = slices.DeleteFunc(r.targets, func(c *column) bool {
+		return slices.Contains(ignored, c) && (slices.Contains(spec.Ignore, c.name) || !slices.Contains(spec.Targets, c.name))
+	})
+	for _, c := range t.columns {
+		if c != r.weight && c != r.group && !slices.Contains(ignored, c) && !slices.Contains(r.targets, c) {
+			r.inputs = append(r.inputs, c)
+		}
+	}
+	if last := len(r.inputs) - 1; len(spec.Targets) == 0 && last >= 0 {
+		r.inputs, r.targets = r.inputs[:last], r.inputs[last:]
+	}
+	if len(r.targets) == 0 || len(r.inputs) == 0 {
+		return r, fmt.Errorf("%s: --target and --ignore must leave at least one target and one input", t.name)
+	}
+	used := slices.Concat(r.inputs, r.targets)
+	return r, forEach(len(used), func(i int) error {
+		_, err := t.find(used[i].name) // refuses a name that is used twice
+		return err
+	})
+}
+
+func (d *Data) learnSchema(t *Table, r roles, task Task) error {
+	rows, _, err := t.usableRows(r.targets, r.weight)
+	if err != nil {
+		return err
+	}
+	inputs, reasons := make([]fuzzy.Column, len(r.inputs)), make([]string, len(r.inputs))
+	err = forEach(len(inputs), func(i int) (err error) {
+		inputs[i], reasons[i], err = t.learnInput(r.inputs[i], rows, slices.Contains(r.text, r.inputs[i]))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if d.Schema.Outputs, err = t.learnOutputs(r, rows, task); err != nil {
+		return err
+	}
+	var leftOut, text []string
+	for i, input := range inputs {
+		if reasons[i] != "" {
+			leftOut = append(leftOut, fmt.Sprintf("left out %q: %s", r.inputs[i].name, reasons[i]))
+			continue
+		}
+		if d.Schema.Inputs = append(d.Schema.Inputs, input); input.IsText() {
+			text = append(text, fmt.Sprintf("%s (%d)", input.Name, len(input.Categories)))
+		}
+	}
+	if len(d.Schema.Inputs) == 0 {
+		return fmt.Errorf("%s has no input to learn from in its %s (%s)", t.name, count(len(rows), "row"), leftOut[0])
+	}
+	d.Notes = append(d.Notes, describeTask(d.Schema, len(rows)))
+	if len(text) > 0 {
+		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))
+	}
+	d.Notes = append(d.Notes, fewOf(leftOut, "left out")...)
+	for _, output := range d.Schema.Outputs {
+		if !output.IsText() && output.Min == output.Max {
+			d.Notes = append(d.Notes, fmt.Sprintf("the target %q is always %s, so there is nothing to learn of it", output.Name, fuzzy.FormatNumber(output.Min)))
+		}
+	}
+	return nil
+}
+
+func describeTask(schema fuzzy.Schema, rows int) string {
+	from := fmt.Sprintf("from %s in %s", count(len(schema.Inputs), "input"), count(rows, "row"))
+	targets := list(namesOf(schema.Outputs))
+	if schema.Classifies() {
+		classes := schema.Outputs[0].Categories
+		return fmt.Sprintf("classification of %s into %d classes (%s) %s", targets, len(classes), list(classes), from)
+	}
+	return fmt.Sprintf("regression of %s %s", targets, from)
+}
+
+// encodeOther encodes a validation or test table, which need not have the column of weights.
+func (d *Data) encodeOther(t *Table, weight string) (Rows, error) {
+	if weight != "" && weight != Balanced && !slices.Contains(t.Columns(), weight) {
+		d.Notes = append(d.Notes, fmt.Sprintf("%s has no column %q, so its rows count equally", t.name, weight))
+		weight = ""
+	}
+	l, err := t.label(d.Schema, weight)
+	if err != nil {
+		return Rows{}, err
+	}
+	d.Notes = append(d.Notes, l.notes...)
+	return l.encode(d.Schema), nil
+}
