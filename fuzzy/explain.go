@@ -93,7 +93,7 @@ func (c *Column) spell(value float64) string {
 		return "missing, taken as " + c.spell(c.Fill)
 	case !c.IsText():
 		return FormatNumber(value)
-	case value < 0 || value >= float64(len(c.Categories)) || value != math.Trunc(value):
+	case c.isUnseen(value):
 		return "none of the known categories"
 	}
 	return Printable(c.Categories[int(value)])

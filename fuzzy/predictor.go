@@ -13,7 +13,7 @@ const (
 	// InRange marks a row like those that the model was trained on.
 	InRange Status = iota
 	// OutOfRange marks an extrapolation: the row is far from every rule, or one of its inputs is
-	// far outside the training range. The value is still given.
+	// far outside the training range or is an unseen category. The value is still given.
 	OutOfRange
 )
 
@@ -57,6 +57,8 @@ func (p *predictor) predict(row, prediction []float64) (Status, error) {
 	for i, value := range row {
 		if e := inputs[i].excess(value); e > excess {
 			farthest, excess = i, e
+		} else if inputs[i].isUnseen(value) {
+			status = OutOfRange
 		}
 	}
 	if !finite(prediction...) {

@@ -107,6 +107,11 @@ func (c *Column) excess(value float64) float64 {
 	return 0
 }
 
+// isUnseen reports a raw value of a text column that is neither missing nor one of its categories.
+func (c *Column) isUnseen(value float64) bool {
+	return c.IsText() && (value < 0 || value >= float64(len(c.Categories)) || value > math.Floor(value))
+}
+
 // Schema ties a system, which works on scaled features, to the user's columns and units.
 // A classifier has one output, whose categories are the classes.
 type Schema struct {

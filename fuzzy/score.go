@@ -145,7 +145,7 @@ func (t truth) classification(outputs []Column, prediction func(row int) []float
 	for r, class := range t.targets {
 		weight := t.weight(r)
 		total += weight
-		if class < 0 || class >= float64(len(present)) {
+		if outputs[0].isUnseen(class) {
 			continue
 		}
 		present[int(class)] += weight

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/formats"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/cli"
+)
+
+// modelArgument is the first argument of every command.
+type modelArgument struct {
+	Model string `arg:"" help:"The model file."`
+}
+
+// ProvideModel is called by kong, and lets a command's Run take the model that its first argument names.
+func (a *modelArgument) ProvideModel() (*fuzzy.Model, error) { return fuzzy.Load(a.Model) }
+
+type predictCommand struct {
+	modelArgument
+	Data string   `arg:"" help:"A CSV or TSV file with the model's inputs, or - for stdin."`
+	Keep []string `placeholder:"COL" help:"Columns to copy in front of the predictions; names or globs."`
+}
+
+func (*predictCommand) Help() string {
+	return `Columns are matched by name, and others are ignored. A classifier writes the class, then
+the probability of each class.
+
+Examples:
+
+	fuzzy predict model.json new.csv > predictions.csv
+	cat new.csv | fuzzy predict model.json - --keep id,date`
+}
+
+func (c *predictCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	file, name, err := datasets.Open(c.Data)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	notes, err := datasets.Predict(console.Out, model, file, name, c.Keep)
+	console.Notes(notes...)
+	return err
+}
+
+type scoreCommand struct {
+	modelArgument
+	Data   string `arg:"" help:"A CSV or TSV file with the inputs and targets, or - for stdin."`
+	Weight string `placeholder:"COL|balanced" help:"Weight the rows by a column, or so that every class counts the same."`
+	JSON   bool   `help:"Print the scores as JSON."`
+}
+
+func (*scoreCommand) Help() string {
+	return `Beside the model stands a baseline that always predicts the training mean, or the
+commonest class.
+
+Examples:
+
+	fuzzy score model.json test.csv
+	fuzzy score model.json test.csv --weight balanced --json`
+}
+
+func (c *scoreCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	table, err := datasets.ReadFile(c.Data)
+	if err != nil {
+		return err
+	}
+	score, notes, err := datasets.Score(model, table, c.Weight)
+	if err != nil {
+		return err
+	}
+	console.Notes(notes...)
+	if c.JSON {
+		return json.NewEncoder(console.Out).Encode(score)
+	}
+	return cli.PrintScores(console.Out, fmt.Sprintf("%s (rows: %d)", table.Name(), score.Rows),
+		cli.NamedScore{Name: "model", Score: score}, cli.Baseline(score))
+}
+
+type rulesCommand struct{ modelArgument }
+
+func (*rulesCommand) Help() string {
+	return `Each condition is a Gaussian set, shown as (centre ± width) in the input's units. A rule
+fires as the product of its conditions' grades, and the result is the mean of the conclusions,
+weighted by firing. [origin=japan] is 1 for that category, and otherwise 0.
+
+Example:
+
+	fuzzy rules model.json`
+}
+
+func (*rulesCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	out := bufio.NewWriter(console.Out)
+	gap := ""
+	for rule := range model.Rules() {
+		if _, err := fmt.Fprintf(out, "%sRule %d\n%s", gap, rule.Number, rule.Lines("  ")); err != nil {
+			return err
+		}
+		gap = "\n"
+	}
+	return out.Flush()
+}
+
+type explainCommand struct {
+	modelArgument
+	Values []string `arg:"" optional:"" name:"name=value" help:"A value for each input; NAME=NA for a missing one."`
+	Top    uint16   `default:"5" placeholder:"N" help:"How many rules to spell out (5); the rest are summed on one line."`
+}
+
+func (*explainCommand) Help() string {
+	return `The rules are listed by their share in the decision. Their contributions sum to the
+result or, for a classifier, to the scores of the classes.
+
+Examples:
+
+	fuzzy explain model.json temperature=21 humidity=60
+	fuzzy explain model.json 'engine size=1.6' origin=japan weight=NA --top 3`
+}
+
+func (c *explainCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	values := map[string]any{}
+	for _, argument := range c.Values {
+		name, value, ok := splitAssignment(argument, model.Schema())
+		if !ok {
+			return cli.Usagef("%q is not NAME=VALUE", argument)
+		}
+		if _, again := values[name]; again {
+			return cli.Usagef("%q is given twice", name)
+		}
+		values[name] = value
+	}
+	row, err := model.Schema().Row(values)
+	if err != nil {
+		return cli.Usagef("%w", err)
+	}
+	explanation, err := model.Explain(row, int(c.Top))
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprint(console.Out, explanation)
+	return err
+}
+
+// splitAssignment splits NAME=VALUE, where either may hold an equals sign of its own.
+func splitAssignment(argument string, schema fuzzy.Schema) (name, value string, ok bool) {
+	for _, input := range schema.Inputs {
+		if rest, found := strings.CutPrefix(argument, input.Name+"="); found && len(input.Name) > len(name) {
+			name, value = input.Name, rest
+		}
+	}
+	if name == "" {
+		return strings.Cut(argument, "=")
+	}
+	return name, value, true
+}
+
+type exportCommand struct {
+	modelArgument
+	Output string `short:"o" required:"" placeholder:"PATH" help:"A folder for a Go package, or a .json file."`
+}
+
+func (*exportCommand) Help() string {
+	return `The Go package needs only the standard library, and offers Predict(Input) (Output, error).
+Exporting again replaces only the files that were generated.
+
+Examples:
+
+	fuzzy export model.json -o ./powermodel
+	fuzzy export model.json -o copy.json`
+}
+
+func (c *exportCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	summary, err := formats.Export(model, c.Output)
+	if err == nil {
+		console.Notes(summary)
+	}
+	return err
+}

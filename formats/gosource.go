@@ -1,0 +1,164 @@
+package formats
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"go/format"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(templateFiles, "templates/*.tmpl"))
+
+// goModel is what the templates know of a model.
+type goModel struct {
+	Package, Kind   string
+	Inputs, Outputs []goField
+	// Classes pairs each class with the JSON key of its probability.
+	Classes []struct{ Name, Key string }
+	Width   int
+	FlagKey string
+
+	Schema, System string // as literals
+	Packed         bool
+	Recorded       []recordedRow
+}
+
+// goField is a column as a field of Input or Output.
+type goField struct {
+	fuzzy.Column
+	Field string
+}
+
+// Type is the field's Go type.
+func (f goField) Type() string {
+	if f.IsText() {
+		return "string"
+	}
+	return "float64"
+}
+
+// Comment tells the reader of the struct what the field takes.
+func (f goField) Comment() string {
+	const mostShown = 8
+	switch {
+	case len(f.Categories) > mostShown:
+		return fmt.Sprintf("%q: one of %d categories", f.Name, len(f.Categories))
+	case f.IsText():
+		return fmt.Sprintf("%q: one of %q", f.Name, f.Categories)
+	case f.Min < f.Max:
+		return fmt.Sprintf("%q: %s to %s in training", f.Name, fuzzy.FormatNumber(f.Min), fuzzy.FormatNumber(f.Max))
+	}
+	return strconv.Quote(f.Name)
+}
+
+func goFields(columns []fuzzy.Column, reserved ...string) []goField {
+	var names []string
+	for _, column := range columns {
+		names = append(names, column.Name)
+	}
+	var fields []goField
+	for i, name := range fieldNames(names, reserved...) {
+		fields = append(fields, goField{columns[i], name})
+	}
+	return fields
+}
+
+// generate returns the files of the package by name.
+func generate(model *fuzzy.Model, packageName string) (map[string][]byte, error) {
+	schema := model.Schema()
+	m := goModel{
+		Package: packageName, Kind: model.Kind(), Width: schema.Width(), FlagKey: "out_of_range",
+		Inputs: goFields(schema.Inputs), Outputs: goFields(schema.Outputs, "OutOfRange", "Probabilities"),
+	}
+	keys := schema.PredictionNames()
+	for k, class := range schema.Outputs[0].Categories {
+		m.Classes = append(m.Classes, struct{ Name, Key string }{class, keys[k]})
+	}
+	for slices.ContainsFunc(schema.Outputs, func(c fuzzy.Column) bool { return c.Name == m.FlagKey }) {
+		m.FlagKey += "_"
+	}
+	m.Schema, _ = goLiteral(schema)
+	m.System, m.Packed = goLiteral(model.System())
+	var err error
+	if m.Recorded, err = record(model, m.Inputs); err != nil {
+		return nil, err
+	}
+	files, err := copyEngine(model.InferenceSource(), packageName)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"model.go", "model_json.go", "model_parameters.go", "model_test.go"} {
+		text := bytes.NewBufferString(generatedMark + "\n\n")
+		if err := templates.ExecuteTemplate(text, name+".tmpl", m); err != nil {
+			return nil, err
+		}
+		if files[name], err = format.Source(text.Bytes()); err != nil {
+			return nil, fmt.Errorf("generating %s: %w", name, err)
+		}
+	}
+	return files, nil
+}
+
+// recordedRow is a row of the generated test, as Go source.
+type recordedRow struct {
+	Input, Prediction, Class string
+	OutOfRange               bool
+}
+
+// record predicts a row of missing values, rows within the training range, and one far beyond it.
+func record(model *fuzzy.Model, inputs []goField) ([]recordedRow, error) {
+	const rows = 8
+	random := rand.New(rand.NewPCG(1, 2))
+	recorded := make([]recordedRow, rows)
+	for r := range recorded {
+		row, prediction := make([]float64, len(inputs)), make([]float64, model.Schema().Width())
+		var fields []string
+		for i, input := range inputs {
+			var source string
+			row[i], source = input.example(r == 0, r == rows-1, random)
+			fields = append(fields, input.Field+": "+source)
+		}
+		status, err := model.Predict(row, prediction)
+		if err != nil {
+			return nil, fmt.Errorf("recording a row for the generated test: %w", err)
+		}
+		recorded[r] = recordedRow{Input: strings.Join(fields, ", "), OutOfRange: status == fuzzy.OutOfRange}
+		recorded[r].Prediction, _ = goLiteral(prediction)
+		if model.Schema().Classifies() {
+			recorded[r].Class = model.Schema().Class(prediction)
+		}
+	}
+	return recorded, nil
+}
+
+// example draws a value of an input, both raw and as Go source.
+func (f goField) example(missing, far bool, random *rand.Rand) (float64, string) {
+	switch {
+	case f.IsText():
+		text := ""
+		if !missing {
+			text = f.Categories[random.IntN(len(f.Categories))]
+		}
+		return f.Category(text), strconv.Quote(text)
+	case missing:
+		return math.NaN(), "math.NaN()"
+	}
+	value := f.Mean + f.Scale*random.NormFloat64()
+	if far {
+		value = f.Max + 10*f.Scale
+	} else if f.Min < f.Max {
+		value = min(max(value, f.Min), f.Max)
+	}
+	return value, strconv.FormatFloat(value, 'g', -1, 64)
+}
