@@ -161,7 +161,7 @@ var dressedNumber = regexp.MustCompile(`^['(]?[-+−–]?(\p{Sc}\p{Zs}?)?[-−]?
 func (t *Table) requireNumbers(c *column, advice string) error {
 	if row := slices.IndexFunc(c.codes, func(code int32) bool { return code != 0 }); row >= 0 {
 		if dressedNumber.MatchString(c.text(row)) {
-			return t.cellError(row, c, "%q is not a plain number; save numbers with a decimal point (not a comma), and no thousands separators, currency or percent signs", c.text(row))
+			return t.cellError(row, c, "%q is not a plain number; save numbers with a decimal point (not a comma), and no thousands separators, currency or percent signs%s", c.text(row), advice)
 		}
 		return t.cellError(row, c, "%.40q is not a number; correct it, or leave it empty if it is missing%s", c.text(row), advice)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
-// Balanced, in place of a weight column, weights rows so that every class counts the same.
+// Balanced stands in place of a weight column, to make every class count the same.
 const Balanced = "balanced"
 
 // labelled is the rows of a table that have targets, matched to a schema.
@@ -23,7 +23,7 @@ type labelled struct {
 
 // weightColumn returns the checked column of weights: nil if there is none, or for Balanced.
 func (t *Table) weightColumn(name string) (*column, error) {
-	if name == "" || name == Balanced && !slices.Contains(t.Columns(), name) {
+	if name == "" || name == Balanced && !t.has(name) {
 		return nil, nil
 	}
 	c, err := t.find(name)

@@ -19,6 +19,7 @@ type layout struct {
 	file       string
 	separator  rune
 	names      []string
+	positions  map[string][]int
 	headerless bool
 	firstLine  int // of the header or, without one, of the first row
 }
@@ -88,6 +89,10 @@ func readLayout(file string, text []byte, expected []string) (layout, error) {
 		return l, fmt.Errorf("%s is empty; it needs a line of column names, then a line for each row", file)
 	}
 	l.names, l.firstLine = records[0], firstLine
+	if typical := len(records[len(records)/2]); typical > len(l.names) {
+		return l, fmt.Errorf("%s, line %d has %s, but the lines below have %d; delete any title above the column names, name every column, and write decimals with a point",
+			file, firstLine, count(len(l.names), "cell"), typical)
+	}
 	named := len(expected) > 0 && !slices.ContainsFunc(expected, func(name string) bool { return !slices.Contains(l.names, name) })
 	l.headerless = !named && !isHeader(records[0], records[1:])
 	for i, name := range l.names {
@@ -102,6 +107,7 @@ func readLayout(file string, text []byte, expected []string) (layout, error) {
 			l.names[i] = numberedName(i)
 		}
 	}
+	l.positions = positionsOf(l.names)
 	return l, nil
 }
 
@@ -152,10 +158,7 @@ func (l layout) encodingError(line int) error {
 	return fmt.Errorf("%s, line %d: the text is not UTF-8; save the file as CSV UTF-8", l.file, line)
 }
 
-func (l layout) raggedError(line, cells int, firstRow bool) error {
-	advice := "give every line the same cells, and quote any that holds the separator"
-	if firstRow && cells > len(l.names) {
-		advice = "delete any title above the column names, name every column, and write decimals with a point"
-	}
-	return fmt.Errorf("%s, line %d has %s, but line %d has %d; %s", l.file, line, count(cells, "cell"), l.firstLine, len(l.names), advice)
+func (l layout) raggedError(line, cells int) error {
+	return fmt.Errorf("%s, line %d has %s, but line %d has %d; give every line the same cells, and quote any that holds the separator",
+		l.file, line, count(cells, "cell"), l.firstLine, len(l.names))
 }

@@ -71,7 +71,7 @@ func (t *Table) match(schema fuzzy.Schema, withTargets bool) (inputs, targets fi
 	}
 	byPosition := t.matchesByPosition(wanted)
 	if all := len(schema.Inputs) + len(schema.Outputs); byPosition && len(t.columns) != len(wanted) && len(t.columns) != all {
-		return nil, nil, fmt.Errorf("%s has no header, and has %s where %d are needed (%s); add a line of column names",
+		return nil, nil, fmt.Errorf("%s has no header, and has %s where the model needs %d (%s); add a line of column names",
 			t.name, count(len(t.columns), "column"), len(wanted), list(namesOf(wanted)))
 	}
 	matched := make(fields, len(wanted))
@@ -90,11 +90,7 @@ func (t *Table) match(schema fuzzy.Schema, withTargets bool) (inputs, targets fi
 
 // matchesByPosition is true of a table with no header, unless the model has its numbered names.
 func (t *Table) matchesByPosition(wanted []fuzzy.Column) bool {
-	if !t.headerless {
-		return false
-	}
-	names := t.Columns()
-	return slices.ContainsFunc(wanted, func(c fuzzy.Column) bool { return !slices.Contains(names, c.Name) })
+	return t.headerless && slices.ContainsFunc(wanted, func(c fuzzy.Column) bool { return !t.has(c.Name) })
 }
 
 func namesOf(columns []fuzzy.Column) []string {

@@ -2,7 +2,9 @@ package datasets
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -37,7 +39,11 @@ func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []s
 	if err := s.each(keptAt, p.write); err != nil {
 		return nil, err
 	}
-	return slices.Concat(positionNote(name, inputs), p.gaps.notes(name), rangeNote(name, p.far, p.rows)), nil
+	if blank := p.lastLine - p.firstLine + 1 - p.rows; len(s.names) == 1 && p.rows > 0 && blank > 0 {
+		// With one column, a blank line may have been meant as a row.
+		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, count(blank, "blank line")))
+	}
+	return slices.Concat(notes, positionNote(name, inputs), p.gaps.notes(name), rangeNote(name, p.far, p.rows)), nil
 }
 
 // predictionHeader names the results after the outputs. A kept column of such a name, like the
@@ -61,11 +67,12 @@ func predictionHeader(schema fuzzy.Schema, kept []string) []string {
 
 // predictions writes the results for one chunk after another, and keeps count.
 type predictions struct {
-	model     *fuzzy.Model
-	out       io.Writer
-	header    []string // until it is written
-	gaps      gaps
-	rows, far int
+	model               *fuzzy.Model
+	out                 io.Writer
+	header              []string // until it is written
+	gaps                gaps
+	rows, far           int
+	firstLine, lastLine int // of the rows
 }
 
 func (p *predictions) write(next chunk) error {
@@ -78,6 +85,9 @@ func (p *predictions) write(next chunk) error {
 		rows[r] = r
 	}
 	p.gaps.count(inputs, rows)
+	if next.rows > 0 {
+		p.firstLine, p.lastLine = cmp.Or(p.firstLine, next.line(0)), next.line(next.rows-1)
+	}
 	values, statuses, err := p.model.PredictBatch(inputs.gather(rows))
 	if err != nil {
 		return next.locate(err, rows)

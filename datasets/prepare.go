@@ -183,12 +183,29 @@ func (d *Data) learnSchema(t *Table, r roles, task Task) error {
 		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))
 	}
 	d.Notes = append(d.Notes, fewOf(leftOut, "left out")...)
+	d.Notes = append(d.Notes, fewOf(lookAlikes(slices.Concat(d.Schema.Outputs, d.Schema.Inputs)), "found such categories in")...)
 	for _, output := range d.Schema.Outputs {
 		if !output.IsText() && output.Min == output.Max {
 			d.Notes = append(d.Notes, fmt.Sprintf("the target %q is always %s, so there is nothing to learn of it", output.Name, fuzzy.FormatNumber(output.Min)))
 		}
 	}
 	return nil
+}
+
+// lookAlikes names, for each column that has them, two categories that may be one spelt two ways.
+func lookAlikes(columns []fuzzy.Column) []string {
+	var notes []string
+	for _, c := range columns {
+		first := map[string]string{}
+		for _, category := range c.Categories {
+			if other, seen := first[gist(category)]; seen {
+				notes = append(notes, fmt.Sprintf("%q has both %+q and %+q, which count as different categories; respell one if they are the same", c.Name, other, category))
+				break
+			}
+			first[gist(category)] = category
+		}
+	}
+	return notes
 }
 
 func describeTask(schema fuzzy.Schema, rows int) string {
@@ -203,7 +220,7 @@ func describeTask(schema fuzzy.Schema, rows int) string {
 
 // encodeOther encodes a validation or test table, which need not have the column of weights.
 func (d *Data) encodeOther(t *Table, weight string) (Rows, error) {
-	if weight != "" && weight != Balanced && !slices.Contains(t.Columns(), weight) {
+	if weight != "" && weight != Balanced && !t.has(weight) {
 		d.Notes = append(d.Notes, fmt.Sprintf("%s has no column %q, so its rows count equally", t.name, weight))
 		weight = ""
 	}

@@ -70,6 +70,7 @@ func (t *Table) dropTrailingBlanks() {
 			return
 		}
 		t.columns = t.columns[:i]
+		t.positions = positionsOf(t.Columns())
 	}
 }
 

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	blockSize     = 256 << 10
-	longestRecord = 64 << 20
+	blockSize          = 256 << 10
+	blockSizePerColumn = 2 << 10 // so that a block of a wide table still has many rows
+	longestRecord      = 64 << 20
 )
 
 // scanner reads a file as a series of small tables, parsing several at once.
@@ -56,13 +57,14 @@ func (s *scanner) nextBlock() (block, error) {
 		s.first = nil
 		return *first, nil
 	}
-	buffer := bytes.NewBuffer(append(make([]byte, 0, len(s.rest)+blockSize+bytes.MinRead), s.rest...))
+	size := min(max(blockSize, len(s.names)*blockSizePerColumn), longestRecord/4)
+	buffer := bytes.NewBuffer(append(make([]byte, 0, len(s.rest)+size+bytes.MinRead), s.rest...))
 	end := 0
 	for end == 0 && !s.ended {
 		if buffer.Len() > longestRecord {
 			return block{}, fmt.Errorf("%s, line %d: the row is over %d MB long; look for a stray quotation mark", s.file, s.nextLine, longestRecord>>20)
 		}
-		_, err := io.CopyN(buffer, s.source, int64(max(blockSize, buffer.Len())))
+		_, err := io.CopyN(buffer, s.source, int64(max(size, buffer.Len())))
 		if s.ended = errors.Is(err, io.EOF); s.ended {
 			end = buffer.Len()
 		} else if err != nil {
@@ -130,7 +132,7 @@ func (s *scanner) each(keep []int, use func(chunk) error) error {
 
 // emptyTable has the file's columns, with room for some rows.
 func (l layout) emptyTable(room int) *Table {
-	t := &Table{name: l.file, headerless: l.headerless}
+	t := &Table{name: l.file, positions: l.positions, headerless: l.headerless}
 	for _, name := range l.names {
 		t.columns = append(t.columns, &column{name: name, numbers: make([]float64, 0, room)})
 	}
@@ -158,7 +160,7 @@ func (l layout) parse(b block, keep []int) (chunk, error) {
 			if strings.TrimSpace(strings.Join(record, "")) == "" {
 				continue
 			}
-			return t, l.raggedError(line, len(record), b.line == 1 && t.rows == 0)
+			return t, l.raggedError(line, len(record))
 		}
 		for i, c := range t.columns {
 			if !c.add(strings.TrimSpace(record[i])) {

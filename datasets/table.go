@@ -9,6 +9,8 @@ import (
 	"sort"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -16,6 +18,7 @@ import (
 type Table struct {
 	name       string // of the file, for messages
 	columns    []*column
+	positions  map[string][]int // of the columns that have each name
 	rows       int
 	headerless bool
 	lines      []lineMark
@@ -39,7 +42,7 @@ func NewTable(name string, names []string, columns [][]float64) (*Table, error) 
 }
 
 func numericTable(name string, names []string, columns [][]float64) *Table {
-	t := &Table{name: name, rows: len(columns[0])}
+	t := &Table{name: name, positions: positionsOf(names), rows: len(columns[0])}
 	for i, values := range columns {
 		t.columns = append(t.columns, &column{name: names[i], numbers: values})
 	}
@@ -94,25 +97,42 @@ func (t *Table) WriteCSV(w io.Writer) error {
 
 // find returns the one column that has the name.
 func (t *Table) find(name string) (*column, error) {
-	names := t.Columns()
-	i := slices.Index(names, name)
-	if i < 0 {
+	switch at := t.positions[name]; len(at) {
+	case 0:
 		return nil, t.noColumn(name)
+	case 1:
+		return t.columns[at[0]], nil
+	default:
+		return nil, fmt.Errorf("%s: columns %d and %d are both named %q; rename one", t.name, at[0]+1, at[1]+1, name)
 	}
-	if again := slices.Index(names[i+1:], name); again >= 0 {
-		return nil, fmt.Errorf("%s: columns %d and %d are both named %q; rename one", t.name, i+1, i+again+2, name)
+}
+
+func (t *Table) has(name string) bool { return t.positions[name] != nil }
+
+func positionsOf(names []string) map[string][]int {
+	positions := make(map[string][]int, len(names))
+	for i, name := range names {
+		positions[name] = append(positions[name], i)
 	}
-	return t.columns[i], nil
+	return positions
 }
 
 func (t *Table) noColumn(name string) error {
 	for _, c := range t.columns {
-		if strings.EqualFold(c.name, name) {
+		if gist(c.name) == gist(name) {
 			return fmt.Errorf("%s has no column %q, but it has %q; names must match exactly", t.name, name, c.name)
 		}
 	}
 	return fmt.Errorf("%s has no column %q; its columns are %s", t.name, name, list(t.Columns()))
 }
+
+// gist is what is left of a text without the differences that a reader overlooks: letter case,
+// spaces and underscores, a final full stop, and the several codes for one letter.
+func gist(text string) string {
+	return strings.TrimSuffix(withoutGaps.Replace(strings.ToLower(norm.NFKC.String(text))), ".")
+}
+
+var withoutGaps = strings.NewReplacer(" ", "", "_", "")
 
 // selectColumns returns the columns that the patterns of a flag name, in the patterns' order.
 // A pattern that is a column's name means only that column.
@@ -120,7 +140,7 @@ func (t *Table) selectColumns(flag string, patterns []string) ([]*column, error)
 	var selected []*column
 	for _, pattern := range patterns {
 		pattern = strings.TrimSpace(pattern)
-		exact, found := slices.Contains(t.Columns(), pattern), false
+		exact, found := t.has(pattern), false
 		for _, c := range t.columns {
 			if c.name == pattern || !exact && matchesGlob(pattern, c.name) {
 				if found = true; !slices.Contains(selected, c) {
@@ -143,12 +163,15 @@ func matchesGlob(pattern, name string) bool {
 
 // place names a row for a message: by its line if it came from a file.
 func (t *Table) place(row int) string {
-	after := sort.Search(len(t.lines), func(i int) bool { return t.lines[i].row > row })
-	if after == 0 {
+	if t.lines == nil {
 		return fmt.Sprintf("%s, row %d", t.name, row+1)
 	}
-	mark := t.lines[after-1]
-	return fmt.Sprintf("%s, line %d", t.name, mark.line+row-mark.row)
+	return fmt.Sprintf("%s, line %d", t.name, t.line(row))
+}
+
+func (t *Table) line(row int) int {
+	mark := t.lines[sort.Search(len(t.lines), func(i int) bool { return t.lines[i].row > row })-1]
+	return mark.line + row - mark.row
 }
 
 func (t *Table) cellError(row int, c *column, format string, args ...any) error {

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fuzzy": main}) }
+
+// Every script starts with a regression model, power.json, and a classifier, alarm.json.
+func TestScripts(t *testing.T) {
+	models := map[string]string{"power.json": "../../fuzzy/testdata/format1.json", "alarm.json": "testdata/alarm.json"}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			for name, path := range models {
+				data, err := os.ReadFile(path)
+				if err != nil {
+					return err
+				}
+				if err := os.WriteFile(filepath.Join(env.WorkDir, name), data, 0o666); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	})
+}
