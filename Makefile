@@ -1,0 +1,76 @@
+# make                 bin/train and bin/fuzzy, for the CPU; needs only Go
+# make gpu             the same, and bin/train-gpu; needs a C compiler and CUDA 12 or 13
+# make bin/bench-gpu   the benchmarks with the CUDA back end
+# make test-gpu        the tests with the CUDA back end; needs a GPU
+# make ptx             regenerate the committed PTX; needs CUDA 12.2
+# make asm             regenerate the committed AVX2 assembly
+
+GO ?= go
+
+.PHONY: all gpu test-gpu ptx asm clean cuda-toolkit cuda-env bin/train bin/fuzzy bin/train-gpu bin/bench-gpu
+.DELETE_ON_ERROR:
+
+all: bin/train bin/fuzzy
+
+gpu: bin/train-gpu all
+
+bin/train bin/fuzzy:
+	$(GO) build -o $@ ./cmd/$(@F)
+
+asm:
+	$(GO) generate ./kernels/cpu
+
+clean:
+	rm -rf bin
+
+# The toolkit is CUDA_HOME if that is set, and otherwise the first usual place that has cuda.h.
+NVCC_ROOT = $(patsubst %/bin/nvcc,%,$(shell command -v nvcc))
+CUDA_ROOTS = $(or $(CUDA_HOME),/usr/local/cuda $(wildcard /usr/local/cuda-1[23]*) /opt/cuda $(NVCC_ROOT) $(CONDA_PREFIX) /usr)
+CUDA_HEADER := $(firstword $(foreach root,$(CUDA_ROOTS),$(wildcard $(root)/include/cuda.h $(root)/targets/*/include/cuda.h)))
+CUDA_TARGET = $(CUDA_HEADER:/include/cuda.h=)
+CUDA_VERSION = $(shell awk '$$2 == "CUDA_VERSION" { print int($$3 / 1000); exit }' $(CUDA_HEADER) /dev/null)
+# A stub stands in for the driver at link time. Debian keeps it under lib/ARCH.
+CUDA_STUBS = $(dir $(firstword $(wildcard $(addprefix $(CUDA_TARGET)/,lib64/stubs/libcuda.so lib/stubs/libcuda.so lib/*/stubs/libcuda.so))))
+
+# gorgonia.org/cu calls functions that CUDA has deprecated.
+CUDA_ENV = CGO_ENABLED=1 \
+	CGO_CFLAGS="-O2 -Wno-deprecated-declarations -I$(CURDIR)/kernels/cuda/shim -I$(CUDA_TARGET)/include $(CGO_CFLAGS)" \
+	CGO_LDFLAGS="$(addprefix -L,$(CUDA_STUBS)) $(CGO_LDFLAGS)"
+
+define CUDA_ADVICE
+Install CUDA 12 or 13 (no GPU is needed to build), and set CUDA_HOME if it is somewhere else:
+  NVIDIA's packages:  apt install cuda-toolkit, or dnf install cuda-toolkit
+  Debian or Ubuntu:   apt install nvidia-cuda-dev
+  conda:              conda install -c conda-forge cuda-driver-dev cuda-cudart-dev
+Plain `make` builds for the CPU and needs none of this
+endef
+
+cuda-toolkit:
+	$(if $(CUDA_HEADER),,$(error found no cuda.h under $(strip $(CUDA_ROOTS)). $(CUDA_ADVICE)))
+	$(if $(filter 12 13,$(CUDA_VERSION)),,$(error $(CUDA_HEADER) is from CUDA $(CUDA_VERSION). $(CUDA_ADVICE)))
+	@command -v "$$($(GO) env CC | cut -d' ' -f1)" >/dev/null || { echo "The GPU build needs a C compiler: install gcc." >&2; exit 1; }
+
+# For other tools: eval "$(make -s cuda-env)"; go vet -tags gpu ./...
+cuda-env: cuda-toolkit
+	@echo 'export $(CUDA_ENV)'
+
+bin/train-gpu: cuda-toolkit
+	$(CUDA_ENV) $(GO) build -tags gpu -o $@ ./cmd/train
+
+bin/bench-gpu: cuda-toolkit
+	$(CUDA_ENV) $(GO) build -tags gpu -o $@ ./bench
+
+test-gpu: cuda-toolkit
+	$(CUDA_ENV) $(GO) test -tags gpu -count=1 ./...
+
+# A driver refuses PTX from a newer toolkit than itself, so the committed PTX comes from an old one.
+# A source whose name ends in _sm80 is for compute capability 8.0; the others are for 7.5.
+PTX_RELEASE = 12.2
+PTX_DIR ?= kernels/cuda/ptx
+NVCC ?= $(firstword $(wildcard $(addsuffix /bin/nvcc,$(CUDA_ROOTS))) nvcc)
+
+ptx: $(patsubst kernels/cuda/src/%.cu,$(PTX_DIR)/%.ptx,$(wildcard kernels/cuda/src/*.cu))
+
+$(PTX_DIR)/%.ptx: kernels/cuda/src/%.cu $(wildcard kernels/cuda/src/*.cuh) kernels/cuda/arguments.h Makefile
+	@$(NVCC) --version | grep -q 'release $(PTX_RELEASE),' || { echo "The PTX is made with nvcc $(PTX_RELEASE): set CUDA_HOME to that toolkit." >&2; exit 1; }
+	$(NVCC) -ccbin $(CXX) -std=c++17 -O3 -Werror all-warnings -ptx -arch=compute_$(if $(filter %_sm80,$*),80,75) $< -o $@

@@ -1,0 +1,178 @@
+//go:build gpu
+
+package cuda
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"gorgonia.org/cu"
+
+	"github.com/fuzzygrad/fuzzygrad/kernels"
+)
+
+// Built says whether this build has the back end.
+const Built = true
+
+//go:embed ptx/*.ptx
+var ptx embed.FS
+
+// Driver versions are 1000·major + 10·minor, and capabilities 10·major + minor.
+const (
+	leastDriver      = 12020 // the toolkit that made the PTX
+	leastCapability  = 75
+	tensorCapability = 80
+)
+
+var errClosed = errors.New("the GPU has been closed")
+
+type device struct {
+	handle  cu.Device
+	context cu.CUContext
+	stream  cu.Stream // all work goes through it, in order
+	name    string
+	memory  int64
+	tuning  tuning
+	closed  bool
+
+	modules     map[string]cu.Module
+	allocations map[cu.DevicePtr]bool
+	programs    map[*program]bool
+}
+
+// Open returns the first GPU that the driver shows; CUDA_VISIBLE_DEVICES chooses which that is.
+func Open() (kernels.Device, error) {
+	d, err := open()
+	if err != nil {
+		return nil, fmt.Errorf("opening the GPU: %w", err)
+	}
+	return d, nil
+}
+
+func open() (*device, error) {
+	handle, err := cu.GetDevice(0)
+	if err != nil {
+		return nil, err
+	}
+	name, nameErr := handle.Name()
+	major, majorErr := handle.Attribute(cu.ComputeCapabilityMajor)
+	minor, minorErr := handle.Attribute(cu.ComputeCapabilityMinor)
+	sharedLimit, limitErr := handle.Attribute(sharedLimitAttribute)
+	if err := errors.Join(nameErr, majorErr, minorErr, limitErr); err != nil {
+		return nil, err
+	}
+	capability := 10*major + minor
+	if err := checkRequirements(name, capability, cu.Version()); err != nil {
+		return nil, err
+	}
+
+	d := &device{
+		handle: handle, name: name, tuning: newTuning(capability, sharedLimit),
+		modules: map[string]cu.Module{}, allocations: map[cu.DevicePtr]bool{}, programs: map[*program]bool{},
+	}
+	if d.context, err = handle.RetainPrimaryCtx(); err != nil {
+		return nil, err
+	}
+	err = d.do(func() (err error) {
+		if d.memory, _, err = cu.MemInfo(); err == nil {
+			d.stream, err = cu.MakeStream(cu.NonBlocking)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, handle.ReleasePrimaryCtx())
+	}
+	return d, nil
+}
+
+func checkRequirements(name string, capability, driver int) error {
+	if capability < leastCapability {
+		return fmt.Errorf("%s has compute capability %.1f, and the kernels need %.1f or later",
+			name, float64(capability)/10, leastCapability/10.0)
+	}
+	if driver < leastDriver {
+		return fmt.Errorf("the NVIDIA driver supports CUDA %d.%d, and the kernels need 12.2: install driver 535 or later",
+			driver/1000, driver%1000/10)
+	}
+	return nil
+}
+
+func (d *device) Name() string  { return d.name }
+func (d *device) Memory() int64 { return d.memory }
+
+// do runs work on a thread on which the device's context is current.
+func (d *device) do(work func() error) error {
+	if d.closed {
+		return errClosed
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := cu.SetCurrentContext(d.context); err != nil {
+		return err
+	}
+	return work()
+}
+
+// wait returns when the stream is idle. A kernel's fault shows here.
+func (d *device) wait() error {
+	if err := d.stream.Synchronize(); err != nil {
+		return fmt.Errorf("the GPU failed: %w", err)
+	}
+	return nil
+}
+
+// kernel names a function in src/MODULE.cu.
+type kernel struct{ module, name string }
+
+func (d *device) function(k kernel) (cu.Function, error) {
+	module, loaded := d.modules[k.module]
+	if !loaded {
+		text, err := ptx.ReadFile("ptx/" + k.module + ".ptx")
+		if err != nil {
+			return cu.Function{}, err
+		}
+		if module, err = cu.LoadData(string(text)); err != nil {
+			return cu.Function{}, err
+		}
+		d.modules[k.module] = module
+	}
+	function, err := module.Function(k.name)
+	if err != nil {
+		return cu.Function{}, err
+	}
+	return function, allowSharedMemory(function, d.tuning.sharedLimit)
+}
+
+// Close also releases the buffers and programs that are still open.
+func (d *device) Close() error {
+	if d.closed {
+		return nil
+	}
+	err := d.do(func() error {
+		errs := []error{d.wait()}
+		for p := range d.programs {
+			errs = append(errs, p.release())
+		}
+		for address := range d.allocations {
+			errs = append(errs, d.free(address))
+		}
+		for _, module := range d.modules {
+			errs = append(errs, module.Unload())
+		}
+		return firstError(append(errs, d.stream.Destroy()))
+	})
+	d.closed = true
+	return errors.Join(err, d.handle.ReleasePrimaryCtx())
+}
+
+// firstError suits clean-up, since after a fault every call reports that fault.
+func firstError(errs []error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+//go:build gpu
+
+package cuda
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"gorgonia.org/cu"
+
+	"github.com/fuzzygrad/fuzzygrad/kernels"
+	"github.com/fuzzygrad/fuzzygrad/kernels/kerneltest"
+)
+
+// newBench opens the GPU for one test, with changes to its tuning that let small cases take the
+// paths of large ones.
+func newBench(t *testing.T, changes ...func(*tuning)) (*kerneltest.Bench, *device) {
+	t.Helper()
+	d, err := open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := d.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	for _, change := range changes {
+		change(&d.tuning)
+	}
+	return kerneltest.NewBench(t, d), d
+}
+
+func staged(t *tuning)       { t.fusedParameters = 0 }
+func tensorAlways(t *tuning) { t.expandedWork, t.productWork = 0, 0 }
+
+// cramped gives a block several tiles and a job several chunks.
+func cramped(t *tuning) { t.wave, t.workspaceFloats, t.partFloats, t.longSum = 1, 20000, 50000, 1000 }
+
+func TestSuite(t *testing.T) {
+	for name, changes := range map[string][]func(*tuning){
+		"as tuned":           nil,
+		"staged":             {staged, cramped},
+		"tensor cores first": {tensorAlways, cramped},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, d := newBench(t, changes...)
+			kerneltest.Run(t, d)
+		})
+	}
+}
+
+func wantError(t *testing.T, err error, words string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), words) {
+		t.Errorf("got error %v, want one that says %q", err, words)
+	}
+}
+
+func TestRequirements(t *testing.T) {
+	wantError(t, checkRequirements("V100", 70, 12040), "V100 has compute capability 7.0, and the kernels need 7.5")
+	wantError(t, checkRequirements("T4", 75, 11080), "supports CUDA 11.8, and the kernels need 12.2")
+	if err := checkRequirements("T4", 75, 12020); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestErrorsLeaveTheDeviceUsable(t *testing.T) {
+	b, d := newBench(t)
+	const tooMany = 1 << 40
+	_, err := d.Alloc(tooMany)
+	wantError(t, err, "out of memory: 4194304 MB more are needed")
+
+	values := b.Input([]float32{1, 2})
+	wantError(t, d.Write(values, []float32{1}), "writing 1 values to a buffer of 2")
+	wantError(t, d.Read(make([]float32, 3), values), "reading 3 values from a buffer of 2")
+
+	before := len(d.allocations)
+	_, err = d.record(func(r *recorder) { r.allocate(tooMany); r.Copy(values, values) })
+	wantError(t, err, "out of memory")
+	_, err = d.Record(func(r kernels.Recorder) { r.Copy(buffer{length: tooMany}, values) })
+	wantError(t, err, "too large for the GPU")
+	if len(d.allocations) != before || len(d.programs) != 0 {
+		t.Errorf("failed recordings left %d allocations and %d programs", len(d.allocations)-before, len(d.programs))
+	}
+
+	twin := b.Output(2)
+	program := b.Record(func(r kernels.Recorder) { r.Copy(twin, values) })
+	b.Must(program.Run(make([]kernels.Step, 1)))
+	program.Close()
+	wantError(t, program.Run(make([]kernels.Step, 1)), "closed")
+	b.Near("the copy", twin, []float64{1, 2})
+}
+
+func TestCloseReleasesWhatIsStillOpen(t *testing.T) {
+	b, witness := newBench(t) // keeps the context alive
+	free := func() (bytes int64) {
+		b.Must(witness.do(func() (err error) { bytes, _, err = cu.MemInfo(); return err }))
+		return bytes
+	}
+	const floats = 16 << 20
+	before := free()
+	d, err := Open()
+	b.Must(err)
+	values, err := d.Alloc(floats)
+	b.Must(err)
+	program, err := d.Record(func(r kernels.Recorder) {
+		r.(*recorder).borrow(floats)
+		r.Copy(values.Slice(0, 5), values.Slice(5, 10))
+	})
+	b.Must(err)
+	b.Must(program.Run(make([]kernels.Step, 3)))
+	b.Must(d.Close())
+	if lost := before - free(); lost >= floats {
+		t.Errorf("%d bytes are still in use", lost)
+	}
+
+	_, err = d.Alloc(1)
+	wantError(t, err, "closed")
+	wantError(t, program.Run(make([]kernels.Step, 1)), "closed")
+	program.Close()
+	d.Free(values)
+	b.Must(d.Close())
+}
+
+func TestAnyGoroutineMayCall(t *testing.T) {
+	b, d := newBench(t)
+	values := b.Output(1)
+	var turn sync.Mutex
+	var callers sync.WaitGroup
+	for i := range 8 {
+		callers.Go(func() {
+			turn.Lock()
+			defer turn.Unlock()
+			want, got := []float32{float32(i)}, make([]float32, 1)
+			if err := firstError([]error{d.Write(values, want), d.Read(got, values)}); err != nil || !slices.Equal(got, want) {
+				t.Errorf("wrote %v and read %v, with error %v", want, got, err)
+			}
+		})
+	}
+	callers.Wait()
+}

@@ -1,0 +1,11 @@
+//go:build !gpu
+
+package cuda
+
+import "github.com/fuzzygrad/fuzzygrad/kernels"
+
+// Built says whether this build has the back end.
+const Built = false
+
+// Open returns [ErrNotBuilt].
+func Open() (kernels.Device, error) { return nil, ErrNotBuilt }

@@ -1,0 +1,241 @@
+// The Sugeno training step in one pass on tensor cores, for few inputs and outputs.
+//
+// Expanded, a rule's log2 firing is α·x² + β·x + γ and each of its outputs is a·x + b, so these are
+// matrix products, and the gradients follow from moments of x. A warp owns some bands of 16 rules
+// and keeps their coefficients and moments in registers, while the rows stream past in tiles.
+#include "sugeno_direct.cuh"
+#include "tensor.cuh"
+
+// The expanded form's rounding errors exceed the direct form's by terms of the size of γ and of
+// (c/σ)², and its moments cancel when the rows lie about a centre far from zero. Within these
+// limits that costs a few bits; beyond them the block takes the direct form.
+constexpr float MAX_GAMMA = 32, MAX_CENTRE_IN_WIDTHS = 16, MAX_CENTRE = 64;
+
+constexpr int OCTETS = EXPANDED_TILE / 8;  // a fragment spans 8 rows
+constexpr int HELD = 2 * OCTETS;           // rows of the tile that a lane has values for
+
+// Combines the values of the eight lanes with the same t. Lane g gets the result for index g.
+template <class Op> INLINE float reduceScatter(float (&values)[HELD], Op op) {
+  UNROLL for (int half = HELD / 2; half > 0; half /= 2)
+    UNROLL for (int i = 0; i < HELD / 2; i++) {
+      if (i >= half) break;
+      bool upper = threadIdx.x & 4 * half;
+      float given = upper ? values[i] : values[i + half], kept = upper ? values[i + half] : values[i];
+      values[i] = op(kept, __shfl_xor_sync(ALL_LANES, given, 4 * half));
+    }
+  return values[0];
+}
+
+// STEPS is the number of inputs over 8, rounded up.
+template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
+  static constexpr int TABLES = 2 + OUTPUTS;  // for x², for x, and each output's slopes
+  static constexpr int VALUES = 1 + OUTPUTS;  // the firing and the outputs
+  static constexpr int PITCH = 8 * STEPS + 4;  // of the inputs; free of bank conflicts both ways
+
+  const SugenoArgs& a;
+  Split<4> coefficients[BANDS][TABLES][STEPS];
+  float constants[BANDS][VALUES][2];
+  float moments[BANDS][TABLES][STEPS][4], totals[BANDS][VALUES][2];
+  float values[BANDS][VALUES][OCTETS][4];
+  float y[OUTPUTS], byOutputs[OUTPUTS];  // of this lane's own row; byOutputs turns firings into G·f
+
+  INLINE explicit Expanded(const SugenoArgs& a) : a(a) {}
+
+  INLINE int rule(int band, int half) const { return (warp * BANDS + band) * 16 + half * 8 + g; }
+  INLINE int ownRow() const { return g / 2 * 8 + 2 * t + g % 2; }
+  INLINE float ofHeldRow(float own, int held) const { return __shfl_sync(ALL_LANES, own, held * 4 + t); }
+  INLINE int conclusionAt(int j, int k, int r) const { return (j * OUTPUTS + k) * a.rules + r; }
+  INLINE static float sumOverT(float value) { return Lanes(4).reduce(value, Sum()); }
+
+  // Expands this warp's rules, and returns whether this lane's are within the limits.
+  INLINE bool loadRules() {
+    bool safe = true;
+    UNROLL for (int band = 0; band < BANDS; band++)
+      UNROLL for (int half = 0; half < 2; half++) {
+        int r = rule(band, half);
+        float gamma = 0;
+        UNROLL for (int s = 0; s < STEPS; s++)
+          UNROLL for (int side = 0; side < 2; side++) {
+            int d = 8 * s + 4 * side + t, i = 2 * side + half;
+            bool real = r < a.rules && d < a.inputs;
+            float centre = real ? __ldg(a.centres + d * a.rules + r) : 0;
+            float tightness = precision(real ? __ldg(a.logWidths + d * a.rules + r) : INFINITY);
+            float alpha = -0.5f * LOG2E * a.sharpness * tightness;
+            safe &= (centre * centre * tightness <= MAX_CENTRE_IN_WIDTHS * MAX_CENTRE_IN_WIDTHS) & (fabsf(centre) <= MAX_CENTRE);
+            gamma += alpha * centre * centre;
+            coefficients[band][0][s].set(i, alpha), coefficients[band][1][s].set(i, -2 * alpha * centre);
+            UNROLL for (int k = 0; k < OUTPUTS; k++)
+              coefficients[band][2 + k][s].set(i, real && a.order ? __ldg(a.conclusions + conclusionAt(d, k, r)) : 0);
+          }
+        gamma = sumOverT(gamma);
+        safe &= fabsf(gamma) <= MAX_GAMMA;
+        constants[band][0][half] = r < a.rules ? gamma : -INFINITY;
+        UNROLL for (int k = 0; k < OUTPUTS; k++)
+          constants[band][1 + k][half] = r < a.rules ? __ldg(a.conclusions + conclusionAt(a.order * a.inputs, k, r)) : 0;
+      }
+    return safe;
+  }
+
+  INLINE void forward(const float* x) {
+    UNROLL for (int n = 0; n < OCTETS; n++) {
+      UNROLL for (int band = 0; band < BANDS; band++)
+        UNROLL for (int v = 0; v < VALUES; v++)
+          UNROLL for (int i = 0; i < 4; i++) values[band][v][n][i] = constants[band][v][i / 2];
+      UNROLL for (int s = 0; s < STEPS; s++) {
+        const float* at = x + (8 * n + g) * PITCH + 8 * s + t;
+        Split<2> linear = split(at[0], at[4]), square = split(at[0] * at[0], at[4] * at[4]);
+        UNROLL for (int band = 0; band < BANDS; band++) {
+          multiplyAdd(values[band][0][n], coefficients[band][0][s], square);
+          UNROLL for (int v = 0; v < VALUES; v++) multiplyAdd(values[band][v][n], coefficients[band][1 + v][s], linear);
+        }
+      }
+    }
+  }
+
+  // Combines term(band, octet, i) over this warp's rules, for the lane's own row.
+  template <class Op, class Term> INLINE float overRules(Op op, Term term) const {
+    float held[HELD];
+    UNROLL for (int h = 0; h < HELD; h++) {
+      held[h] = term(0, h / 2, h % 2);
+      UNROLL for (int i = 1; i < 2 * BANDS; i++) held[h] = op(held[h], term(i / 2, h / 2, i % 2 * 2 + h % 2));
+    }
+    return reduceScatter(held, op);
+  }
+
+  // Turns log firings into firings, shifted by the warp's own maximum, and joins the warps' sums
+  // into y. Returns the factor that normalises this warp's firings, or NaN after an overflow.
+  INLINE float normalise(int turn) {
+    constexpr int MAX_WARPS = BLOCK / WARP;
+    __shared__ float exchanges[2][MAX_WARPS][1 + VALUES][WARP];  // two, so that one barrier is enough
+    auto& exchange = exchanges[turn];
+
+    float ownTop = overRules(Max(), [&](int band, int n, int i) { return values[band][0][n][i]; });
+    UNROLL for (int h = 0; h < HELD; h++) {
+      float shift = ofHeldRow(ownTop, h);
+      UNROLL for (int i = 0; i < 2 * BANDS; i++) {
+        float& value = values[i / 2][0][h / 2][i % 2 * 2 + h % 2];
+        value = fastExp2(value - shift);
+      }
+    }
+    exchange[warp][VALUES][lane] = ownTop;
+    UNROLL for (int v = 0; v < VALUES; v++)
+      exchange[warp][v][lane] = overRules(Sum(), [&](int band, int n, int i) { return values[band][0][n][i] * (v ? values[band][v][n][i] : 1); });
+    __syncthreads();
+
+    int warps = blockDim.x / WARP;
+    float tops[MAX_WARPS], top = -INFINITY, sums[VALUES] = {};
+    UNROLL for (int w = 0; w < MAX_WARPS; w++) top = fmaxf(top, tops[w] = w < warps ? exchange[w][VALUES][lane] : -INFINITY);
+    UNROLL for (int w = 0; w < MAX_WARPS; w++)
+      UNROLL for (int v = 0; v < VALUES; v++) sums[v] += fastExp2(tops[w] - top) * (w < warps ? exchange[w][v][lane] : 0);
+    float normaliser = __fdividef(1, sums[0]);
+    UNROLL for (int k = 0; k < OUTPUTS; k++) y[k] = sums[1 + k] * normaliser;
+    return fastExp2(ownTop - top) * normaliser;
+  }
+
+  // A fragment of C becomes one of A by taking rows 2t and 2t + 1 as depths t and t + 4.
+  INLINE void backward(const float* x) {
+    UNROLL for (int n = 0; n < OCTETS; n++) {
+      float rowY[OUTPUTS][2], rowFactor[OUTPUTS][2];
+      UNROLL for (int k = 0; k < OUTPUTS; k++)
+        UNROLL for (int i = 0; i < 2; i++) rowY[k][i] = ofHeldRow(y[k], 2 * n + i), rowFactor[k][i] = ofHeldRow(byOutputs[k], 2 * n + i);
+      Split<2> linear[STEPS], square[STEPS];
+      UNROLL for (int s = 0; s < STEPS; s++) {
+        const float* at = x + (8 * n + 2 * t) * PITCH + 8 * s + g;
+        linear[s] = split(at[0], at[PITCH]), square[s] = split(at[0] * at[0], at[PITCH] * at[PITCH]);
+      }
+      UNROLL for (int band = 0; band < BANDS; band++) {
+        float by[VALUES][4];  // e, then G·f for each output
+        UNROLL for (int i = 0; i < 4; i++)
+          UNROLL for (int k = 0; k < OUTPUTS; k++) {
+            by[1 + k][i] = values[band][0][n][i] * rowFactor[k][i % 2];
+            float term = by[1 + k][i] * (values[band][1 + k][n][i] - rowY[k][i % 2]);
+            by[0][i] = k ? by[0][i] + term : term;
+          }
+        UNROLL for (int v = 0; v < VALUES; v++) {
+          totals[band][v][0] += by[v][0] + by[v][1], totals[band][v][1] += by[v][2] + by[v][3];
+          Split<4> weights = split(by[v][0], by[v][2], by[v][1], by[v][3]);
+          UNROLL for (int s = 0; s < STEPS; s++) {
+            if (v == 0) multiplyAdd(moments[band][0][s], weights, square[s]);
+            multiplyAdd(moments[band][1 + v][s], weights, linear[s]);
+          }
+        }
+      }
+    }
+  }
+
+  // Turns the moments about zero into gradients. All of a rule's loads come before its stores.
+  INLINE void depositGradients(const Part& part) {
+    UNROLL for (int band = 0; band < BANDS; band++)
+      UNROLL for (int half = 0; half < 2; half++) {
+        int r = rule(band, half);
+        float total[VALUES], sums[TABLES][2 * STEPS];
+        UNROLL for (int v = 0; v < VALUES; v++) total[v] = sumOverT(totals[band][v][half]);
+        UNROLL for (int j = 0; j < 2 * STEPS; j++) {
+          int s = j / 2, d = 8 * s + 2 * t + j % 2, i = 2 * half + j % 2, at = d * a.rules + r;
+          bool real = r < a.rules && d < a.inputs;
+          float centre = real ? __ldg(a.centres + at) : 0, factor = a.sharpness * precision(real ? __ldg(a.logWidths + at) : 0);
+          float first = moments[band][1][s][i] - centre * total[0];
+          float second = moments[band][0][s][i] - centre * (moments[band][1][s][i] + first);
+          sums[0][j] = part.start(part.byLogWidths, at, real) + factor * second;
+          sums[1][j] = part.start(part.byCentres, at, real) + factor * first;
+          UNROLL for (int k = 0; k < OUTPUTS; k++)
+            sums[2 + k][j] = part.start(part.byConclusions, conclusionAt(d, k, r), real && a.order) + moments[band][2 + k][s][i];
+        }
+        UNROLL for (int k = 0; k < OUTPUTS; k++)
+          if (t == 0 && r < a.rules && part.byConclusions)
+            deposit(part.byConclusions + conclusionAt(a.order * a.inputs, k, r), total[1 + k], part.accumulate);
+        UNROLL for (int j = 0; j < 2 * STEPS; j++) {
+          int d = j / 2 * 8 + 2 * t + j % 2, at = d * a.rules + r;
+          bool real = r < a.rules && d < a.inputs;
+          if (real && part.byLogWidths) part.byLogWidths[at] = sums[0][j];
+          if (real && part.byCentres) part.byCentres[at] = sums[1][j];
+          UNROLL for (int k = 0; k < OUTPUTS; k++)
+            if (real && a.order && part.byConclusions) part.byConclusions[conclusionAt(d, k, r)] = sums[2 + k][j];
+        }
+      }
+  }
+
+  // Takes the block's rows, a run of tiles at a time. Returns false if the direct form must.
+  INLINE bool run(const Step* step) {
+    if (!__syncthreads_and(loadRules())) return false;
+    BlockRows block(a);
+    float upstream = upstreamOf(a.objective), loss = 0;
+    for (int64_t first = block.begin; first < block.end; first += a.runRows) {
+      Tile<int> run = block.tile(a, first, a.runRows, EXPANDED_TILE);
+#pragma unroll 1
+      for (int row = threadIdx.x; row < run.rows; row += blockDim.x) loadRow<8 * STEPS>(OneThread(), a, step, run, row);
+      __syncthreads();
+
+      memset(moments, 0, sizeof moments), memset(totals, 0, sizeof totals);
+      bool finite = true;
+#pragma unroll 1
+      for (int row = 0; row < run.rows; row += EXPANDED_TILE) {
+        forward(run.x(row));
+        float normaliser = normalise(row / EXPANDED_TILE % 2), weight = run.weight(row + ownRow());
+        finite &= !isnan(normaliser);
+        loss += weight * rowLoss(OneThread(), a.objective.kind, OUTPUTS, y, run.targets(row + ownRow()), weight * upstream * normaliser, byOutputs);
+        backward(run.x(row));
+      }
+      depositGradients(Part(a, blockIdx.x, first != block.begin));
+      if (!__syncthreads_and(finite)) return false;
+    }
+    depositBlockSum(a.loss, warp == 0 ? loss : 0, false);
+    return true;
+  }
+};
+
+// Not inlined, so that the kernels below share one copy.
+__device__ __noinline__ void fallBack(SugenoArgs a, const Step* step) { fusedDirect(a, step); }
+
+// The names end in the most inputs, and the outputs.
+#define EXPANDED(INPUTS, BANDS, OUTPUTS)                                                \
+  KERNEL(BLOCK, 1) sugenoExpanded##INPUTS##x##OUTPUTS(SugenoArgs a, const Step* step) { \
+    if (!Expanded<INPUTS / 8, BANDS, OUTPUTS>(a).run(step)) fallBack(a, step);          \
+  }
+
+EXPANDED(8, 2, 1)
+EXPANDED(16, 2, 1)
+EXPANDED(24, 1, 1)
+EXPANDED(32, 1, 1)
+EXPANDED(8, 1, 2)
+EXPANDED(16, 1, 2)

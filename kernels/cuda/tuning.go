@@ -1,0 +1,33 @@
+//go:build gpu
+
+package cuda
+
+// tuning holds the sizes that choose a path and split its work. None depends on the number of
+// multiprocessors, so sums are split by shape.
+type tuning struct {
+	tensorCores bool
+	sharedLimit int // bytes of shared memory that a block can have
+
+	wave            int // blocks that give each multiprocessor of a large GPU one
+	workspaceFloats int // for a chunk of rows, unless the parameters are more
+	partFloats      int // for the parts of one kernel's sums
+
+	fusedParameters int // at most, for a block to pass over all of them for every tile
+	expandedWork    int // at least, in rows × rules, to repay expanding the rules in every block
+	productWork     int // at least, in rows × slopes, to repay the stages around a matrix product
+	longSum         int // terms from which one sum gets a large block
+}
+
+func newTuning(capability, sharedLimit int) tuning {
+	return tuning{
+		tensorCores: capability >= tensorCapability, sharedLimit: sharedLimit,
+		wave: 132, workspaceFloats: 52 << 20, partFloats: 16 << 20,
+		fusedParameters: 32 << 10, expandedWork: 1 << 19, productWork: 1 << 27, longSum: 4096,
+	}
+}
+
+// fullThreads is the number of threads that fill a large GPU.
+func (t tuning) fullThreads() int { return t.wave * 2048 }
+
+// mostParts is the number of parts that a result of some length may be split into.
+func (t tuning) mostParts(length int) int { return max(t.partFloats/length, 1) }
