@@ -24,10 +24,9 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{"quote": s
 type goModel struct {
 	Package, Kind   string
 	Inputs, Outputs []goField
-	// Classes pairs each class with the JSON key of its probability.
-	Classes []struct{ Name, Key string }
-	Width   int
-	FlagKey string
+	Classes         []string
+	Width           int
+	FlagKey         string
 
 	Schema, System string // as literals
 	Packed         bool
@@ -78,12 +77,8 @@ func goFields(columns []fuzzy.Column, reserved ...string) []goField {
 func generate(model *fuzzy.Model, packageName string) (map[string][]byte, error) {
 	schema := model.Schema()
 	m := goModel{
-		Package: packageName, Kind: model.Kind(), Width: schema.Width(), FlagKey: "out_of_range",
+		Package: packageName, Kind: model.Kind(), Classes: schema.Outputs[0].Categories, Width: schema.Width(), FlagKey: "out_of_range",
 		Inputs: goFields(schema.Inputs), Outputs: goFields(schema.Outputs, "OutOfRange", "Probabilities"),
-	}
-	keys := schema.PredictionNames()
-	for k, class := range schema.Outputs[0].Categories {
-		m.Classes = append(m.Classes, struct{ Name, Key string }{class, keys[k]})
 	}
 	for slices.ContainsFunc(schema.Outputs, func(c fuzzy.Column) bool { return c.Name == m.FlagKey }) {
 		m.FlagKey += "_"
@@ -116,9 +111,9 @@ type recordedRow struct {
 	OutOfRange               bool
 }
 
-// record predicts a row of missing values, rows within the training range, and one far beyond it.
+// record predicts a row with missing values, rows within the training range, and one far beyond it.
 func record(model *fuzzy.Model, inputs []goField) ([]recordedRow, error) {
-	const rows = 8
+	const rows, mostMissing = 8, 16
 	random := rand.New(rand.NewPCG(1, 2))
 	recorded := make([]recordedRow, rows)
 	for r := range recorded {
@@ -126,7 +121,7 @@ func record(model *fuzzy.Model, inputs []goField) ([]recordedRow, error) {
 		var fields []string
 		for i, input := range inputs {
 			var source string
-			row[i], source = input.example(r == 0, r == rows-1, random)
+			row[i], source = input.example(r == 0 && i < mostMissing, r == rows-1, random)
 			fields = append(fields, input.Field+": "+source)
 		}
 		status, err := model.Predict(row, prediction)

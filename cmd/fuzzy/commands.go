@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
@@ -77,7 +78,7 @@ func (c *scoreCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	if c.JSON {
 		return json.NewEncoder(console.Out).Encode(score)
 	}
-	return cli.PrintScores(console.Out, fmt.Sprintf("%s (rows: %d)", table.Name(), score.Rows),
+	return cli.PrintScores(console.Out, fmt.Sprintf("%s (rows: %d)", filepath.Base(table.Name()), score.Rows),
 		cli.NamedScore{Name: "model", Score: score}, cli.Baseline(score))
 }
 
