@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+)
+
+type dataFlags struct {
+	Data string `arg:"" optional:"" help:"A CSV or TSV file, or - for the standard input."`
+
+	Target   []string `group:"Columns" placeholder:"COL" help:"The columns to predict, by name or glob. By default the last."`
+	Ignore   []string `group:"Columns" placeholder:"COL" help:"Columns to leave out."`
+	Text     []string `group:"Columns" placeholder:"COL" help:"Columns of categories that look like numbers."`
+	Classify bool     `group:"Columns" xor:"task" help:"Take the target as classes, even if they are numerals."`
+	Regress  bool     `group:"Columns" xor:"task" help:"Take the target as numbers, even if they are 0 and 1."`
+	Weight   string   `group:"Columns" placeholder:"COL|balanced" help:"Weight rows by a column, or so that all classes count the same."`
+
+	Test  string         `group:"Scores" placeholder:"FILE" help:"Score on these rows, which never steer training."`
+	Valid string         `group:"Scores" placeholder:"FILE" help:"Validate on these rows, instead of setting some aside."`
+	Split datasets.Split `group:"Scores" placeholder:"random|time" help:"Set aside random rows, or the last ones. By default the last only for a log in time order."`
+	Group string         `group:"Scores" placeholder:"COL" help:"Keep rows with the same value together, in training or in validation."`
+}
+
+func (c *command) checkSource() error {
+	_, known := examples[c.Example]
+	switch {
+	case c.Data == "" && c.Example == "":
+		return errors.New("give a data file, or --example NAME")
+	case c.Data != "" && c.Example != "":
+		return errors.New("give a data file or --example, not both")
+	case c.Example != "" && !known:
+		return fmt.Errorf("there is no example %q: choose from %s", c.Example, strings.Join(exampleNames(), ", "))
+	}
+	return c.exampleFlags.check()
+}
+
+func (c *command) prepare() (*datasets.Data, error) {
+	spec := datasets.Spec{Targets: c.Target, Ignore: c.Ignore, Text: c.Text, Weight: c.Weight, Split: c.Split, Group: c.Group, Seed: c.Seed}
+	if c.Classify {
+		spec.Task = datasets.Classify
+	} else if c.Regress {
+		spec.Task = datasets.Regress
+	}
+	var table *datasets.Table
+	var err error
+	if c.Example != "" {
+		table, spec.Test, err = c.generate()
+	} else {
+		table, err = datasets.ReadFile(c.Data)
+	}
+	if err == nil && c.Valid != "" {
+		spec.Valid, err = datasets.ReadFile(c.Valid)
+	}
+	if err == nil && c.Test != "" {
+		spec.Test, err = datasets.ReadFile(c.Test)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return datasets.Prepare(table, spec)
+}

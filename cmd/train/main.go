@@ -1,0 +1,143 @@
+// Train fits a fuzzy model to a table of measurements, and saves it for the fuzzy command. Run
+// "train --help" for examples.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/cli"
+	"github.com/fuzzygrad/fuzzygrad/internal/device"
+	"github.com/fuzzygrad/fuzzygrad/trainer"
+)
+
+const description = `Train a fuzzy model on a CSV or TSV file.
+
+Examples:
+
+	train --example mackey-glass
+	train plant.csv --target power -o model.json
+	train digits.csv --classify --test digits-test.csv --rules 64
+	train series.csv --terms 3 --method hybrid`
+
+const defaultOutput = "model.json"
+
+type command struct {
+	dataFlags
+	exampleFlags
+
+	Output string `short:"o" placeholder:"FILE" help:"Where to save the model. By default model.json or, if that exists, model-2.json and so on."`
+	JSON   bool   `help:"Print progress and the result as lines of JSON."`
+
+	Model string `group:"Model" default:"sugeno" placeholder:"KIND" help:"The kind of model: ${kinds}."`
+	Rules *int   `group:"Model" placeholder:"N" help:"The number of clustered rules (32)."`
+	Terms *int   `group:"Model" placeholder:"N" help:"Make a full grid of rules instead, with N fuzzy sets on each input."`
+	Order int    `group:"Model" default:"1" enum:"0,1" help:"0 for constant conclusions, 1 for linear ones."`
+
+	Method  string   `group:"Training" placeholder:"NAME" help:"adam, hybrid (ANFIS), lm (Levenberg-Marquardt) or mbgd-rda. By default lm for a small grid, and else adam."`
+	Epochs  *int     `group:"Training" placeholder:"N" help:"Passes over the rows. By default the budget grows with the data."`
+	Batch   *int     `group:"Training" placeholder:"N" help:"Rows in a step."`
+	Ridge   *float64 `group:"Training" placeholder:"X" help:"The penalty on the conclusions, for each row. By default the validation rows choose it."`
+	EvenUse float64  `group:"Training" placeholder:"X" help:"The weight of a penalty on uneven use of the rules."`
+	Seed    uint64   `group:"Training" placeholder:"N" help:"The same seed gives the same model on one device (0)."`
+	Device  string   `group:"Training" default:"auto" enum:"auto,cpu,gpu" help:"auto, cpu or gpu."`
+}
+
+func main() {
+	device.AnswerProbe()
+	os.Exit(cli.Run("train", description, new(command), kong.Vars{
+		"kinds": strings.Join(trainer.Kinds(), ", "), "examples": strings.Join(exampleNames(), ", "),
+	}))
+}
+
+func (c *command) Run(console *cli.Console) error {
+	started := time.Now()
+	options, err := c.options()
+	if err != nil {
+		return cli.Usagef("%w", err)
+	}
+	if err := c.checkOutput(); err != nil {
+		return err
+	}
+	chosen, note, err := device.Open(c.Device)
+	if err != nil {
+		return err
+	}
+	defer chosen.Close()
+	if options.Device = chosen; note != "" {
+		console.Notes(note)
+	}
+
+	data, err := c.prepare()
+	if err != nil {
+		return err
+	}
+	console.Notes(data.Notes...)
+	report := newReporter(console, c.JSON)
+	options.Progress = report.progress
+	result, err := trainer.Train(context.Background(), data, options)
+	if report.endProgress(); err != nil {
+		return err
+	}
+	console.Notes(result.Notes...)
+
+	path := c.Output
+	if path == "" {
+		path, err = result.Model.SaveNew(defaultOutput)
+	} else {
+		err = result.Model.Save(path)
+	}
+	if err != nil {
+		return err
+	}
+	return report.result(outcome{Result: result, path: path, device: chosen.Name(), elapsed: time.Since(started), remark: examples[c.Example].remark})
+}
+
+// options checks the call, and fills in what an example chooses.
+func (c *command) options() (o trainer.Options, err error) {
+	if err := c.checkSource(); err != nil {
+		return o, err
+	}
+	o = trainer.Options{Kind: c.Model, Constant: c.Order == 0, Method: trainer.Method(c.Method), EvenUse: c.EvenUse, Seed: c.Seed}
+	o.Rules, o.Terms = positive("--rules", c.Rules, &err), positive("--terms", c.Terms, &err)
+	o.Epochs, o.Batch, o.Ridge = positive("--epochs", c.Epochs, &err), positive("--batch", c.Batch, &err), positive("--ridge", c.Ridge, &err)
+	if err != nil {
+		return o, err
+	}
+	if configure := examples[c.Example].configure; configure != nil {
+		configure(&o)
+	}
+	return o, o.Check()
+}
+
+// positive returns a flag's value, or 0 if it was not given. It sets err for any other value up to 0.
+func positive[T int | float64](flag string, value *T, err *error) T {
+	if value == nil {
+		return 0
+	}
+	if !(*value > 0) {
+		*err = fmt.Errorf("%s must be more than 0, not %v", flag, *value)
+	}
+	return *value
+}
+
+// checkOutput finds, before the work, a model file that cannot be written or that is one of the data files.
+func (c *command) checkOutput() error {
+	if c.Output == "" {
+		return fuzzy.CheckWritable(defaultOutput)
+	}
+	if output, err := os.Stat(c.Output); err == nil {
+		for _, path := range []string{c.Data, c.Valid, c.Test} {
+			if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
+				return cli.Usagef("-o %s would replace the data: choose another name for the model", c.Output)
+			}
+		}
+	}
+	return fuzzy.CheckWritable(c.Output)
+}

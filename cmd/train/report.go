@@ -1,0 +1,123 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/cli"
+	"github.com/fuzzygrad/fuzzygrad/trainer"
+)
+
+// outcome is a finished job.
+type outcome struct {
+	*trainer.Result
+	path, device string
+	elapsed      time.Duration
+	remark       func(*trainer.Result) string
+}
+
+// reporter shows a job's progress and its outcome.
+type reporter interface {
+	progress(trainer.Progress)
+	endProgress()
+	result(outcome) error
+}
+
+func newReporter(console *cli.Console, asJSON bool) reporter {
+	if asJSON {
+		return jsonReporter{json.NewEncoder(console.Out)}
+	}
+	file, isFile := console.Err.(*os.File)
+	return &textReporter{Console: console, terminal: isFile && term.IsTerminal(int(file.Fd()))}
+}
+
+// textReporter draws a bar on a terminal, and elsewhere writes a few lines for each run.
+type textReporter struct {
+	*cli.Console
+	terminal bool
+	phase    trainer.Phase
+	bar      *progressbar.ProgressBar
+	lines    int
+}
+
+func (r *textReporter) progress(p trainer.Progress) {
+	if p.Phase != r.phase {
+		r.endProgress()
+		r.phase, r.lines = p.Phase, 0
+	}
+	losses := fmt.Sprintf("loss %.4g", p.Loss)
+	if !math.IsNaN(p.Validation) {
+		losses += fmt.Sprintf(", validation %.4g", p.Validation)
+	}
+	if !r.terminal {
+		const linesPerRun = 5
+		if due := p.Step * linesPerRun / p.Steps; due > r.lines {
+			r.lines = due
+			fmt.Fprintf(r.Err, "%s: step %d of %d, %s\n", p.Phase, p.Step, p.Steps, losses)
+		}
+		return
+	}
+	if r.bar == nil {
+		r.bar = progressbar.NewOptions(p.Steps, progressbar.OptionSetWriter(r.Err), progressbar.OptionSetWidth(16),
+			progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
+	}
+	r.bar.Describe(fmt.Sprintf("%s: %s", p.Phase, losses))
+	_ = r.bar.Set(p.Step) // a bar that cannot be drawn is no reason to stop
+}
+
+func (r *textReporter) endProgress() {
+	if r.bar != nil {
+		_ = r.bar.Finish()
+		r.bar = nil
+	}
+}
+
+func (r *textReporter) result(o outcome) error {
+	fmt.Fprintf(r.Out, "Trained %s: %d steps, %.2f s on %s.\n", o.Summary, o.Steps, o.elapsed.Seconds(), o.device)
+	line := "straight line"
+	if o.Model.Schema().Classifies() {
+		line = "logistic regression"
+	}
+	for i, scores := range []*trainer.Comparison{o.Training, o.Validation, o.Test} {
+		if scores == nil {
+			continue
+		}
+		fmt.Fprintln(r.Out)
+		title := fmt.Sprintf("%s (%d rows)", [...]string{"Training", "Validation", "Test"}[i], scores.Model.Rows)
+		if err := cli.PrintScores(r.Out, title, cli.NamedScore{Name: "model", Score: scores.Model}, cli.NamedScore{Name: line, Score: scores.Line}); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintln(r.Out)
+	if o.remark != nil && o.Test != nil && !o.Model.Schema().Classifies() {
+		fmt.Fprintln(r.Out, o.remark(o.Result))
+	}
+	_, err := fmt.Fprintf(r.Out, "Saved %[1]s. Next: fuzzy rules %[1]s, or fuzzy predict %[1]s DATA\n", o.path)
+	return err
+}
+
+// jsonReporter writes an object for each event, one to a line.
+type jsonReporter struct{ out *json.Encoder }
+
+func (r jsonReporter) progress(p trainer.Progress) {
+	event := map[string]any{"event": "progress", "phase": p.Phase, "step": p.Step, "steps": p.Steps, "batch": p.Batch, "loss": p.Loss}
+	if !math.IsNaN(p.Validation) {
+		event["validation_loss"] = p.Validation
+	}
+	_ = r.out.Encode(event) // result reports an output that has failed
+}
+
+func (jsonReporter) endProgress() {}
+
+func (r jsonReporter) result(o outcome) error {
+	return r.out.Encode(map[string]any{
+		"event": "result", "model": o.path, "summary": o.Summary, "steps": o.Steps, "device": o.device, "seconds": o.elapsed.Seconds(),
+		"training": o.Training, "validation": o.Validation, "test": o.Test,
+	})
+}

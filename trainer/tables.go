@@ -1,0 +1,160 @@
+package trainer
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/kernels"
+)
+
+// tables is a Sugeno rule base in the layout of graph.Rules. Its slices are replaced, never changed.
+type tables struct {
+	inputs, rules, outputs, order int
+	grid                          kernels.Grid // nil for clustered rules, which are averaged (HTSK)
+
+	centres, logWidths, conclusions []float32
+	shared                          []float32 // may be nil
+}
+
+// Widths stay within these bounds, in standard deviations of the input.
+var leastLogWidth, mostLogWidth = math.Log(1e-3), math.Log(1e6)
+
+func (t tables) coefficients() int { return t.order*t.inputs + 1 }
+
+// unknowns is the number of coefficients for one output.
+func (t tables) unknowns() int { return t.coefficients() * t.rules }
+
+// line is one rule with t's inputs, outputs and order.
+func (t tables) line() tables {
+	return tables{inputs: t.inputs, rules: 1, outputs: t.outputs, order: t.order, centres: make([]float32, t.inputs), logWidths: make([]float32, t.inputs)}
+}
+
+// place is the index in centres and logWidths of entry i of a table of inputs × rules.
+func (t tables) place(i int) int {
+	if t.grid == nil {
+		return i
+	}
+	return t.grid.Index(i/t.rules, i%t.rules)
+}
+
+// expand returns centres or logWidths as a table of inputs × rules.
+func (t tables) expand(values []float32) []float32 {
+	table := make([]float32, t.inputs*t.rules)
+	for i := range table {
+		table[i] = values[t.place(i)]
+	}
+	return table
+}
+
+func (t tables) nodes(g *G.ExprGraph) graph.Rules {
+	shape := []int{t.inputs, t.rules}
+	if t.grid != nil {
+		shape = nil
+	}
+	rules := graph.Rules{
+		Centres: graph.Input(g, "centres", t.centres, shape...), LogWidths: graph.Input(g, "log widths", t.logWidths, shape...),
+		Conclusions: graph.Input(g, "conclusions", t.conclusions, t.coefficients()*t.outputs, t.rules),
+		Grid:        t.grid, Order: t.order, Averaged: t.grid == nil,
+	}
+	if t.shared != nil {
+		rules.Shared = graph.Input(g, "shared conclusion", t.shared)
+	}
+	return rules
+}
+
+// training holds the settings that shape a rule base's gradient.
+type training struct {
+	// The penalties on the fuzzy sets' movement, and on the conclusions.
+	setPenalty, penalty      float64
+	freeIntercepts, dropRule bool
+	evenUse                  float64
+}
+
+// network puts the rule base in a new graph.
+func (t tables) network(of loss, settings training) network {
+	g := G.NewGraph()
+	rules := t.nodes(g)
+	n := network{graph: g, parameters: []graph.Parameter{
+		{Node: rules.Centres, Penalty: settings.setPenalty, Anchored: true},
+		{Node: rules.LogWidths, Penalty: settings.setPenalty, Anchored: true, Min: leastLogWidth, Max: mostLogWidth},
+		{Node: rules.Conclusions, Penalty: settings.penalty},
+	}}
+	if settings.freeIntercepts {
+		n.parameters[2].Intercepts = t.outputs * t.rules
+	}
+	if t.shared != nil {
+		n.parameters = append(n.parameters, graph.Parameter{Node: rules.Shared})
+	}
+	n.restore = func(values [][]float32) snapshot {
+		trained := t
+		for i, table := range []*[]float32{&trained.centres, &trained.logWidths, &trained.conclusions, &trained.shared}[:len(values)] {
+			*table = values[i]
+		}
+		return trained
+	}
+	n.cost = func(rows rowNodes, training bool) (*G.Node, error) {
+		rules.DropRule = training && settings.dropRule
+		y, err := graph.Sugeno(rows.x, rules)
+		if err != nil {
+			return nil, err
+		}
+		cost, err := of(y, rows.y, rows.weights)
+		if err != nil || !training || settings.evenUse == 0 {
+			return cost, err
+		}
+		return t.addEvenUse(cost, rows.x, rules, settings.evenUse)
+	}
+	return n
+}
+
+// addEvenUse adds weight · Σ (mean firing − τ)². The mean firings sum to 1, so τ moves only the
+// value and not the gradient, and 1/rules makes that 0 at an even use.
+func (t tables) addEvenUse(cost, x *G.Node, rules graph.Rules, weight float64) (*G.Node, error) {
+	use, err := graph.MeanFiring(x, rules)
+	if err != nil {
+		return nil, err
+	}
+	even := graph.Input(x.Graph(), "even use", slices.Repeat([]float32{1 / float32(t.rules)}, t.rules), 1, t.rules)
+	penalty, err := graph.SquaredError(use, even, graph.Input(x.Graph(), "even use weight", []float32{float32(2 * weight)}))
+	if err != nil {
+		return nil, err
+	}
+	return G.Add(cost, penalty)
+}
+
+// system folds the shared conclusion into every rule's.
+func (t tables) system() fuzzy.System {
+	s := &fuzzy.Sugeno{Grid: t.grid != nil, Averaged: t.grid == nil, Order: t.order, Outputs: t.outputs, Sets: make([][]fuzzy.Gaussian, t.inputs)}
+	at := 0
+	for d := range s.Sets {
+		count := t.rules
+		if t.grid != nil {
+			count = t.grid[d]
+		}
+		for range count {
+			s.Sets[d] = append(s.Sets[d], fuzzy.Gaussian{Centre: shortest(t.centres[at]), Width: shortest(float32(math.Exp(float64(t.logWidths[at]))))})
+			at++
+		}
+	}
+	s.Conclusions = make([]float64, len(t.conclusions))
+	for i, value := range t.conclusions {
+		row, r := i/t.rules, i%t.rules
+		if t.shared != nil {
+			value += t.shared[row]
+		}
+		s.Conclusions[(r*t.outputs+row%t.outputs)*t.coefficients()+row/t.outputs] = shortest(value)
+	}
+	return s
+}
+
+// shortest widens a value to the float64 that prints in the fewest digits, which keeps model files readable.
+func shortest(value float32) float64 {
+	var digits [24]byte
+	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], float64(value), 'g', -1, 32)), 64)
+	return wide
+}
