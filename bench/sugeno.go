@@ -10,6 +10,14 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
+var sugenoWorkloads = []workload{
+	// rows, inputs, rules, outputs
+	{"sugeno-large", setting{[]int{16384, 16, 256, 1}, 4}, setting{[]int{1 << 20, 16, 256, 1}, 4}, sugenoStep},
+	{"sugeno-mid", setting{[]int{2048, 16, 64, 1}, 4}, setting{[]int{8192, 16, 256, 1}, 3}, sugenoStep},
+	{"sugeno-small", setting{[]int{512, 8, 32, 1}, 4}, setting{[]int{512, 8, 32, 1}, 4}, sugenoStep},
+	{"sugeno-wide", setting{[]int{4096, 128, 32, 10}, 3}, setting{[]int{65536, 128, 128, 10}, 2}, sugenoStep},
+}
+
 func sugenoStep(device kernels.Device, size []int) (job, error) {
 	rows, inputs, count, outputs := size[0], size[1], size[2], size[3]
 	g := G.NewGraph()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
@@ -31,13 +32,7 @@ type job struct {
 	close func()
 }
 
-var workloads = []workload{
-	// rows, inputs, rules, outputs
-	{"sugeno-large", setting{[]int{16384, 16, 256, 1}, 4}, setting{[]int{1 << 20, 16, 256, 1}, 4}, sugenoStep},
-	{"sugeno-mid", setting{[]int{2048, 16, 64, 1}, 4}, setting{[]int{8192, 16, 256, 1}, 3}, sugenoStep},
-	{"sugeno-small", setting{[]int{512, 8, 32, 1}, 4}, setting{[]int{512, 8, 32, 1}, 4}, sugenoStep},
-	{"sugeno-wide", setting{[]int{4096, 128, 32, 10}, 3}, setting{[]int{65536, 128, 128, 10}, 2}, sugenoStep},
-}
+var workloads = slices.Concat(sugenoWorkloads, ruleBaseWorkloads, composeWorkloads, denseWorkloads)
 
 func workloadNames() (names []string) {
 	for _, w := range workloads {

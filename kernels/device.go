@@ -66,5 +66,8 @@ type Recorder interface {
 	GaussianKernels
 	LossKernels
 	SugenoKernels
+	ComposeKernels
+	RuleBaseKernels
+	DenseKernels
 	OptimiserKernels
 }

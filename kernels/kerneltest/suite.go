@@ -13,17 +13,21 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
+type test struct {
+	name string
+	run  func(*testing.T, kernels.Device)
+}
+
+var coreTests = []test{
+	{"Memory", testMemory}, {"Arrays", testArrays}, {"Grid", testGrid},
+	{"Loss", testLoss}, {"Gaussian", testGaussian}, {"Adam", testAdam},
+	{"Sugeno", testSugeno}, {"SugenoExtremes", testSugenoExtremes}, {"SugenoKnownAnswers", testSugenoKnownAnswers},
+	{"Replay", testReplay}, {"Nearest", testNearest}, {"Gram", testGram},
+}
+
 // Run tests a device.
 func Run(t *testing.T, device kernels.Device) {
-	for _, test := range []struct {
-		name string
-		run  func(*testing.T, kernels.Device)
-	}{
-		{"Memory", testMemory}, {"Arrays", testArrays}, {"Grid", testGrid},
-		{"Loss", testLoss}, {"Gaussian", testGaussian}, {"Adam", testAdam},
-		{"Sugeno", testSugeno}, {"SugenoExtremes", testSugenoExtremes}, {"SugenoKnownAnswers", testSugenoKnownAnswers},
-		{"Replay", testReplay}, {"Nearest", testNearest}, {"Gram", testGram},
-	} {
+	for _, test := range slices.Concat(coreTests, composeTests, ruleBaseTests, denseTests) {
 		t.Run(test.name, func(t *testing.T) { test.run(t, device) })
 	}
 }

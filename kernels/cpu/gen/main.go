@@ -3,6 +3,7 @@
 package main
 
 import (
+	"flag"
 	"go/ast"
 	"go/constant"
 	"go/parser"
@@ -19,7 +20,20 @@ const sharedFile = "../internal/simd/types.go"
 
 var simd *types.Package
 
+// families holds the emitters of each assembly file. A family's source adds its entry.
+var families = map[string]func(*machine) []func(){
+	"loops": func(m *machine) []func() {
+		return []func(){
+			m.multiply, m.distances, m.moments, m.slopes, m.gram,
+			m.softmax, m.mix, m.unmix,
+			m.sum, m.product, m.exp2, m.adam,
+		}
+	},
+}
+
 func main() {
+	family := flag.String("family", "", "the family of loops to write")
+	flag.Parse()
 	files := token.NewFileSet()
 	source := must(parser.ParseFile(files, sharedFile, nil, 0))
 	simd = must(new(types.Config).Check("simd", files, []*ast.File{source}, nil))
@@ -27,11 +41,7 @@ func main() {
 	build.Package(sharedFile)
 	build.ConstraintExpr("!purego")
 	for _, m := range []*machine{{name: "AVX2", bytes: 32, registers: 16}, {name: "AVX512", bytes: 64, registers: 32}} {
-		for _, emit := range []func(){
-			m.multiply, m.distances, m.moments, m.slopes, m.gram,
-			m.softmax, m.mix, m.unmix,
-			m.sum, m.product, m.exp2, m.adam,
-		} {
+		for _, emit := range families[*family](m) {
 			emit()
 			build.VZEROUPPER()
 			build.RET()

@@ -1,0 +1,4 @@
+package kernels
+
+// ComposeKernels compose fuzzy relations.
+type ComposeKernels interface{}

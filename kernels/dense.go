@@ -1,0 +1,4 @@
+package kernels
+
+// DenseKernels run perceptrons.
+type DenseKernels interface{}

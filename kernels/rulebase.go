@@ -1,0 +1,4 @@
+package kernels
+
+// RuleBaseKernels run rule bases over named terms.
+type RuleBaseKernels interface{}
