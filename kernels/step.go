@@ -30,22 +30,40 @@ func NewShuffle(rows int) Shuffle {
 
 // Fill sets rows[i] to the row at place first+i of the batch, which is at most one pass long.
 func (s Shuffle) Fill(rows []uint32, first int, step *Step) {
-	keys := [2]uint32{passKey(step.Seed, step.Pass), passKey(step.Seed, step.Pass+1)}
-	for i := range rows {
-		at, key := step.Offset+uint32(first+i), keys[0]
+	at, pass := step.Offset+uint32(first), step.Pass
+	for len(rows) > 0 {
 		if at >= s.Rows {
-			at, key = at-s.Rows, keys[1]
+			at, pass = at-s.Rows, pass+1
 		}
-		for {
-			high, low := at/s.Width, at%s.Width
-			high = shift(high, low+key, s.Height)
-			low = shift(low, high+key+golden, s.Width)
-			high = shift(high, low-key, s.Height)
-			if at = high*s.Width + low; at < s.Rows {
-				break
+		run, key := rows[:min(len(rows), int(s.Rows-at), shuffleRun)], passKey(step.Seed, pass)
+		for i := range run {
+			run[i] = at + uint32(i)
+		}
+		s.permute(run, key)
+		for i := range run {
+			for run[i] >= s.Rows { // a spare cell of the rectangle
+				s.permute(run[i:i+1], key)
 			}
 		}
-		rows[i] = at
+		rows, at = rows[len(run):], at+uint32(len(run))
+	}
+}
+
+const shuffleRun = 64
+
+// permute takes each round across all the cells, so that their multiplications overlap.
+func (s Shuffle) permute(cells []uint32, key uint32) {
+	var buffer [shuffleRun]uint32
+	low := buffer[:len(cells)]
+	for i, cell := range cells {
+		low[i] = cell % s.Width
+		cells[i] = shift(cell/s.Width, low[i]+key, s.Height)
+	}
+	for i, high := range cells {
+		low[i] = shift(low[i], high+key+golden, s.Width)
+	}
+	for i, high := range cells {
+		cells[i] = shift(high, low[i]-key, s.Height)*s.Width + low[i]
 	}
 }
 

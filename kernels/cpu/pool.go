@@ -60,12 +60,18 @@ func (s *stage) run() {
 	}
 	for polls := 1; pool.done.Load() < int64(s.tasks); polls++ {
 		if polls%pollsPerYield == 0 {
-			runtime.Gosched()
+			yield()
 		}
 	}
 }
 
-const pollsPerYield = 1 << 16
+const pollsPerYield = 1 << 14
+
+// yield lets other work have the core. On a busy machine that may be the worker being waited for.
+func yield() {
+	runtime.Gosched()
+	yieldThread()
+}
 
 // claim tries to do one task of the current stage, and reports whether there was one.
 func claim(worker int) bool {
@@ -98,7 +104,7 @@ func help(worker int, alive *atomic.Bool) {
 			if time.Since(idleSince) > helperPatience {
 				return
 			}
-			runtime.Gosched()
+			yield()
 		}
 	}
 }
