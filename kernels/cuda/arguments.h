@@ -135,6 +135,10 @@ typedef struct {
   Out workspace;
   int64_t workPitch;
   int32_t inputPitch, notePitch, secondTable;
+
+  // For the staged products only: where x² starts in a row of inputs, and the expanded premises.
+  int32_t squares;
+  Out expansion;
 } SugenoArgs;
 
 typedef struct {

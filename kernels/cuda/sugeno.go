@@ -47,7 +47,16 @@ func (c sugenoCall) columns() int { return c.Outputs * c.Rules }
 
 func (c sugenoCall) parameters() int { return 2*c.Inputs*c.Rules + c.Coefficients()*c.columns() }
 
-func (c sugenoCall) wantsPremises() bool { return c.by.Centres != nil || c.by.LogWidths != nil }
+// wanted adds the work for the premises' gradients and for the conclusions', if they are wanted.
+func (c sugenoCall) wanted(premises, conclusions int) (work int) {
+	if c.by.Centres != nil || c.by.LogWidths != nil {
+		work += premises
+	}
+	if c.by.Conclusions != nil {
+		work += conclusions
+	}
+	return work
+}
 
 // rowFloats is the size of one row of a tile.
 func (c sugenoCall) rowFloats() int {

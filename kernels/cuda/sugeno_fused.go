@@ -14,12 +14,12 @@ const (
 	band         = 16 // rules in a tensor-core fragment
 	mostTileRows = 32
 	// Shared memory that is not for tiles: the kernel's own arrays and the driver's reserve.
-	fusedReserve, expandedReserve = 2 << 10, 10 << 10
-	fusedResident                 = 3 // blocks that the registers of a multiprocessor hold
+	fusedReserve, expandedReserve = 2 << 10, 11 << 10
+	fusedResident                 = 2 // blocks that the registers of a multiprocessor hold
 )
 
 // fusedRoom is the size of the largest tile, in bytes. It leaves a large GPU its resident blocks.
-func (t tuning) fusedRoom() int { return min(t.sharedLimit-fusedReserve, 72<<10) }
+func (t tuning) fusedRoom() int { return min(t.sharedLimit-fusedReserve, 100<<10) }
 
 func (t tuning) suitsFused(c sugenoCall) bool {
 	_, bytes := c.tiled(rowGroup, block, 0)
@@ -65,7 +65,7 @@ var expandedForms = []expandedForm{{8, 2, 1}, {16, 2, 1}, {24, 1, 1}, {32, 1, 1}
 func (f expandedForm) threads(rules int) int { return ceilDiv(rules, f.bands*band) * warp }
 
 func (t tuning) expandedForm(c sugenoCall) (expandedForm, bool) {
-	trains := (c.wantsPremises() || c.by.Conclusions != nil) && c.by.X == nil && c.args.dropRule == 0
+	trains := c.wanted(1, 1) > 0 && c.by.X == nil && c.args.dropRule == 0
 	if t.tensorCores && trains && c.Rules >= band && c.rows*c.Rules >= t.expandedWork {
 		for _, f := range expandedForms {
 			if c.Inputs <= f.inputs && c.Outputs == f.outputs && f.threads(c.Rules) <= block {

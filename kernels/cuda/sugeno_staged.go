@@ -26,6 +26,8 @@ func (t tuning) suitsProducts(c sugenoCall) bool {
 		c.rows*c.Inputs*c.columns() >= t.productWork && fitsInt
 }
 
+func productKernel(name string) kernel { return kernel{"sugeno_products_sm80", name} }
+
 // stages records the launches of one call.
 type stages struct {
 	sugenoCall
@@ -37,7 +39,13 @@ type stages struct {
 // newStages cuts the rows into even chunks. Each row brings extraFloats that the caller allocates.
 func (r *recorder) newStages(c sugenoCall, extraFloats int) *stages {
 	s := &stages{sugenoCall: c, r: r, products: r.tuning.suitsProducts(c)}
-	most := clamp(max(r.tuning.workspaceFloats, c.parameters())/(c.rowFloats()+extraFloats), rowGroup, mostChunkRows)
+	if s.products {
+		s.args.squares = s.args.inputPitch
+		s.args.inputPitch *= 2
+		s.args.expansion = out(r.allocate((int(s.args.inputPitch) + 1) * c.Rules))
+		emit(r, productKernel("sugenoExpand"), threadEach(c.Rules*warp), s.args)
+	}
+	most := clamp(max(r.tuning.workspaceFloats, c.parameters())/(s.rowFloats()+extraFloats), rowGroup, mostChunkRows)
 	if s.products {
 		most = min(most, r.tuning.mostParts(c.parameters())*mostProductPartRows)
 	}
@@ -47,7 +55,7 @@ func (r *recorder) newStages(c sugenoCall, extraFloats int) *stages {
 	}
 	s.chunkRows = roundUp(ceilDiv(c.rows, ceilDiv(c.rows, most/unit*unit)), unit)
 	s.args.tileRows, s.args.lanes = C.int32_t(s.chunkRows), C.int32_t(clamp(ceilPower(c.Inputs/4), 4, warp))
-	s.args.workspace = out(r.borrow(s.chunkRows * c.rowFloats()))
+	s.args.workspace = out(r.borrow(s.chunkRows * s.rowFloats()))
 	return s
 }
 
@@ -92,8 +100,7 @@ func (s *stages) forward(rows int) {
 	groups := min(padded, slab) / rowGroup
 	k, g := kernel{"sugeno", "sugenoForward"}, threadEach(groups*(s.Rules+s.Order*s.columns()))
 	if s.products {
-		k, g = kernel{"sugeno_products_sm80", "sugenoForwardProduct"}, threadEach(groups*s.Rules)
-		g.x += ceilDiv(s.columns(), slab)
+		k, g.x = productKernel("sugenoForwardProduct"), ceilDiv(s.Rules, slab)+ceilDiv(s.columns(), slab)
 	}
 	g.y = ceilDiv(rows, slab)
 	emit(s.r, k, g, s.args)
@@ -113,28 +120,21 @@ func (s *stages) weighing(rows int) (kernel, geometry) {
 
 // backward returns the launch for one part, which has no blocks if no parameter wants a gradient.
 func (s *stages) backward() (kernel, geometry) {
-	items := 0
-	if s.wantsPremises() {
-		items = ceilDiv(s.Inputs, premiseGroup) * s.Rules
+	if s.products {
+		pieces := s.wanted(ceilDiv(2*s.Inputs, slab)*ceilDiv(s.Rules, slab), ceilDiv(s.Inputs, slab)*ceilDiv(s.Outputs*int(s.args.secondTable), slab))
+		return productKernel("sugenoBackwardProduct"), geometry{x: pieces, threads: block}
 	}
-	if s.by.Conclusions != nil && s.products {
-		g := threadEach(items)
-		g.x += ceilDiv(s.Inputs, slab) * ceilDiv(s.columns(), slab)
-		return kernel{"sugeno_products_sm80", "sugenoBackwardProduct"}, g
-	}
-	if s.by.Conclusions != nil {
-		items += max(s.Order*ceilDiv(s.Inputs, slopeGroup), 1) * s.columns()
-	}
+	items := s.wanted(ceilDiv(s.Inputs, premiseGroup)*s.Rules, max(s.Order*ceilDiv(s.Inputs, slopeGroup), 1)*s.columns())
 	return kernel{"sugeno", "sugenoBackward"}, threadEach(items)
 }
 
 // partRows splits a chunk into enough parts to fill the GPU, as far as their memory allows.
 func (s *stages) partRows(rows int) int {
-	const unit = 32
+	const unit, productResident = 32, 2
 	_, g := s.backward()
 	parts := s.r.tuning.fullThreads() / block / max(g.x, 1)
 	if s.products {
-		parts = max(parts, ceilDiv(rows, productPartRows))
+		parts = max(productResident*s.r.tuning.wave/max(g.x, 1), ceilDiv(rows, productPartRows))
 	}
 	return roundUp(ceilDiv(rows, clamp(parts, 1, s.r.tuning.mostParts(s.parameters()))), unit)
 }

@@ -21,7 +21,7 @@ type tuning struct {
 func newTuning(capability, sharedLimit int) tuning {
 	return tuning{
 		tensorCores: capability >= tensorCapability, sharedLimit: sharedLimit,
-		wave: 132, workspaceFloats: 52 << 20, partFloats: 16 << 20,
+		wave: 132, workspaceFloats: 56 << 20, partFloats: 16 << 20,
 		fusedParameters: 32 << 10, expandedWork: 1 << 19, productWork: 1 << 27, longSum: 4096,
 	}
 }

@@ -34,14 +34,16 @@ struct Max {
 };
 
 // A team is the threads that share a piece of work. Its reduce gives all of them the same bits.
+// UNROLLED suits a loop over a few values, which most threads of a larger team enter at most once.
 
 struct OneThread {
-  static constexpr int rank = 0, size = 1;
+  static constexpr int rank = 0, size = 1, UNROLLED = 2;
   template <class Op> INLINE float reduce(float value, Op) const { return value; }
 };
 
 // Neighbouring lanes, a power of two of them. The teams of one warp must keep in step.
 struct Lanes {
+  static constexpr int UNROLLED = 1;
   int rank, size;
   INLINE explicit Lanes(int size) : rank(threadIdx.x & (size - 1)), size(size) {}
   INLINE void sync() const { __syncwarp(); }
@@ -53,6 +55,7 @@ struct Lanes {
 };
 
 struct WholeBlock {
+  static constexpr int UNROLLED = 1;
   int rank, size;
   INLINE WholeBlock() : rank(threadIdx.x), size(blockDim.x) {}
   INLINE void sync() const { __syncthreads(); }

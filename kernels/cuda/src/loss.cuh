@@ -15,11 +15,14 @@ template <class Team>
 INLINE float rowLoss(const Team& team, int kind, int outputs, const float* y, const float* targets, float factor, float* gradient) {
   float top = -INFINITY, total = 0, loss = 0;
   if (kind == CROSS_ENTROPY) {
+#pragma unroll Team::UNROLLED
     for (int k = team.rank; k < outputs; k += team.size) top = fmaxf(top, y[k]);
     top = team.reduce(top, Max());
+#pragma unroll Team::UNROLLED
     for (int k = team.rank; k < outputs; k += team.size) total += expf(y[k] - top);
     total = logf(team.reduce(total, Sum()));
   }
+#pragma unroll Team::UNROLLED
   for (int k = team.rank; k < outputs; k += team.size) {
     float target = targets[k], slope;
     if (kind == SQUARED_ERROR) {

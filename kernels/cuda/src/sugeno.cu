@@ -1,7 +1,7 @@
 // The Sugeno layer in the direct form: fused into one kernel, or in stages on a chunk of rows.
 #include "sugeno_direct.cuh"
 
-KERNEL(BLOCK, 3) sugenoFused(SugenoArgs a, const Step* step) { fusedDirect(a, step); }
+KERNEL(BLOCK, 2) sugenoFused(SugenoArgs a, const Step* step) { fusedDirect(a, step); }
 
 KERNEL(BLOCK) sugenoLoad(SugenoArgs a, const Step* step) {
   auto tile = stagedTile(a);
@@ -12,7 +12,7 @@ KERNEL(BLOCK) sugenoLoad(SugenoArgs a, const Step* step) {
 // Each row of the grid takes a slab.
 KERNEL(BLOCK, 3) sugenoForward(SugenoArgs a) { forwardItem(a, stagedTile(a).slice(blockIdx.y * SLAB, SLAB), threadIndex()); }
 
-KERNEL(BLOCK, 5) sugenoWeigh(SugenoArgs a, const Step* step) {
+KERNEL(BLOCK, 4) sugenoWeigh(SugenoArgs a, const Step* step) {
   static_assert(BLOCK / WARP == ROW_GROUP, "a block takes a whole group of rows");
   float loss = weighRow(Lanes(WARP), a, step, stagedTile(a), threadIndex() / WARP, upstreamOf(a.objective));
   depositBlockSum(a.loss, loss, a.first > 0);
@@ -28,4 +28,4 @@ KERNEL(BLOCK, 3) sugenoBackward(SugenoArgs a) {
   backwardItem(a, stagedTile(a).slice(blockIdx.y * a.partRows, a.partRows), Part(a, blockIdx.y, a.first > 0), threadIndex());
 }
 
-KERNEL(BLOCK) sugenoInputGradient(SugenoArgs a) { inputGradientItem(a, stagedTile(a), threadIndex() / WARP); }
+KERNEL(BLOCK, 4) sugenoInputGradient(SugenoArgs a) { inputGradientItem(a, stagedTile(a), threadIndex() / WARP); }

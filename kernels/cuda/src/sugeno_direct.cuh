@@ -2,7 +2,7 @@
 // The forward and backward stages are lists of items, one for each thread, in which neighbouring
 // threads take neighbouring rules: they read parameters side by side, and the same inputs.
 #pragma once
-#include "sugeno_tile.cuh"
+#include "sugeno_row.cuh"
 
 // The outputs of all the rules are numbered like the columns of the table of conclusions.
 template <class Index> INLINE Index conclusionColumns(const SugenoArgs& a) { return Index(a.outputs) * a.rules; }
@@ -48,79 +48,17 @@ template <class Index> INLINE void conclude(const SugenoArgs& a, const Tile<Inde
   UNROLL for (int n = 0; n < ROW_GROUP; n++) tile.conclusions(firstRow + n)[column] = sums[n] + intercept;
 }
 
-// These run an item of their stage, and return false if the list has ended before it.
-
-template <class Index> INLINE bool premiseItem(const SugenoArgs& a, const Tile<Index>& tile, Index item) {
-  if (item >= Index(tile.rows / ROW_GROUP) * a.rules) return false;
-  fire(a, tile, item / a.rules * ROW_GROUP, item % a.rules);
-  return true;
-}
-
+// Like the other functions for items, this returns false if the list has ended before the item.
 template <class Index> INLINE bool forwardItem(const SugenoArgs& a, const Tile<Index>& tile, Index item) {
-  if (premiseItem(a, tile, item)) return true;
   Index groups = tile.rows / ROW_GROUP, columns = conclusionColumns<Index>(a);
+  if (item < groups * a.rules) {
+    fire(a, tile, item / a.rules * ROW_GROUP, item % a.rules);
+    return true;
+  }
   item -= groups * a.rules;
   if (item >= a.order * groups * columns) return false;
   conclude(a, tile, item / columns * ROW_GROUP, item % columns);
   return true;
-}
-
-// Turns a row's log firings into firings, the largest of them 1, and returns 1/their sum.
-template <class Team> INLINE float exponentiate(const Team& team, const SugenoArgs& a, const Step* step, float* premises, int64_t place) {
-  if (a.dropRule) {
-    uint32_t key = dropKey(step, place);
-    float keepsAny = 0;
-#pragma unroll 1
-    for (int r = team.rank; r < a.rules && !keepsAny; r += team.size) keepsAny = keepsRule(key, r);
-    keepsAny = team.reduce(keepsAny, Max());
-#pragma unroll 1
-    for (int r = team.rank; r < a.rules && keepsAny; r += team.size)
-      if (!keepsRule(key, r)) premises[r] = -INFINITY;
-  }
-  float top = -INFINITY, total = 0;
-  for (int r = team.rank; r < a.rules; r += team.size) top = fmaxf(top, premises[r]);
-  top = team.reduce(top, Max());
-  for (int r = team.rank; r < a.rules; r += team.size) total += premises[r] = fastExp2(premises[r] - top);
-  return 1 / team.reduce(total, Sum());
-}
-
-// Takes a row from its rules' log firings and outputs to y, and with targets on to G, e and f.
-// Returns this thread's share of the row's loss.
-template <class Team, class Index>
-INLINE float weighRow(const Team& team, const SugenoArgs& a, const Step* step, const Tile<Index>& tile, int row, float upstream) {
-  constexpr int TOGETHER = 4;
-  float *premises = tile.premises(row), *y = tile.y(row), *byOutputs = tile.byOutputs(row);
-  const float* conclusions = a.order ? tile.conclusions(row) : a.conclusions;
-  float normaliser = exponentiate(team, a, step, premises, tile.first + row);
-  if (team.rank == 0) tile.normaliser(row) = normaliser;
-
-#pragma unroll 1
-  for (int k = 0; k < a.outputs; k += TOGETHER) {
-    float sums[TOGETHER] = {};
-#pragma unroll 2
-    for (int r = team.rank; r < a.rules; r += team.size)
-      UNROLL for (int i = 0; i < TOGETHER; i++)
-        sums[i] += premises[r] * (k + i < a.outputs ? conclusions[Index(k + i) * a.rules + r] : 0);
-    UNROLL for (int i = 0; i < TOGETHER; i++) {
-      if (k + i >= a.outputs) break;
-      float output = team.reduce(sums[i], Sum()) * normaliser;
-      if (team.rank == 0) y[k + i] = output;
-      if (team.rank == 0 && a.y && row < tile.live) a.y[(tile.first + row) * a.outputs + k + i] = output;
-    }
-  }
-  if (!a.objective.targets) return 0;
-
-  team.sync();
-  float weight = tile.weight(row);
-  float loss = weight * rowLoss(team, a.objective.kind, a.outputs, y, tile.targets(row), weight * upstream, byOutputs);
-  team.sync();
-#pragma unroll 1
-  for (int r = team.rank; r < a.rules; r += team.size) {
-    float advantage = 0, firing = premises[r] * normaliser;
-    for (int k = 0; k < a.outputs; k++) advantage += byOutputs[k] * (conclusions[Index(k) * a.rules + r] - y[k]);
-    premises[r] = firing * advantage, tile.firings(row)[r] = firing;
-  }
-  return loss;
 }
 
 // Where a tile's gradients go.
@@ -137,6 +75,11 @@ struct Part {
 
   // Where the sum at an index starts. Fetching it before the arithmetic hides the wait.
   template <class Index> INLINE float start(const float* sums, Index at, bool real) const { return accumulate && real && sums ? sums[at] : 0; }
+
+  template <class Index> INLINE void storePremise(Index at, bool real, float byCentre, float byLogWidth) const {
+    if (real && byCentres) byCentres[at] = byCentre;
+    if (real && byLogWidths) byLogWidths[at] = byLogWidth;
+  }
 };
 
 // The gradients by a group of one rule's centres and log widths.
@@ -160,11 +103,8 @@ template <class Index> INLINE void premiseGradient(const SugenoArgs& a, const Ti
       }
     }
   UNROLL for (int i = 0; i < PREMISE_GROUP; i++) {
-    if (d + i >= a.inputs) break;
-    Index at = Index(d + i) * a.rules + rule;
     float factor = a.sharpness * precision(logWidths[i]);
-    if (part.byCentres) part.byCentres[at] = byCentres[i] + factor * first[i];
-    if (part.byLogWidths) part.byLogWidths[at] = byLogWidths[i] + factor * second[i];
+    part.storePremise(Index(d + i) * a.rules + rule, d + i < a.inputs, byCentres[i] + factor * first[i], byLogWidths[i] + factor * second[i]);
   }
 }
 
@@ -188,20 +128,14 @@ template <class Index> INLINE void conclusionGradient(const SugenoArgs& a, const
     if (d + i < slopes) sums[(d + i) * columns] = before[i] + bySlopes[i];
 }
 
-template <class Index> INLINE Index premiseGradientItems(const SugenoArgs& a) {
-  return a.byCentres || a.byLogWidths ? Index(ceilDiv(a.inputs, PREMISE_GROUP)) * a.rules : 0;
-}
-
-template <class Index> INLINE bool premiseGradientItem(const SugenoArgs& a, const Tile<Index>& tile, const Part& part, Index item) {
-  if (item >= premiseGradientItems<Index>(a)) return false;
-  premiseGradient(a, tile, part, item / a.rules * PREMISE_GROUP, item % a.rules);
-  return true;
-}
-
 template <class Index> INLINE bool backwardItem(const SugenoArgs& a, const Tile<Index>& tile, const Part& part, Index item) {
-  if (premiseGradientItem(a, tile, part, item)) return true;
+  Index premiseItems = a.byCentres || a.byLogWidths ? Index(ceilDiv(a.inputs, PREMISE_GROUP)) * a.rules : 0;
+  if (item < premiseItems) {
+    premiseGradient(a, tile, part, item / a.rules * PREMISE_GROUP, item % a.rules);
+    return true;
+  }
   Index groups = a.order ? ceilDiv(a.inputs, SLOPE_GROUP) : 1, columns = conclusionColumns<Index>(a);
-  item -= premiseGradientItems<Index>(a);
+  item -= premiseItems;
   if (!a.byConclusions || item >= groups * columns) return false;
   conclusionGradient(a, tile, part, item / columns * SLOPE_GROUP, item % columns);
   return true;
@@ -228,31 +162,27 @@ template <class Index> INLINE bool inputGradientItem(const SugenoArgs& a, const 
 
 extern __shared__ __align__(16) float blockMemory[];
 
-// The places in the batch that a fused block takes.
-struct BlockRows {
-  int64_t begin, end;
-  INLINE explicit BlockRows(const SugenoArgs& a) : begin(blockIdx.x * a.partRows), end(min(begin + a.partRows, a.rows)) {}
+// The number of rows that a fused block takes, and the tile that follows some of them.
+INLINE int blockRows(const SugenoArgs& a) { return min(a.rows - blockIdx.x * a.partRows, a.partRows); }
 
-  INLINE Tile<int> tile(const SugenoArgs& a, int64_t first, int capacity, int group) const {
-    return {a, blockMemory, capacity, first, int(min(end - first, int64_t(capacity))), group};
-  }
-};
+INLINE Tile<int> blockTile(const SugenoArgs& a, int done, int capacity, int group) {
+  return {a, blockMemory, capacity, blockIdx.x * a.partRows + done, min(blockRows(a) - done, capacity), group};
+}
 
 // Takes the block's rows through every stage, a tile at a time, in shared memory.
 INLINE void fusedDirect(const SugenoArgs& a, const Step* step) {
-  BlockRows block(a);
   Lanes team(a.lanes);
   int firstRow = threadIdx.x / a.lanes, teams = blockDim.x / a.lanes;
   float upstream = upstreamOf(a.objective), loss = 0;
-  for (int64_t first = block.begin; first < block.end; first += a.tileRows) {
-    Tile<int> tile = block.tile(a, first, a.tileRows, ROW_GROUP);
+  for (int done = 0; done < blockRows(a); done += a.tileRows) {
+    Tile<int> tile = blockTile(a, done, a.tileRows, ROW_GROUP);
     for (int row = firstRow; row < tile.rows; row += teams) loadRow<4>(team, a, step, tile, row);
     __syncthreads();
     for (int item = threadIdx.x; forwardItem(a, tile, item); item += blockDim.x) {}
     __syncthreads();
     for (int row = firstRow; row < tile.rows; row += teams) loss += weighRow(team, a, step, tile, row, upstream);
     __syncthreads();
-    Part part(a, blockIdx.x, first != block.begin);
+    Part part(a, blockIdx.x, done > 0);
     for (int item = threadIdx.x; backwardItem(a, tile, part, item); item += blockDim.x) {}
     for (int item = threadIdx.x / WARP; inputGradientItem(a, tile, item); item += blockDim.x / WARP) {}
     __syncthreads();

@@ -1,16 +1,12 @@
 // The Sugeno training step in one pass on tensor cores, for few inputs and outputs.
 //
-// Expanded, a rule's log2 firing is α·x² + β·x + γ and each of its outputs is a·x + b, so these are
-// matrix products, and the gradients follow from moments of x. A warp owns some bands of 16 rules
-// and keeps their coefficients and moments in registers, while the rows stream past in tiles.
+// A warp owns some bands of 16 rules. It keeps their expanded premises, their slopes and the moments
+// for their gradients in registers, while the rows stream past in tiles.
 #include "sugeno_direct.cuh"
+#include "sugeno_expansion.cuh"
 #include "tensor.cuh"
 
-// The expanded form's rounding errors exceed the direct form's by terms of the size of γ and of
-// (c/σ)², and its moments cancel when the rows lie about a centre far from zero. Within these
-// limits that costs a few bits; beyond them the block takes the direct form.
-constexpr float MAX_GAMMA = 32, MAX_CENTRE_IN_WIDTHS = 16, MAX_CENTRE = 64;
-
+constexpr int MAX_WARPS = BLOCK / WARP;
 constexpr int OCTETS = EXPANDED_TILE / 8;  // a fragment spans 8 rows
 constexpr int HELD = 2 * OCTETS;           // rows of the tile that a lane has values for
 
@@ -33,8 +29,7 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
   static constexpr int PITCH = 8 * STEPS + 4;  // of the inputs; free of bank conflicts both ways
 
   const SugenoArgs& a;
-  Split<4> coefficients[BANDS][TABLES][STEPS];
-  float constants[BANDS][VALUES][2];
+  float coefficients[BANDS][TABLES][STEPS][4];  // split afresh for each tile, which halves their registers
   float moments[BANDS][TABLES][STEPS][4], totals[BANDS][VALUES][2];
   float values[BANDS][VALUES][OCTETS][4];
   float y[OUTPUTS], byOutputs[OUTPUTS];  // of this lane's own row; byOutputs turns firings into G·f
@@ -47,6 +42,12 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
   INLINE int conclusionAt(int j, int k, int r) const { return (j * OUTPUTS + k) * a.rules + r; }
   INLINE static float sumOverT(float value) { return Lanes(4).reduce(value, Sum()); }
 
+  // γ, then the intercepts.
+  INLINE static float& constant(int value, int rule) {
+    __shared__ float constants[VALUES][MAX_WARPS * BANDS * 16];
+    return constants[value][rule];
+  }
+
   // Expands this warp's rules, and returns whether this lane's are within the limits.
   INLINE bool loadRules() {
     bool safe = true;
@@ -57,36 +58,38 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
         UNROLL for (int s = 0; s < STEPS; s++)
           UNROLL for (int side = 0; side < 2; side++) {
             int d = 8 * s + 4 * side + t, i = 2 * side + half;
-            bool real = r < a.rules && d < a.inputs;
-            float centre = real ? __ldg(a.centres + d * a.rules + r) : 0;
-            float tightness = precision(real ? __ldg(a.logWidths + d * a.rules + r) : INFINITY);
-            float alpha = -0.5f * LOG2E * a.sharpness * tightness;
-            safe &= (centre * centre * tightness <= MAX_CENTRE_IN_WIDTHS * MAX_CENTRE_IN_WIDTHS) & (fabsf(centre) <= MAX_CENTRE);
-            gamma += alpha * centre * centre;
-            coefficients[band][0][s].set(i, alpha), coefficients[band][1][s].set(i, -2 * alpha * centre);
+            Premise premise(a, d, r);
+            safe &= premise.isSafe(), gamma += premise.gamma(a);
+            coefficients[band][0][s][i] = premise.alpha(a), coefficients[band][1][s][i] = premise.beta(a);
             UNROLL for (int k = 0; k < OUTPUTS; k++)
-              coefficients[band][2 + k][s].set(i, real && a.order ? __ldg(a.conclusions + conclusionAt(d, k, r)) : 0);
+              coefficients[band][2 + k][s][i] = premise.real && a.order ? __ldg(a.conclusions + conclusionAt(d, k, r)) : 0;
           }
         gamma = sumOverT(gamma);
-        safe &= fabsf(gamma) <= MAX_GAMMA;
-        constants[band][0][half] = r < a.rules ? gamma : -INFINITY;
-        UNROLL for (int k = 0; k < OUTPUTS; k++)
-          constants[band][1 + k][half] = r < a.rules ? __ldg(a.conclusions + conclusionAt(a.order * a.inputs, k, r)) : 0;
+        safe &= gammaIsSafe(gamma);
+        if (t == 0) constant(0, r) = r < a.rules ? gamma : -INFINITY;
+        if (t < OUTPUTS) constant(1 + t, r) = r < a.rules ? __ldg(a.conclusions + conclusionAt(a.order * a.inputs, t, r)) : 0;
       }
     return safe;
   }
 
   INLINE void forward(const float* x) {
-    UNROLL for (int n = 0; n < OCTETS; n++) {
+    UNROLL for (int band = 0; band < BANDS; band++)
+      UNROLL for (int v = 0; v < VALUES; v++)
+        UNROLL for (int i = 0; i < 4 * OCTETS; i++) values[band][v][i / 4][i % 4] = constant(v, rule(band, i / 2 % 2));
+    UNROLL for (int s = 0; s < STEPS; s++) {
+      Split<4> tables[BANDS][TABLES];
       UNROLL for (int band = 0; band < BANDS; band++)
-        UNROLL for (int v = 0; v < VALUES; v++)
-          UNROLL for (int i = 0; i < 4; i++) values[band][v][n][i] = constants[band][v][i / 2];
-      UNROLL for (int s = 0; s < STEPS; s++) {
+        UNROLL for (int i = 0; i < 4 * TABLES; i++) {
+          float& coefficient = coefficients[band][i / 4][s][i % 4];
+          asm volatile("" : "+f"(coefficient));  // keeps the split inside the loop over tiles
+          tables[band][i / 4].set(i % 4, coefficient);
+        }
+      UNROLL for (int n = 0; n < OCTETS; n++) {
         const float* at = x + (8 * n + g) * PITCH + 8 * s + t;
         Split<2> linear = split(at[0], at[4]), square = split(at[0] * at[0], at[4] * at[4]);
         UNROLL for (int band = 0; band < BANDS; band++) {
-          multiplyAdd(values[band][0][n], coefficients[band][0][s], square);
-          UNROLL for (int v = 0; v < VALUES; v++) multiplyAdd(values[band][v][n], coefficients[band][1 + v][s], linear);
+          multiplyAdd(values[band][0][n], tables[band][0], square);
+          UNROLL for (int v = 0; v < VALUES; v++) multiplyAdd(values[band][v][n], tables[band][1 + v], linear);
         }
       }
     }
@@ -105,7 +108,6 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
   // Turns log firings into firings, shifted by the warp's own maximum, and joins the warps' sums
   // into y. Returns the factor that normalises this warp's firings, or NaN after an overflow.
   INLINE float normalise(int turn) {
-    constexpr int MAX_WARPS = BLOCK / WARP;
     __shared__ float exchanges[2][MAX_WARPS][1 + VALUES][WARP];  // two, so that one barrier is enough
     auto& exchange = exchanges[turn];
 
@@ -171,24 +173,20 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
         float total[VALUES], sums[TABLES][2 * STEPS];
         UNROLL for (int v = 0; v < VALUES; v++) total[v] = sumOverT(totals[band][v][half]);
         UNROLL for (int j = 0; j < 2 * STEPS; j++) {
-          int s = j / 2, d = 8 * s + 2 * t + j % 2, i = 2 * half + j % 2, at = d * a.rules + r;
-          bool real = r < a.rules && d < a.inputs;
-          float centre = real ? __ldg(a.centres + at) : 0, factor = a.sharpness * precision(real ? __ldg(a.logWidths + at) : 0);
-          float first = moments[band][1][s][i] - centre * total[0];
-          float second = moments[band][0][s][i] - centre * (moments[band][1][s][i] + first);
-          sums[0][j] = part.start(part.byLogWidths, at, real) + factor * second;
-          sums[1][j] = part.start(part.byCentres, at, real) + factor * first;
-          UNROLL for (int k = 0; k < OUTPUTS; k++)
-            sums[2 + k][j] = part.start(part.byConclusions, conclusionAt(d, k, r), real && a.order) + moments[band][2 + k][s][i];
+          int d = j / 2 * 8 + 2 * t + j % 2;
+          Premise premise(a, d, r);
+          UNROLL for (int table = 0; table < TABLES; table++) sums[table][j] = moments[band][table][j / 2][2 * half + j % 2];
+          premise.toGradients(a, total[0], sums[1][j], sums[0][j]);
+          sums[0][j] += part.start(part.byLogWidths, premise.at, premise.real), sums[1][j] += part.start(part.byCentres, premise.at, premise.real);
+          UNROLL for (int k = 0; k < OUTPUTS; k++) sums[2 + k][j] += part.start(part.byConclusions, conclusionAt(d, k, r), premise.real && a.order);
         }
         UNROLL for (int k = 0; k < OUTPUTS; k++)
           if (t == 0 && r < a.rules && part.byConclusions)
             deposit(part.byConclusions + conclusionAt(a.order * a.inputs, k, r), total[1 + k], part.accumulate);
         UNROLL for (int j = 0; j < 2 * STEPS; j++) {
-          int d = j / 2 * 8 + 2 * t + j % 2, at = d * a.rules + r;
+          int d = j / 2 * 8 + 2 * t + j % 2;
           bool real = r < a.rules && d < a.inputs;
-          if (real && part.byLogWidths) part.byLogWidths[at] = sums[0][j];
-          if (real && part.byCentres) part.byCentres[at] = sums[1][j];
+          part.storePremise(d * a.rules + r, real, sums[1][j], sums[0][j]);
           UNROLL for (int k = 0; k < OUTPUTS; k++)
             if (real && a.order && part.byConclusions) part.byConclusions[conclusionAt(d, k, r)] = sums[2 + k][j];
         }
@@ -198,10 +196,9 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
   // Takes the block's rows, a run of tiles at a time. Returns false if the direct form must.
   INLINE bool run(const Step* step) {
     if (!__syncthreads_and(loadRules())) return false;
-    BlockRows block(a);
     float upstream = upstreamOf(a.objective), loss = 0;
-    for (int64_t first = block.begin; first < block.end; first += a.runRows) {
-      Tile<int> run = block.tile(a, first, a.runRows, EXPANDED_TILE);
+    for (int done = 0; done < blockRows(a); done += a.runRows) {
+      Tile<int> run = blockTile(a, done, a.runRows, EXPANDED_TILE);
 #pragma unroll 1
       for (int row = threadIdx.x; row < run.rows; row += blockDim.x) loadRow<8 * STEPS>(OneThread(), a, step, run, row);
       __syncthreads();
@@ -216,7 +213,7 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
         loss += weight * rowLoss(OneThread(), a.objective.kind, OUTPUTS, y, run.targets(row + ownRow()), weight * upstream * normaliser, byOutputs);
         backward(run.x(row));
       }
-      depositGradients(Part(a, blockIdx.x, first != block.begin));
+      depositGradients(Part(a, blockIdx.x, done > 0));
       if (!__syncthreads_and(finite)) return false;
     }
     depositBlockSum(a.loss, warp == 0 ? loss : 0, false);

@@ -1,173 +1,195 @@
-// The staged Sugeno layer for many inputs, with the conclusions as matrix products on tensor cores.
-// The premises keep the direct form. Their blocks share a launch with those of the product, so that
-// a multiprocessor has work for its tensor cores and its float units at once.
+// The staged Sugeno layer for many inputs, as matrix products on tensor cores. A block takes a piece
+// of the conclusions or of the expanded premises. If the rules of its piece are beyond the limits of
+// the expanded form, or its sums overflow, it takes that piece in the direct form.
+//
+// The host takes this path only when the workspace and a part can be indexed by an int.
+#include "product.cuh"
 #include "sugeno_direct.cuh"
-#include "tensor.cuh"
+#include "sugeno_expansion.cuh"
 
-constexpr int DEPTH = 16;                    // of one stage of a product
-constexpr int FETCHED = DEPTH * SLAB / BLOCK;  // values of each operand that a thread stages
-constexpr int ALONG_PITCH = DEPTH + 4, ACROSS_PITCH = SLAB + 8;  // free of bank conflicts
+// a.expansion has a column for each rule. Its rows are eight of β and eight of α by turns, then γ,
+// which is NaN for a rule beyond the limits.
+INLINE float* gammas(const SugenoArgs& a) { return a.expansion + 2 * a.squares * a.rules; }
 
-// Starts copying four floats to shared memory, or zeros if they are not real.
-INLINE void copyFour(float* to, const float* from, bool real) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(unsigned(__cvta_generic_to_shared(to))), "l"(from), "r"(real ? 16 : 0) : "memory");
+// A warp takes a rule.
+KERNEL(BLOCK) sugenoExpand(SugenoArgs a) {
+  Lanes warp(WARP);
+  int rule = threadIndex() / WARP;
+  if (rule >= a.rules) return;
+  float gamma = 0;
+#pragma unroll 4
+  for (int d = warp.rank; d < a.squares; d += WARP) {
+    Premise premise(a, d, rule);
+    float* beta = a.expansion + (d / 8 * 16 + d % 8) * a.rules + rule;
+    beta[0] = premise.beta(a), beta[8 * a.rules] = premise.alpha(a);
+    gamma += premise.isSafe() ? premise.gamma(a) : NAN;
+  }
+  gamma = warp.reduce(gamma, Sum());
+  if (warp.rank == 0) gammas(a)[rule] = gammaIsSafe(gamma) ? gamma : NAN;
 }
 
-// A block's SLAB × SLAB piece of X·B or, if TRANSPOSED, of Xᵀ·B, where X is a tile's inputs.
-template <bool TRANSPOSED> struct Product : Seat {
-  static constexpr int X_ROWS = TRANSPOSED ? DEPTH : SLAB, X_COLUMNS = TRANSPOSED ? SLAB : DEPTH;
-  static constexpr int X_PITCH = TRANSPOSED ? ACROSS_PITCH : ALONG_PITCH;
-  struct Stage {
-    float x[X_ROWS * X_PITCH], b[DEPTH][ACROSS_PITCH];
-  };
+INLINE bool canExpand(const SugenoArgs& a, int firstRule) {
+  return __syncthreads_and(!isnan(gammas(a)[min(firstRule + threadIdx.x % SLAB, a.rules - 1)]));
+}
 
-  float sums[4][4][4] = {};
-
-  // The warps take alternate bands of 16 rows, so that a short piece keeps them all busy.
-  INLINE int band(int m) const { return (2 * m + warp / 4) * 16; }
-  INLINE int octet(int n) const { return warp % 4 * 32 + 8 * n; }
-  // A thread stages the values of B in one column, at every other depth.
-  INLINE static int stagedColumn() { return threadIdx.x % SLAB; }
-  INLINE static int stagedDepth(int i) { return threadIdx.x / SLAB + 2 * i; }
-
-  INLINE static void startX(Stage& stage, const float* x, int64_t pitch, int rows, int columns) {
-    UNROLL for (int i = 0; i < FETCHED / 4; i++) {
-      int at = (threadIdx.x + i * BLOCK) * 4, row = at / X_COLUMNS, column = at % X_COLUMNS;
-      bool real = row < rows && column < columns;
-      copyFour(stage.x + row * X_PITCH + column, real ? x + row * pitch + column : x, real);
-    }
-  }
-
-  INLINE void multiply(const Stage& stage, int height) {
-    auto x = [&](int row, int depth) { return stage.x[TRANSPOSED ? depth * X_PITCH + row : row * X_PITCH + depth]; };
-    UNROLL for (int k = 0; k < DEPTH; k += 8) {
-      Split<2> b[4];
-      UNROLL for (int n = 0; n < 4; n++) b[n] = split(stage.b[k + t][octet(n) + g], stage.b[k + t + 4][octet(n) + g]);
-      UNROLL for (int m = 0; m < 4; m++) {
-        if (TRANSPOSED && band(m) >= height) break;
-        int row = band(m) + g;
-        Split<4> a = split(x(row, k + t), x(row + 8, k + t), x(row, k + t + 4), x(row + 8, k + t + 4));
-        UNROLL for (int n = 0; n < 4; n++) multiplyAdd(sums[m][n], a, b[n]);
-      }
-    }
-  }
-
-  // X is rows × columns. b.fetch(depth) starts loading a stage of B, and b.take(i) finishes a value.
-  template <class Operand> INLINE void run(const float* x, int64_t pitch, int rows, int columns, Operand& b) {
-    __shared__ __align__(16) Stage stages[2];
-    int depth = TRANSPOSED ? rows : columns;
-#pragma unroll 1
-    for (int next = 0, turn = 0;; next += DEPTH, turn ^= 1) {
-      if (next < depth) {
-        if (TRANSPOSED) startX(stages[turn], x + next * pitch, pitch, rows - next, columns);
-        else startX(stages[turn], x + next, pitch, rows, columns - next);
-        b.fetch(next);
-      }
-      if (next > 0) multiply(stages[turn ^ 1], columns);
-      if (next >= depth) return;
-      UNROLL for (int i = 0; i < FETCHED; i++) stages[turn].b[stagedDepth(i)][stagedColumn()] = b.take(i);
-      asm volatile("cp.async.wait_all;" ::: "memory");
-      __syncthreads();
-    }
-  }
-};
-
-// The slopes of one column of the conclusions.
-struct Slopes {
-  const float* column;
-  int64_t pitch;
-  int inputs;
-  float values[FETCHED];
-
-  INLINE void fetch(int first) {
-    int d = first + Product<false>::stagedDepth(0);
-    const float* from = column + d * pitch;
-    UNROLL for (int i = 0; i < FETCHED; i++, from += 2 * pitch) values[i] = d + 2 * i < inputs ? __ldg(from) : 0;
-  }
-  INLINE float take(int i) const { return values[i]; }
-};
-
-// G·f for one column of the conclusions. Its total is the gradient by the intercept.
-struct Shares {
-  const float *firing, *byOutput;
-  int workPitch, notePitch, rows;
-  float firings[FETCHED], byOutputs[FETCHED], total;
-
-  INLINE void fetch(int first) {
-    UNROLL for (int i = 0; i < FETCHED; i++) {
-      int row = first + Product<true>::stagedDepth(i);
-      firings[i] = row < rows ? __ldg(firing + row * workPitch) : 0, byOutputs[i] = row < rows ? __ldg(byOutput + row * notePitch) : 0;
-    }
-  }
-  INLINE float take(int i) {
-    total += firings[i] * byOutputs[i];
-    return firings[i] * byOutputs[i];
-  }
-};
-
-// The host takes this path only when the workspace and a part can be indexed by an int.
 INLINE Tile<int> productTile(const SugenoArgs& a, int rows) {
   return Tile<int>(a, a.workspace, a.tileRows, a.first, a.rows).slice(blockIdx.y * rows, rows);
 }
 
-// Each row of the grid takes a slab: first the blocks of the product, then those of the premises.
-KERNEL(BLOCK, 2) sugenoForwardProduct(SugenoArgs a) {
-  auto tile = productTile(a, SLAB);
-  int columns = conclusionColumns<int>(a), pieces = ceilDiv(columns, SLAB), left = blockIdx.x * SLAB;
-  if (blockIdx.x >= pieces) {
-    premiseItem<int>(a, tile, (blockIdx.x - pieces) * BLOCK + threadIdx.x);
-    return;
+// Calls item(group, rule) for the piece's rules, in each of some groups.
+template <class Item> INLINE void forEachRule(const SugenoArgs& a, int firstRule, int groups, Item item) {
+  int rule = firstRule + threadIdx.x % SLAB;
+#pragma unroll 1
+  for (int group = threadIdx.x / SLAB; group < groups && rule < a.rules; group += BLOCK / SLAB) item(group, rule);
+}
+
+// A table of coefficients as an operand. A thread stages one column, at every other depth.
+struct Coefficients {
+  const float* table;
+  int column, pitch, rows;
+  float values[DEPTH / 2];
+
+  INLINE void fetch(int depth) {
+    int row = depth + threadIdx.x / SLAB;
+    const float* from = table + (row * pitch + column);
+    UNROLL for (int i = 0; i < DEPTH / 2; i++, from += 2 * pitch) values[i] = 2 * i < rows - row ? __ldg(from) : 0;
   }
+  template <class Stage> INLINE void store(Stage& stage) const {
+    UNROLL for (int i = 0; i < DEPTH / 2; i++) stage[threadIdx.x / SLAB + 2 * i][threadIdx.x % SLAB] = values[i];
+  }
+};
 
+// Multiplies a slab by a piece of a table whose last row is a constant. Returns false after an overflow
+// in the premises.
+INLINE bool forwardPiece(const SugenoArgs& a, const Tile<int>& tile, bool premises, int left) {
+  const float* table = premises ? a.expansion : a.conclusions;
+  int columns = premises ? a.rules : conclusionColumns<int>(a), depth = premises ? 2 * a.squares : a.inputs;
   Product<false> product;
-  Slopes slopes{a.conclusions + min(left + product.stagedColumn(), columns - 1), columns, a.inputs};
-  product.run(tile.inputs, tile.inputPitch, tile.rows, a.inputs, slopes);
+  Coefficients coefficients{table, min(left + product.ownColumn(), columns - 1), columns, depth};
+  product.run(Features{tile.inputs, tile.inputPitch, tile.rows, a.squares, premises ? a.squares : 0}, coefficients);
+  if (premises && !product.isFinite(SLAB)) return false;
 
-  const float* intercepts = a.conclusions + a.inputs * columns;
+  const float* constants = table + depth * columns;
+  float* results = premises ? tile.premises(0) : tile.conclusions(0);
   UNROLL for (int n = 0; n < 4; n++) {
     int column = left + product.octet(n) + 2 * product.t;
     if (column >= columns) break;
-    float first = __ldg(intercepts + column), second = __ldg(intercepts + min(column + 1, columns - 1));
-    UNROLL for (int m = 0; m < 4; m++)
-      UNROLL for (int half = 0; half < 2; half++) {
-        int row = product.band(m) + 8 * half + product.g;
-        const float* sums = product.sums[m][n] + 2 * half;
-        if (row < tile.rows) *reinterpret_cast<float2*>(tile.conclusions(row) + column) = {sums[0] + first, sums[1] + second};
-      }
+    float first = __ldg(constants + column), second = __ldg(constants + min(column + 1, columns - 1));
+    UNROLL for (int i = 0; i < 8; i++) {
+      int row = product.band(i / 2) + i % 2 * 8 + product.g;
+      const float* sums = product.sums[i / 2][n] + i % 2 * 2;
+      if (row < tile.rows) *reinterpret_cast<float2*>(results + row * tile.workPitch + column) = {sums[0] + first, sums[1] + second};
+    }
   }
+  return true;
 }
 
-// Each row of the grid takes a part: first the blocks of the product, then those of the premises.
+// Each row of the grid takes a slab: first the pieces of the premises, then those of the conclusions.
+KERNEL(BLOCK, 2) sugenoForwardProduct(SugenoArgs a) {
+  int left = blockIdx.x * SLAB, premiseColumns = roundUp(a.rules, SLAB);
+  bool premises = left < premiseColumns;
+  if ((!premises || canExpand(a, left)) && forwardPiece(a, productTile(a, SLAB), premises, premises ? left : left - premiseColumns)) return;
+  auto tile = productTile(a, SLAB);
+  forEachRule(a, left, tile.rows / ROW_GROUP, [&](int group, int rule) { fire(a, tile, group * ROW_GROUP, rule); });
+}
+
+// e for the premises, or G·f, as an operand. A thread stages four rules of one output, at two depths.
+template <bool PREMISES> struct Shares {
+  const Tile<int>& tile;
+  unsigned rule, output;
+  float values[2][4], factors[2], totals[4];
+
+  INLINE void fetch(int depth) {
+    UNROLL for (int i = 0; i < 2; i++) {
+      int wanted = depth + threadIdx.x / WARP + 8 * i, row = min(wanted, tile.rows - 1);
+      loadFour(values[i], (PREMISES ? tile.premises(0) : tile.firings(0)) + (row * tile.workPitch + rule));
+      factors[i] = wanted > row ? 0 : PREMISES ? 1 : __ldg(tile.byOutputs(0) + (row * tile.notePitch + output));
+    }
+  }
+  template <class Stage> INLINE void store(Stage& stage) {
+    UNROLL for (int i = 0; i < 2; i++) {
+      float* v = values[i];
+      UNROLL for (int j = 0; j < 4; j++) totals[j] += v[j] *= factors[i];
+      *reinterpret_cast<float4*>(&stage[threadIdx.x / WARP + 8 * i][threadIdx.x % WARP * 4]) = {v[0], v[1], v[2], v[3]};
+    }
+  }
+};
+
+// Joins the threads' totals of Shares into the sum of the piece's column threadIdx.x % SLAB.
+INLINE float columnTotal(const float (&totals)[4]) {
+  __shared__ float ofWarp[BLOCK / WARP][SLAB];
+  UNROLL for (int j = 0; j < 4; j++) ofWarp[threadIdx.x / WARP][threadIdx.x % WARP * 4 + j] = totals[j];
+  __syncthreads();
+  float total = 0;
+  UNROLL for (auto& columns : ofWarp) total += columns[threadIdx.x % SLAB];
+  return total;
+}
+
+INLINE void depositSlopes(const SugenoArgs& a, const Part& part, int first, int column, float (&sums)[16]) {
+  int columns = conclusionColumns<int>(a);
+  float* to = part.byConclusions + first * columns + column;
+  UNROLL for (int i = 0; i < 16; i++) sums[i] += part.start(to, i * columns, first + i < a.inputs);
+  UNROLL for (int i = 0; i < 16; i++)
+    if (first + i < a.inputs) to[i * columns] = sums[i];
+}
+
+// The moments are the first of eight inputs, then their second.
+INLINE void depositPremises(const SugenoArgs& a, const Part& part, int first, int rule, float total, float (&moments)[16]) {
+  UNROLL for (int i = 0; i < 8; i++) {
+    Premise premise(a, first + i, rule);
+    premise.toGradients(a, total, moments[i], moments[8 + i]);
+    moments[i] += part.start(part.byCentres, premise.at, premise.real), moments[8 + i] += part.start(part.byLogWidths, premise.at, premise.real);
+  }
+  UNROLL for (int i = 0; i < 8; i++) part.storePremise((first + i) * a.rules + rule, first + i < a.inputs, moments[i], moments[8 + i]);
+}
+
+// A piece of a gradient table. Its columns count the rules of each output up to secondTable, and
+// those beyond the real rules hold anything.
+template <bool PREMISES> struct Piece {
+  static constexpr int INPUTS = PREMISES ? SLAB / 2 : SLAB;
+  int firstInput, left;
+
+  INLINE static int outputs(const SugenoArgs& a) { return PREMISES ? 1 : a.outputs; }
+  INLINE static int across(const SugenoArgs& a) { return ceilDiv(outputs(a) * a.secondTable, SLAB); }
+  INLINE Piece(const SugenoArgs& a, unsigned index) : firstInput(index / across(a) * INPUTS), left(index % across(a) * SLAB) {}
+
+  // Returns false, having written nothing, after an overflow in the premises.
+  INLINE bool multiply(const SugenoArgs& a) const {
+    auto tile = productTile(a, a.partRows);
+    unsigned column = left + threadIdx.x % WARP * 4;
+    Shares<PREMISES> shares{tile, column % a.secondTable, min(column / a.secondTable, outputs(a) - 1)};
+    Product<true> product;
+    product.run(Features{tile.inputs + firstInput, tile.inputPitch, tile.rows, a.squares - firstInput, PREMISES ? a.squares : 0}, shares);
+    if (PREMISES && !product.isFinite(a.rules - left)) return false;
+
+    float total = columnTotal(shares.totals);
+    Part part(a, blockIdx.y, a.first > 0);
+    column = left + product.ownColumn();
+    int output = column / a.secondTable, rule = column % a.secondTable;
+    product.drain([&](int row, float (&sums)[16]) {
+      if (rule >= a.rules || output >= outputs(a)) return;
+      if (PREMISES) return depositPremises(a, part, firstInput + row / 2, rule, total, sums);
+      depositSlopes(a, part, firstInput + row, output * a.rules + rule, sums);
+      if (firstInput + row == 0) deposit(part.byConclusions + (a.inputs * a.outputs + output) * a.rules + rule, total, part.accumulate);
+    });
+    return true;
+  }
+};
+
+// Each row of the grid takes a part: first the pieces of the premises, if they are wanted, then
+// those of the conclusions.
 KERNEL(BLOCK, 2) sugenoBackwardProduct(SugenoArgs a) {
-  auto tile = productTile(a, a.partRows);
-  Part part(a, blockIdx.y, a.first > 0);
-  int columns = conclusionColumns<int>(a), across = ceilDiv(columns, SLAB), pieces = across * ceilDiv(a.inputs, SLAB);
-  if (blockIdx.x >= pieces) {
-    premiseGradientItem<int>(a, tile, part, (blockIdx.x - pieces) * BLOCK + threadIdx.x);
+  using Premises = Piece<true>;
+  int premisePieces = a.byCentres || a.byLogWidths ? Premises::across(a) * ceilDiv(a.inputs, Premises::INPUTS) : 0;
+  if (blockIdx.x >= premisePieces) {
+    Piece<false>(a, blockIdx.x - premisePieces).multiply(a);
     return;
   }
+  Premises piece(a, blockIdx.x);
+  if (canExpand(a, piece.left) && piece.multiply(a)) return;
 
-  Product<true> product;
-  int top = blockIdx.x / across * SLAB, left = blockIdx.x % across * SLAB;
-  int ownColumn = left + product.stagedColumn(), source = min(ownColumn, columns - 1);
-  Shares shares{tile.firings(0) + source % a.rules, tile.byOutputs(0) + source / a.rules, tile.workPitch, tile.notePitch, tile.rows};
-  product.run(tile.inputs + top, tile.inputPitch, tile.rows, a.inputs - top, shares);
-
-  UNROLL for (int m = 0; m < 4; m++) {
-    auto each = [&](auto visit) {
-      UNROLL for (int n = 0; n < 4; n++)
-        UNROLL for (int i = 0; i < 4; i++) {
-          int d = top + product.band(m) + i / 2 * 8 + product.g, column = left + product.octet(n) + 2 * product.t + i % 2;
-          visit(product.sums[m][n][i], d * columns + column, d < a.inputs && column < columns);
-        }
-    };
-    each([&](float& sum, int at, bool real) { sum += part.start(part.byConclusions, at, real); });
-    each([&](float& sum, int at, bool real) { if (real) part.byConclusions[at] = sum; });
-  }
-
-  __shared__ float totals[BLOCK];
-  totals[threadIdx.x] = shares.total;
-  __syncthreads();
-  if (top == 0 && threadIdx.x < SLAB && ownColumn < columns)
-    deposit(part.byConclusions + a.inputs * columns + ownColumn, shares.total + totals[threadIdx.x + SLAB], part.accumulate);
+  auto tile = productTile(a, a.partRows);
+  Part part(a, blockIdx.y, a.first > 0);
+  int groups = ceilDiv(min(a.inputs - piece.firstInput, Premises::INPUTS), PREMISE_GROUP);
+  forEachRule(a, piece.left, groups, [&](int group, int rule) { premiseGradient(a, tile, part, piece.firstInput + group * PREMISE_GROUP, rule); });
 }

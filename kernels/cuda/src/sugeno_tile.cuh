@@ -6,12 +6,14 @@
 // A tile lies in shared memory, with Index int, or in global memory, with Index int64_t. Its rows
 // are padded to whole groups with rows of weight 0, and its inputs with zeros. Each row has:
 //
-//   inputs   x
+//   inputs   x, and for the staged products x²
 //   work     two tables. The first holds each rule's log2 firing, then its firing before
 //            normalising, then e = ∂loss/∂(ln firing). The second holds each output of each rule
 //            (order 1 only), then each rule's normalised firing f.
 //   notes    the targets, later G = ∂loss/∂y; the weight; 1/Σ firing; y
 template <class Index> struct Tile {
+  static constexpr bool STAGED = sizeof(Index) > sizeof(int);
+
   float *inputs, *notes, *work;
   Index inputPitch, notePitch, workPitch;
   int secondTable, outputs;
@@ -66,7 +68,10 @@ INLINE void loadRow(const Team& team, const SugenoArgs& a, const Step* step, con
     float values[IN_FLIGHT];
     UNROLL for (int i = 0; i < IN_FLIGHT; i++) values[i] = first + i * team.size < known ? __ldg(x + first + i * team.size) : 0;
     UNROLL for (int i = 0; i < IN_FLIGHT; i++)
-      if (first + i * team.size < padded) tile.x(row)[first + i * team.size] = values[i];
+      if (first + i * team.size < padded) {
+        tile.x(row)[first + i * team.size] = values[i];
+        if (Tile<Index>::STAGED && a.squares) tile.x(row)[a.squares + first + i * team.size] = values[i] * values[i];
+      }
   }
 
   if (team.rank == 0) tile.weight(row) = weight;

@@ -10,7 +10,14 @@
 //   C, 16 × 8:  (g, 2t)  (g, 2t + 1)  (g + 8, 2t)  (g + 8, 2t + 1)
 struct Seat {
   int warp, lane, g, t;
-  INLINE Seat() : warp(threadIdx.x / WARP), lane(threadIdx.x % WARP), g(lane / 4), t(lane % 4) {}
+  INLINE Seat() { findSeat(); }
+
+  // Called again after a hot loop, this spares the loop from holding indices for the code after it.
+  INLINE void findSeat() {
+    unsigned thread;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    warp = thread / WARP, lane = thread % WARP, g = lane / 4, t = lane % 4;
+  }
 };
 
 template <int N> struct Split {
