@@ -139,7 +139,7 @@ func (l *labelled) encode(schema fuzzy.Schema) Rows {
 	features, width := schema.Features(), schema.Width()
 	n := len(l.rows)
 	encoded := Rows{N: n, X: make([]float32, n*features), Y: make([]float32, n*width)}
-	const run = 2048
+	run := rowsPerRun(features + width)
 	inParallel((n+run-1)/run, func(part int) {
 		raw := make([]float64, max(len(l.inputs), len(l.targets)))
 		scaled := make([]float64, max(features, width))
@@ -158,6 +158,9 @@ func (l *labelled) encode(schema fuzzy.Schema) Rows {
 	}
 	return encoded
 }
+
+// rowsPerRun is how many rows of a width make a job for one core.
+func rowsPerRun(width int) int { return min(max(1<<14/width, 8), 2048) }
 
 // narrow rounds to float32, within limits whose squares stay finite there.
 func narrow(to []float32, from []float64) {
@@ -179,7 +182,7 @@ func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, note
 	if score, err = model.Score(l.inputs.gather(l.rows), l.targets.gather(l.rows), l.weights()); err != nil {
 		return score, nil, t.locate(err, l.rows)
 	}
-	return score, append(l.notes, rangeNote(t.name, score.OutOfRange, score.Rows)...), nil
+	return score, append(l.notes, tally{score.Rows, score.OutOfRange, score.Defaulted, score.NoRuleFired}.notes(t.name, "they count as misses")...), nil
 }
 
 // locate says where in the table a row of a batch failed.
@@ -190,9 +193,29 @@ func (t *Table) locate(err error, rows []int) error {
 	return err
 }
 
-func rangeNote(file string, far, rows int) []string {
-	if far == 0 {
-		return nil
+// tally counts rows by their status.
+type tally struct{ rows, far, defaulted, silent int }
+
+func (t *tally) add(status fuzzy.Status) {
+	switch t.rows++; status {
+	case fuzzy.OutOfRange:
+		t.far++
+	case fuzzy.Defaulted:
+		t.defaulted++
+	case fuzzy.NoRuleFired:
+		t.silent++
 	}
-	return []string{fmt.Sprintf("%s: %s of %d out of range: far from the training rows, a prediction is an extrapolation", file, count(far, "row"), rows)}
+}
+
+// notes reports the counts. ifSilent says what became of the rows on which no rule fired.
+func (t tally) notes(file, ifSilent string) (notes []string) {
+	note := func(rows int, what string) {
+		if rows > 0 {
+			notes = append(notes, fmt.Sprintf("%s: %s of %d %s", file, count(rows, "row"), t.rows, what))
+		}
+	}
+	note(t.far, "out of range: far from the training rows, a prediction is an extrapolation")
+	note(t.defaulted, "fired no rule, and took the default")
+	note(t.silent, "fired no rule; "+ifSilent)
+	return notes
 }

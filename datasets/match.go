@@ -19,6 +19,9 @@ type field struct {
 
 func (t *Table) newField(c *column, model *fuzzy.Column) (field, error) {
 	f := field{column: c, model: model}
+	if model.Grade {
+		return f, t.requireGrades(c)
+	}
 	if !model.IsText() {
 		return f, t.requireNumbers(c, "")
 	}

@@ -15,7 +15,7 @@ import (
 // Predict reads a table as Read does, and writes CSV with a header and a line for each of its rows:
 // the columns named by keep, then the outputs or, for a classifier, the class and the probability
 // of each class. It streams, in constant memory, so an error may follow some lines of results.
-// The notes count what was filled or out of range.
+// Where no rule fired the cells are empty. The notes count such rows, and what was filled or out of range.
 func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []string) (notes []string, err error) {
 	schema := model.Schema()
 	s, err := newScanner(r, name, namesOf(schema.Inputs))
@@ -43,7 +43,7 @@ func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []s
 		// With one column, a blank line may have been meant as a row.
 		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, count(blank, "blank line")))
 	}
-	return slices.Concat(notes, positionNote(name, inputs), p.gaps.notes(name), rangeNote(name, p.far, p.rows)), nil
+	return slices.Concat(notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, "they are left empty, unless --fallback gives a value")), nil
 }
 
 // predictionHeader names the results after the outputs. A kept column of such a name, like the
@@ -67,12 +67,20 @@ func predictionHeader(schema fuzzy.Schema, kept []string) []string {
 
 // predictions writes the results for one chunk after another, and keeps count.
 type predictions struct {
-	model               *fuzzy.Model
-	out                 io.Writer
-	header              []string // until it is written
-	gaps                gaps
-	rows, far           int
+	model  *fuzzy.Model
+	out    io.Writer
+	header []string // until it is written
+	gaps   gaps
+	tally
 	firstLine, lastLine int // of the rows
+}
+
+func (t *Table) everyRow() []int {
+	rows := make([]int, t.rows)
+	for r := range rows {
+		rows[r] = r
+	}
+	return rows
 }
 
 func (p *predictions) write(next chunk) error {
@@ -80,10 +88,7 @@ func (p *predictions) write(next chunk) error {
 	if err != nil {
 		return err
 	}
-	rows := make([]int, next.rows)
-	for r := range rows {
-		rows[r] = r
-	}
+	rows := next.everyRow()
 	p.gaps.count(inputs, rows)
 	if next.rows > 0 {
 		p.firstLine, p.lastLine = cmp.Or(p.firstLine, next.line(0)), next.line(next.rows-1)
@@ -93,9 +98,7 @@ func (p *predictions) write(next chunk) error {
 		return next.locate(err, rows)
 	}
 	for _, status := range statuses {
-		if p.rows++; status == fuzzy.OutOfRange {
-			p.far++
-		}
+		p.add(status)
 	}
 	if p.header != nil {
 		if err := csv.NewWriter(p.out).WriteAll([][]string{p.header}); err != nil {
@@ -103,7 +106,7 @@ func (p *predictions) write(next chunk) error {
 		}
 		p.header = nil
 	}
-	const run = 512
+	run := rowsPerRun(len(inputs) + p.model.Schema().Width())
 	texts := make([]bytes.Buffer, (next.rows+run-1)/run)
 	err = forEach(len(texts), func(i int) error {
 		return p.format(&texts[i], next, values, rows[i*run:min((i+1)*run, next.rows)])
@@ -114,7 +117,7 @@ func (p *predictions) write(next chunk) error {
 	return err
 }
 
-func (p *predictions) format(w io.Writer, from chunk, values []float64, rows []int) error {
+func (p *predictions) format(w *bytes.Buffer, from chunk, values []float64, rows []int) error {
 	schema := p.model.Schema()
 	width, kept := len(values)/from.rows, len(from.kept)/from.rows
 	out := csv.NewWriter(w)
@@ -129,7 +132,13 @@ func (p *predictions) format(w io.Writer, from chunk, values []float64, rows []i
 			record = append(record, inert(schema.Class(prediction)))
 		}
 		for _, value := range prediction {
-			record = append(record, fuzzy.FormatNumber(value))
+			if record = append(record, ""); isPresent(value) {
+				record[len(record)-1] = fuzzy.FormatNumber(value)
+			}
+		}
+		if len(record) == 1 && record[0] == "" { // encoding/csv would write a blank line, which is not a row
+			out.Flush()
+			w.WriteString(`""`)
 		}
 		if err := out.Write(record); err != nil {
 			return err

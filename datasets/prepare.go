@@ -28,6 +28,9 @@ type Spec struct {
 	// Text names columns whose values are categories even though they look like numbers.
 	Text []string
 	Task Task
+	// Grades takes every input and target as a grade from 0 to 1, as it is: nothing is scaled,
+	// filled, left out or taken as a class, and no rows are set aside.
+	Grades bool
 	// Weight is a column of row weights, or Balanced.
 	Weight string
 	Split  Split
@@ -69,7 +72,12 @@ func Prepare(t *Table, spec Spec) (*Data, error) {
 	if t.headerless {
 		data.Notes = append(data.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
 	}
-	if err := data.learnSchema(t, r, spec.Task); err != nil {
+	if spec.Grades {
+		err = data.takeGrades(t, r, spec)
+	} else {
+		err = data.learnSchema(t, r, spec.Task)
+	}
+	if err != nil {
 		return nil, err
 	}
 	l, err := t.label(data.Schema, spec.Weight)
@@ -77,9 +85,11 @@ func Prepare(t *Table, spec Spec) (*Data, error) {
 		return nil, err
 	}
 	random := rand.New(rand.NewPCG(spec.Seed, 0))
-	data.Notes = slices.Concat(data.Notes, l.notes, l.suspectInputs(random))
+	if data.Notes = append(data.Notes, l.notes...); !spec.Grades {
+		data.Notes = append(data.Notes, l.suspectInputs(random)...)
+	}
 	data.Train = len(l.rows)
-	if spec.Valid == nil {
+	if spec.Valid == nil && !spec.Grades {
 		var how string
 		if data.Train, how, err = l.setAside(spec.Split, r.group, random); err != nil {
 			return nil, err
@@ -128,11 +138,13 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 		}
 	}
 	// Where --target and --ignore both match a column, the one that names it exactly wins.
+	isIgnored := setOf(ignored)
 	r.targets = slices.DeleteFunc(r.targets, func(c *column) bool {
-		return slices.Contains(ignored, c) && (slices.Contains(spec.Ignore, c.name) || !slices.Contains(spec.Targets, c.name))
+		return isIgnored[c] && (slices.Contains(spec.Ignore, c.name) || !slices.Contains(spec.Targets, c.name))
 	})
+	isTarget := setOf(r.targets)
 	for _, c := range t.columns {
-		if c != r.weight && c != r.group && !slices.Contains(ignored, c) && !slices.Contains(r.targets, c) {
+		if c != r.weight && c != r.group && !isIgnored[c] && !isTarget[c] {
 			r.inputs = append(r.inputs, c)
 		}
 	}
@@ -147,6 +159,14 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 		_, err := t.find(used[i].name) // refuses a name that is used twice
 		return err
 	})
+}
+
+func setOf(columns []*column) map[*column]bool {
+	set := make(map[*column]bool, len(columns))
+	for _, c := range columns {
+		set[c] = true
+	}
+	return set
 }
 
 func (d *Data) learnSchema(t *Table, r roles, task Task) error {

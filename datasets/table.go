@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"sort"
 	"strings"
 
@@ -138,13 +137,14 @@ var withoutGaps = strings.NewReplacer(" ", "", "_", "")
 // A pattern that is a column's name means only that column.
 func (t *Table) selectColumns(flag string, patterns []string) ([]*column, error) {
 	var selected []*column
+	taken := map[*column]bool{}
 	for _, pattern := range patterns {
 		pattern = strings.TrimSpace(pattern)
 		exact, found := t.has(pattern), false
 		for _, c := range t.columns {
 			if c.name == pattern || !exact && matchesGlob(pattern, c.name) {
-				if found = true; !slices.Contains(selected, c) {
-					selected = append(selected, c)
+				if found = true; !taken[c] {
+					selected, taken[c] = append(selected, c), true
 				}
 			}
 		}

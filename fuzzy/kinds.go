@@ -31,12 +31,13 @@ type kind struct {
 }
 
 var kinds = []kind{
-	{"sugeno", func() System { return new(Sugeno) }, []string{"sugeno.go"}},
+	{"sugeno", func() System { return new(Sugeno) }, []string{"gaussian.go", "sugeno.go"}},
 }
 
 // Generated packages hold a copy of these files, so they keep to Go 1.22 and use no other file.
 //
-//go:embed schema.go predictor.go sugeno.go
+//go:embed schema.go predictor.go gaussian.go sets.go defuzzify.go norms.go
+//go:embed sugeno.go relation.go logic.go
 var sourceFiles embed.FS
 
 var sharedSources = []string{"schema.go", "predictor.go"}

@@ -45,9 +45,31 @@ func (m *Model) System() System { return m.system }
 
 // Predict takes one raw value for each input and writes Schema.Width values: the outputs in the
 // user's units, or the probability of each class. It does not allocate. A wrong length is an
-// error, and so is an input too large to give a finite result.
+// error, and so is an input too large to give a finite result. If no rule fires, and there is no
+// default, the error is ErrNoRuleFired.
 func (m *Model) Predict(row, prediction []float64) (Status, error) {
 	return m.predictor.predict(row, prediction)
+}
+
+// WithFallback returns a twin that answers a row on which no rule fires with the value, a number
+// or the name of a class, and the status Defaulted. The fallback is not saved or exported.
+func (m *Model) WithFallback(value string) (*Model, error) {
+	schema := m.Schema()
+	number, ok := ParseNumber(value)
+	fallback := slices.Repeat([]float64{number}, schema.Width())
+	if output := &schema.Outputs[0]; output.IsText() {
+		class := output.Category(value)
+		if !(class >= 0) {
+			return nil, fmt.Errorf("%q is not a class of %q; choose from %q", value, output.Name, output.Categories)
+		}
+		output.encode(class, fallback)
+	} else if !ok || !finite(number) {
+		return nil, fmt.Errorf("%q is not a finite number", value)
+	}
+	twin := *m
+	twin.predictor = newPredictor(schema, m.system)
+	twin.predictor.fallback = fallback
+	return &twin, nil
 }
 
 // RowError is the failure of one row of a batch.
@@ -60,7 +82,8 @@ func (e *RowError) Error() string { return fmt.Sprintf("row %d: %v", e.Row, e.Er
 func (e *RowError) Unwrap() error { return e.Err }
 
 // PredictBatch is Predict for rows laid end to end, on every core. The predictions are laid out
-// likewise. The first row that fails is reported as a *RowError.
+// likewise. The first row that fails is reported as a *RowError. A row on which no rule fires is
+// not a failure: it has the status NoRuleFired, and NaN for the values that it lacks.
 func (m *Model) PredictBatch(rows []float64) ([]float64, []Status, error) {
 	inputs, width := len(m.Schema().Inputs), m.predictor.width
 	if len(rows)%inputs != 0 {
@@ -73,7 +96,7 @@ func (m *Model) PredictBatch(rows []float64) ([]float64, []Status, error) {
 	inParallel(len(statuses), func(from, to int) {
 		for r := from; r < to; r++ {
 			var err error
-			if statuses[r], err = m.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); err != nil {
+			if statuses[r], err = m.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); err != nil && statuses[r] != NoRuleFired {
 				lock.Lock()
 				defer lock.Unlock()
 				if failure == nil || r < failure.Row {
@@ -91,12 +114,13 @@ func (m *Model) PredictBatch(rows []float64) ([]float64, []Status, error) {
 
 // inParallel shares runs of rows among the cores.
 func inParallel(rows int, work func(from, to int)) {
-	const run = 256
+	const runsPerCore, longestRun = 8, 256
+	run := min(rows/(runsPerCore*runtime.GOMAXPROCS(0))+1, longestRun)
 	var taken atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), (rows+run-1)/run) {
 		workers.Go(func() {
-			for from := int(taken.Add(run)) - run; from < rows; from = int(taken.Add(run)) - run {
+			for from := int(taken.Add(int64(run))) - run; from < rows; from = int(taken.Add(int64(run))) - run {
 				work(from, min(from+run, rows))
 			}
 		})
@@ -129,6 +153,8 @@ func (c *Column) check() error {
 		return fmt.Errorf("the fill value %g is not the index of a category", c.Fill)
 	case !c.IsText() && c.Scale <= 0:
 		return fmt.Errorf("the scale is %g; it must be positive", c.Scale)
+	case c.Grade && (c.IsText() || c.Mean != 0 || c.Scale != 1):
+		return errors.New("a grade is not scaled, and has no categories")
 	case c.Min > c.Max:
 		return fmt.Errorf("the range from %g to %g is empty", c.Min, c.Max)
 	}

@@ -1,6 +1,7 @@
 package fuzzy
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"sync"
@@ -15,25 +16,42 @@ const (
 	// OutOfRange marks an extrapolation: the row is far from every rule, or one of its inputs is
 	// far outside the training range or is an unseen category. The value is still given.
 	OutOfRange
+	// Defaulted marks a row on which no rule fired, and which took a default that the system or
+	// the caller states.
+	Defaulted
+	// NoRuleFired marks a row on which no rule fired, with no default. The outputs that have no
+	// value are NaN.
+	NoRuleFired
 )
+
+// ErrNoRuleFired is the error of a row whose status is NoRuleFired.
+var ErrNoRuleFired = errors.New("no rule fired")
 
 // inferrer is the part of a system that prediction needs.
 type inferrer interface {
 	// Infer writes the scaled outputs, or the scores of the classes, for scaled features.
+	// With the status NoRuleFired, the outputs that have no value are NaN.
 	Infer(features, outputs []float64) Status
 	// confidences turns the scores of the classes, in place, into what a prediction reports.
 	confidences(scores []float64)
 }
 
+// preparer is a system that infers faster with tables that are made once.
+type preparer interface{ prepared() inferrer }
+
 // predictor takes raw values through a system to raw predictions.
 type predictor struct {
-	schema  Schema
-	system  inferrer
-	width   int
-	buffers sync.Pool // of *[]float64, each with room for the features
+	schema   Schema
+	system   inferrer
+	width    int
+	fallback []float64 // nil, or the prediction for a row on which no rule fires
+	buffers  sync.Pool // of *[]float64, each with room for the features
 }
 
 func newPredictor(schema Schema, system inferrer) *predictor {
+	if slow, ok := system.(preparer); ok {
+		system = slow.prepared()
+	}
 	p := &predictor{schema: schema, system: system, width: schema.Width()}
 	p.buffers.New = func() any {
 		features := make([]float64, schema.Features())
@@ -48,17 +66,23 @@ func (p *predictor) predict(row, prediction []float64) (Status, error) {
 		return OutOfRange, fmt.Errorf("the model takes %d inputs and gives %d values, not %d and %d",
 			len(inputs), p.width, len(row), len(prediction))
 	}
+	if err := checkGrades("input", inputs, row); err != nil {
+		return OutOfRange, err
+	}
 	features := p.buffers.Get().(*[]float64)
 	p.schema.EncodeInputs(row, *features)
 	status := p.infer(*features, prediction)
 	p.buffers.Put(features)
+	if status == NoRuleFired {
+		return status, ErrNoRuleFired
+	}
 
 	farthest, excess := 0, 0.0
 	for i, value := range row {
 		if e := inputs[i].excess(value); e > excess {
 			farthest, excess = i, e
 		} else if inputs[i].isUnseen(value) {
-			status = OutOfRange
+			status = max(status, OutOfRange)
 		}
 	}
 	if !finite(prediction...) {
@@ -66,9 +90,19 @@ func (p *predictor) predict(row, prediction []float64) (Status, error) {
 			inputs[farthest].Name, row[farthest], inputs[farthest].Min, inputs[farthest].Max)
 	}
 	if excess > farDeviations {
-		status = OutOfRange
+		status = max(status, OutOfRange)
 	}
 	return status, nil
+}
+
+// checkGrades refuses a value that is not a grade in a column of grades.
+func checkGrades(role string, columns []Column, row []float64) error {
+	for i, value := range row {
+		if notGrade(value) && columns[i].Grade {
+			return fmt.Errorf("%s %q: %w", role, columns[i].Name, CheckGrade(value))
+		}
+	}
+	return nil
 }
 
 // infer takes scaled features to a prediction in the user's units.
@@ -76,16 +110,29 @@ func (p *predictor) infer(features, prediction []float64) Status {
 	status := p.system.Infer(features, prediction)
 	if p.schema.Classifies() {
 		p.system.confidences(prediction)
+	} else {
+		for k := range prediction {
+			prediction[k] = p.schema.Outputs[k].decode(prediction[k])
+		}
+	}
+	if status != NoRuleFired || p.fallback == nil {
 		return status
 	}
-	for k := range prediction {
-		prediction[k] = p.schema.Outputs[k].decode(prediction[k])
+	for k, value := range prediction {
+		if math.IsNaN(value) {
+			prediction[k] = p.fallback[k]
+		}
 	}
-	return status
+	return Defaulted
 }
 
 // decode takes a scaled number back to the user's units.
-func (c *Column) decode(scaled float64) float64 { return c.Mean + c.Scale*scaled }
+func (c *Column) decode(scaled float64) float64 {
+	if c.Grade {
+		return asTyped(scaled)
+	}
+	return c.Mean + c.Scale*scaled
+}
 
 func finite(values ...float64) bool {
 	for _, value := range values {

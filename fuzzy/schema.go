@@ -1,6 +1,8 @@
 package fuzzy
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -27,6 +29,42 @@ type Column struct {
 	// Fill is the raw value to use when nothing is known: a missing input takes it (the median
 	// or the commonest category), and the baseline predicts it (the mean or the commonest class).
 	Fill float64 `json:"fill,omitempty"`
+
+	// Grade marks a number from 0 to 1 that is taken as it is, to the precision of a float32.
+	// Any other value is an error, and so is a missing one.
+	Grade bool `json:"grade,omitempty"`
+}
+
+// GradeColumns describes columns of grades.
+func GradeColumns(names ...string) []Column {
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i] = Column{Name: name, Scale: 1, Max: 1, Grade: true}
+	}
+	return columns
+}
+
+// CheckGrade says why a value is not a grade.
+func CheckGrade(value float64) error {
+	switch {
+	case math.IsNaN(value):
+		return errors.New("the grade is missing or NaN; give a number from 0 to 1")
+	case notGrade(value):
+		return fmt.Errorf("%g is not a grade; give a number from 0 to 1", value)
+	}
+	return nil
+}
+
+func notGrade(value float64) bool { return !(value >= 0 && value <= 1) }
+
+// asTyped rounds to float32, and returns the shortest decimal that does so too: 0.3 stays 0.3.
+func asTyped(grade float64) float64 {
+	if grade == 0 {
+		return 0
+	}
+	var digits [24]byte
+	grade, _ = strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], float64(float32(grade)), 'e', -1, 32)), 64)
+	return grade
 }
 
 // Unseen is the raw value of a category that the training rows did not have.
@@ -129,8 +167,11 @@ func (s Schema) Width() int { return countFeatures(s.Outputs) }
 // Classifies reports whether the output is a class.
 func (s Schema) Classifies() bool { return len(s.Outputs) == 1 && s.Outputs[0].IsText() }
 
-// Class names the most probable class of a classifier's prediction.
+// Class names the most probable class of a classifier's prediction, or is "" if no rule fired.
 func (s Schema) Class(prediction []float64) string {
+	if math.IsNaN(prediction[0]) {
+		return ""
+	}
 	return s.Outputs[0].Categories[largest(prediction)]
 }
 

@@ -23,8 +23,9 @@ type Score struct {
 	Accuracy, AUC float64
 	Recall        []float64
 
-	// OutOfRange counts the rows with that status.
-	OutOfRange int
+	// These count the rows with each status. A row on which no rule fired counts as a miss: the
+	// wrong class, or the end of the training range that is farther from its target.
+	OutOfRange, Defaulted, NoRuleFired int
 
 	// Baseline scores the training mean, or the commonest training class, on the same rows.
 	Baseline *Score
@@ -39,6 +40,11 @@ func (m *Model) Score(rows, targets, weights []float64) (Score, error) {
 	}
 	if n := len(statuses); n == 0 || len(targets) != n*len(m.Schema().Outputs) || weights != nil && len(weights) != n {
 		return Score{}, fmt.Errorf("cannot score %d rows with %d targets and %d weights", n, len(targets), len(weights))
+	}
+	for r, outputs := 0, m.Schema().Outputs; r < len(statuses); r++ {
+		if err := checkGrades("target", outputs, targets[r*len(outputs):][:len(outputs)]); err != nil {
+			return Score{}, &RowError{r, err}
+		}
 	}
 	if !finite(targets...) || !finite(weights...) || weights != nil && slices.Min(weights) < 0 {
 		return Score{}, errors.New("cannot score rows whose targets or weights are NaN or infinite, or whose weights are negative")
@@ -101,12 +107,26 @@ func (m *Model) score(predictions []float64, statuses []Status, want truth) Scor
 	score := measure(schema.Outputs, func(r int) []float64 { return predictions[r*width:][:width] })
 	baseline := measure(schema.Outputs, func(int) []float64 { return plain })
 	score.Baseline = &baseline
+	var counts [NoRuleFired + 1]int
 	for _, status := range statuses {
-		if status == OutOfRange {
-			score.OutOfRange++
-		}
+		counts[status]++
 	}
+	score.OutOfRange, score.Defaulted, score.NoRuleFired = counts[OutOfRange], counts[Defaulted], counts[NoRuleFired]
 	return score
+}
+
+// miss is the error of a prediction. If there is none (NaN) it is the largest within the training
+// range, so that a model cannot score better by staying silent.
+func (c *Column) miss(predicted, target float64) float64 {
+	switch {
+	case math.IsNaN(predicted) && c.Min < c.Max:
+		return max(c.Max-target, target-c.Min)
+	case math.IsNaN(predicted):
+		return math.Abs(c.Fill-target) + c.Scale
+	case c.Grade && float32(predicted) == float32(target):
+		return 0
+	}
+	return predicted - target
 }
 
 func (t truth) regression(outputs []Column, prediction func(row int) []float64) Score {
@@ -120,7 +140,7 @@ func (t truth) regression(outputs []Column, prediction func(row int) []float64) 
 		total += weight
 		for k, predicted := range prediction(r) {
 			target := t.targets[r*len(outputs)+k]
-			miss, offset := (predicted-target)/outputs[k].Scale, (target-t.targets[k])/outputs[k].Scale
+			miss, offset := outputs[k].miss(predicted, target)/outputs[k].Scale, (target-t.targets[k])/outputs[k].Scale
 			sums[k].errors += weight * miss * miss
 			sums[k].targets += weight * offset
 			sums[k].squares += weight * offset * offset
@@ -149,7 +169,7 @@ func (t truth) classification(outputs []Column, prediction func(row int) []float
 			continue
 		}
 		present[int(class)] += weight
-		if largest(prediction(r)) == int(class) {
+		if largest(prediction(r)) == int(class) && finite(prediction(r)...) {
 			score.Recall[int(class)] += weight
 			score.Accuracy += weight
 		}
@@ -176,6 +196,11 @@ func (t truth) areaUnderCurve(class int, prediction func(row int) []float64) flo
 	rows := make([]ranked, len(t.targets))
 	for r := range rows {
 		rows[r] = ranked{prediction(r)[class], r}
+		if math.IsNaN(rows[r].confidence) { // no rule fired: rank it at the wrong end
+			if rows[r].confidence = 2; t.targets[r] == float64(class) {
+				rows[r].confidence = -1
+			}
+		}
 	}
 	slices.SortFunc(rows, func(a, b ranked) int { return cmp.Compare(a.confidence, b.confidence) })
 	var area, members, others, tiedMembers, tiedOthers float64
@@ -194,22 +219,25 @@ func (t truth) areaUnderCurve(class int, prediction func(row int) []float64) flo
 }
 
 // MarshalJSON writes "rows", then "outputs", "rmse" and "r2" or "accuracy", "auc", "classes" and
-// "recall", then "out_of_range" and "baseline".
+// "recall", then "out_of_range", "defaulted" and "no_rule_fired" (these two unless 0), and "baseline".
 func (s Score) MarshalJSON() ([]byte, error) {
 	file := struct {
-		Rows       int      `json:"rows"`
-		Outputs    []string `json:"outputs,omitempty"`
-		RMSE       []any    `json:"rmse,omitempty"`
-		R2         []any    `json:"r2,omitempty"`
-		Accuracy   any      `json:"accuracy,omitempty"`
-		AUC        any      `json:"auc,omitempty"`
-		Classes    []string `json:"classes,omitempty"`
-		Recall     []any    `json:"recall,omitempty"`
-		OutOfRange int      `json:"out_of_range"`
-		Baseline   *Score   `json:"baseline,omitempty"`
+		Rows        int      `json:"rows"`
+		Outputs     []string `json:"outputs,omitempty"`
+		RMSE        []any    `json:"rmse,omitempty"`
+		R2          []any    `json:"r2,omitempty"`
+		Accuracy    any      `json:"accuracy,omitempty"`
+		AUC         any      `json:"auc,omitempty"`
+		Classes     []string `json:"classes,omitempty"`
+		Recall      []any    `json:"recall,omitempty"`
+		OutOfRange  int      `json:"out_of_range"`
+		Defaulted   int      `json:"defaulted,omitempty"`
+		NoRuleFired int      `json:"no_rule_fired,omitempty"`
+		Baseline    *Score   `json:"baseline,omitempty"`
 	}{
 		Rows: s.Rows, Outputs: s.Outputs, RMSE: nullable(s.RMSE...), R2: nullable(s.R2...),
-		Classes: s.Classes, Recall: nullable(s.Recall...), OutOfRange: s.OutOfRange, Baseline: s.Baseline,
+		Classes: s.Classes, Recall: nullable(s.Recall...), Baseline: s.Baseline,
+		OutOfRange: s.OutOfRange, Defaulted: s.Defaulted, NoRuleFired: s.NoRuleFired,
 	}
 	if s.Classes != nil {
 		file.Accuracy, file.AUC = nullable(s.Accuracy)[0], nullable(s.AUC)[0]

@@ -1,0 +1,49 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// takeGrades makes the schema of a table of grades. Matching the table to it checks the cells.
+func (d *Data) takeGrades(t *Table, r roles, spec Spec) error {
+	switch {
+	case spec.Task == Classify || len(spec.Text) > 0:
+		return errors.New("this model takes every column as a grade from 0 to 1, so --classify and --text do not apply")
+	case spec.Split != SplitAuto || spec.Group != "":
+		return errors.New("this model sets no rows aside, so --split and --group do not apply; give other rows with --valid or --test")
+	}
+	d.Schema = fuzzy.Schema{Inputs: fuzzy.GradeColumns(columnNames(r.inputs)...), Outputs: fuzzy.GradeColumns(columnNames(r.targets)...)}
+	for k, target := range r.targets {
+		mean := 0.0
+		for _, grade := range target.numbers {
+			mean += grade
+		}
+		d.Schema.Outputs[k].Fill = mean / float64(max(t.rows, 1))
+	}
+	d.Notes = append(d.Notes, fmt.Sprintf("grades of %s (%s) from %s (%s) in %s",
+		count(len(r.targets), "output"), span(r.targets), count(len(r.inputs), "input"), span(r.inputs), count(t.rows, "row")))
+	return nil
+}
+
+// span names a few columns, or the first and the last of many.
+func span(columns []*column) string {
+	if len(columns) <= 3 {
+		return list(columnNames(columns))
+	}
+	return fuzzy.Printable(columns[0].name) + " to " + fuzzy.Printable(columns[len(columns)-1].name)
+}
+
+// requireGrades refuses any cell of a column that is not a number from 0 to 1.
+func (t *Table) requireGrades(c *column) error {
+	for row, number := range c.numbers {
+		if err := fuzzy.CheckGrade(number); c.isWord(row) {
+			return t.cellError(row, c, "%.40q is not a grade; give a number from 0 to 1, with a decimal point", c.text(row))
+		} else if err != nil {
+			return t.cellError(row, c, "%v", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,188 @@
+package fuzzy
+
+import (
+	"math"
+	"slices"
+	"sync"
+)
+
+// Logic is a network of AND and OR neurons over the grades of labels.
+//
+// For a classifier the last layer has a neuron for each class, and a prediction is their grades
+// scaled to sum to 1. For a regression it has one for each of Centres, and an output is the mean of
+// its centres weighted by their grades.
+type Logic struct {
+	// Labels holds the labels of each feature. A 0/1 feature has one, with no name.
+	Labels [][]Label
+	// Complement follows the grades of all the labels with 1 - grade for each.
+	Complement bool
+	Norms      Norms
+	Layers     []LogicLayer
+	// Otherwise is nil, or the least grade of each neuron of the last layer.
+	Otherwise []float64
+	// Centres, for a regression, holds the scaled centres of each output's labels, and
+	// OutputLabels their names.
+	Centres      [][]float64
+	OutputLabels [][]string
+	// Scores is optional, and does not affect predictions.
+	Scores *ListScores
+}
+
+// Label is a named fuzzy set of a feature, in scaled units.
+type Label struct {
+	Name string
+	Set  Trapezoid
+}
+
+// LogicLayer is a layer of neurons of one type, with weights w and inputs x from 0 to 1:
+//
+//	AND neuron: AND over i of (w_i OR x_i), so the weight 0 makes an input count fully
+//	OR neuron:  OR over i of (w_i AND x_i), so the weight 1 does
+type LogicLayer struct {
+	And             bool
+	Inputs, Neurons int
+	// Weights has a row for each input, and a column for each neuron.
+	Weights []float64
+	// Radial is nil, or an activation for each neuron.
+	Radial []Gaussian
+}
+
+// ListScores compares a network with the list of rules that is read off it.
+type ListScores struct {
+	// On names the rows, such as "validation rows", and Rows counts them.
+	On   string `json:"on"`
+	Rows int    `json:"rows"`
+	// Network and List each hold the accuracy, or the RMSE of each output.
+	Network []float64 `json:"network"`
+	List    []float64 `json:"list"`
+}
+
+// GradeCount is the number of values that Grades writes, which are the inputs of the first layer.
+func (l *Logic) GradeCount() int {
+	count := 0
+	for _, labels := range l.Labels {
+		count += len(labels)
+	}
+	if l.Complement {
+		return 2 * count
+	}
+	return count
+}
+
+// Grades writes the grades of each scaled feature in its labels, and then any complements.
+// It uses only Labels and Complement.
+func (l *Logic) Grades(features, grades []float64) {
+	count := 0
+	for d, labels := range l.Labels {
+		for i := range labels {
+			grades[count] = labels[i].Set.Grade(features[d])
+			count++
+		}
+	}
+	for i := 0; l.Complement && i < count; i++ {
+		grades[count+i] = 1 - grades[i]
+	}
+}
+
+// signals is the grades of the labels, followed by those of each layer.
+type signals []float64
+
+var signalBuffers = sync.Pool{New: func() any { return new(signals) }}
+
+// forward fills in the signals, and returns those of the last layer.
+func (l *Logic) forward(features []float64, into *signals) []float64 {
+	size := l.Layers[0].Inputs
+	for i := range l.Layers {
+		size += l.Layers[i].Neurons
+	}
+	*into = slices.Grow((*into)[:0], size)[:size]
+	rest := *into
+	l.Grades(features, rest)
+	for i := range l.Layers {
+		layer := &l.Layers[i]
+		layer.forward(l.Norms, rest[:layer.Inputs], rest[layer.Inputs:][:layer.Neurons])
+		rest = rest[layer.Inputs:]
+	}
+	return rest
+}
+
+// ignored is the weight, and the grade, with which an input has no effect.
+func (layer *LogicLayer) ignored() float64 {
+	if layer.And {
+		return 1
+	}
+	return 0
+}
+
+func (layer *LogicLayer) forward(norms Norms, inputs, neurons []float64) {
+	ignored := layer.ignored()
+	for h := range neurons {
+		neurons[h] = ignored
+	}
+	for i, x := range inputs {
+		if x == ignored {
+			continue
+		}
+		for h, w := range layer.Weights[i*len(neurons):][:len(neurons)] {
+			switch {
+			case w == ignored:
+			case layer.And:
+				neurons[h] = norms.And(neurons[h], norms.Or(w, x))
+			default:
+				neurons[h] = norms.Or(neurons[h], norms.And(w, x))
+			}
+		}
+	}
+	for h, activation := range layer.Radial {
+		neurons[h] = activation.Grade(neurons[h])
+	}
+}
+
+// Infer writes the scaled outputs, or the grades of the classes, without allocating.
+func (l *Logic) Infer(features, outputs []float64) Status {
+	buffer := signalBuffers.Get().(*signals)
+	defer signalBuffers.Put(buffer)
+	grades := l.forward(features, buffer)
+	if len(l.Centres) == 0 {
+		status := l.raiseToFloor(grades, 0)
+		copy(outputs, grades)
+		return status
+	}
+	status, first := InRange, 0
+	for k, centres := range l.Centres {
+		own := grades[first:][:len(centres)]
+		status = max(status, l.raiseToFloor(own, first))
+		var fired bool
+		if outputs[k], fired = Centroid(centres, own); !fired {
+			outputs[k] = math.NaN()
+		}
+		first += len(centres)
+	}
+	return status
+}
+
+// raiseToFloor applies Otherwise to the grades of one output, whose neurons start at first.
+func (l *Logic) raiseToFloor(grades []float64, first int) Status {
+	fired := slices.Max(grades) > 0
+	for h := 0; len(l.Otherwise) > 0 && h < len(grades); h++ {
+		grades[h] = max(grades[h], l.Otherwise[first+h])
+	}
+	switch {
+	case fired:
+		return InRange
+	case slices.Max(grades) > 0:
+		return Defaulted
+	}
+	return NoRuleFired
+}
+
+// confidences scales the grades to sum to 1. If all are 0 they become NaN.
+func (*Logic) confidences(grades []float64) {
+	total := 0.0
+	for _, grade := range grades {
+		total += grade
+	}
+	for k := range grades {
+		grades[k] /= total
+	}
+}
