@@ -42,25 +42,38 @@ func measureAccuracy(device kernels.Device, folder string, names []string) error
 	}
 	fmt.Println("name\tmetric\tmedian\tmin\tmax\tseconds")
 	for _, set := range sets {
-		var metric string
-		scores, seconds := make([]float64, *seeds), make([]float64, *seeds)
-		for seed := range scores {
-			start := time.Now()
-			result, err := set.train(device, folder, uint64(seed))
-			if err != nil {
-				return err
-			}
-			score := result.Test.Model
-			if metric, scores[seed] = "accuracy", score.Accuracy; score.Classes == nil {
-				metric, scores[seed] = "rmse", floats.Norm(score.RMSE, 2)/math.Sqrt(float64(len(score.RMSE)))
-			}
-			seconds[seed] = time.Since(start).Seconds()
+		r, err := set.measure(device, folder, *seeds)
+		if err != nil {
+			return err
 		}
-		slices.Sort(scores)
-		slices.Sort(seconds)
-		fmt.Printf("%s\t%s\t%.4f\t%.4f\t%.4f\t%.3f\n", set.name, metric, scores[*seeds/2], scores[0], scores[*seeds-1], seconds[*seeds/2])
+		fmt.Printf("%s\t%s\t%.4f\t%.4f\t%.4f\t%.3f\n", set.name, r.metric, r.scores[*seeds/2], r.scores[0], r.scores[*seeds-1], r.seconds[*seeds/2])
 	}
 	return nil
+}
+
+// runs holds a set's test scores and times, each sorted. The RMSE is pooled over the targets.
+type runs struct {
+	metric          string
+	scores, seconds []float64
+}
+
+func (s dataSet) measure(device kernels.Device, folder string, seeds int) (runs, error) {
+	r := runs{scores: make([]float64, seeds), seconds: make([]float64, seeds)}
+	for seed := range seeds {
+		start := time.Now()
+		result, err := s.train(device, folder, uint64(seed))
+		if err != nil {
+			return r, err
+		}
+		score := result.Test.Model
+		if r.metric, r.scores[seed] = "accuracy", score.Accuracy; score.Classes == nil {
+			r.metric, r.scores[seed] = "rmse", floats.Norm(score.RMSE, 2)/math.Sqrt(float64(len(score.RMSE)))
+		}
+		r.seconds[seed] = time.Since(start).Seconds()
+	}
+	slices.Sort(r.scores)
+	slices.Sort(r.seconds)
+	return r, nil
 }
 
 func (s dataSet) train(device kernels.Device, folder string, seed uint64) (*trainer.Result, error) {

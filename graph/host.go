@@ -49,7 +49,10 @@ func (o *op) Do(inputs ...G.Value) (G.Value, error) {
 		return nil, err
 	}
 	defer program.Close()
-	return newValue(all, o.shape()), program.Run([]kernels.Step{{Number: hostCalls.Add(1)}})
+	if err := program.Run([]kernels.Step{{Number: hostCalls.Add(1)}}); err != nil {
+		return nil, err
+	}
+	return newValue(all, o.shape()), nil
 }
 
 func newValue(data []float32, shape tensor.Shape) G.Value {

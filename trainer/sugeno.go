@@ -196,6 +196,7 @@ func (r *sugenoRecipe) startAdam(rows, valid datasets.Rows) (learner, error) {
 
 // chooseRidge returns the conclusions for the candidate with the least validation loss, unless the
 // ridge is settled: by the options, by the first run or, with no validation rows, as the middle one.
+// Candidates go from strong to weak, and a weaker one must win by more than few rows can by luck.
 func (r *sugenoRecipe) chooseRidge(t tables, solve func(ridge float64) ([]float32, error), valid datasets.Rows, rows int, candidates []float64) (best []float32, err error) {
 	if r.Ridge > 0 {
 		r.ridge = r.Ridge * float64(rows)
@@ -204,7 +205,7 @@ func (r *sugenoRecipe) chooseRidge(t tables, solve func(ridge float64) ([]float3
 		r.ridge = cmp.Or(r.ridge, candidates[len(candidates)/2])
 		return solve(r.ridge)
 	}
-	least := math.Inf(1)
+	least, margin := math.Inf(1), 1-0.2/math.Sqrt(float64(valid.N))
 	for _, ridge := range candidates {
 		if t.conclusions, err = solve(ridge); err != nil {
 			return nil, err
@@ -213,7 +214,7 @@ func (r *sugenoRecipe) chooseRidge(t tables, solve func(ridge float64) ([]float3
 		if err != nil {
 			return nil, err
 		}
-		if loss < least || best == nil {
+		if loss < margin*least || best == nil {
 			best, least, r.ridge = t.conclusions, loss, ridge
 		}
 	}

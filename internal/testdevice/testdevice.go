@@ -1,0 +1,27 @@
+// Package testdevice gives tests the device of their build: a GPU with the gpu tag, or else the CPU.
+package testdevice
+
+import (
+	"testing"
+
+	"github.com/fuzzygrad/fuzzygrad/kernels"
+	"github.com/fuzzygrad/fuzzygrad/kernels/cpu"
+	"github.com/fuzzygrad/fuzzygrad/kernels/cuda"
+)
+
+// Open returns a device that lasts as long as the test.
+func Open(t testing.TB) kernels.Device {
+	if !cuda.Built {
+		return cpu.New()
+	}
+	device, err := cuda.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := device.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return device
+}
