@@ -51,18 +51,24 @@ func (c cost) bind(in []operand) kernels.Objective {
 	return objective
 }
 
-func (c cost) of(y *G.Node) (*G.Node, error) {
+// mean checks the cost's nodes against the outputs, and makes it a mean over their rows.
+func (c cost) mean(y *G.Node) (cost, error) {
 	if err := expect("the outputs", y, anyLength, anyLength); err != nil {
-		return nil, err
+		return c, err
 	}
 	var weightsErr error
 	if c.weights != nil {
 		weightsErr = expect("the weights", c.weights, y.Shape()[0])
 	}
-	if err := cmp.Or(expect("the targets", c.targets, y.Shape()...), weightsErr); err != nil {
+	c.scale = 1 / float32(y.Shape()[0])
+	return c, cmp.Or(expect("the targets", c.targets, y.Shape()...), weightsErr)
+}
+
+func (c cost) of(y *G.Node) (*G.Node, error) {
+	c, err := c.mean(y)
+	if err != nil {
 		return nil, err
 	}
-	c.scale = 1 / float32(y.Shape()[0])
 	o := &op{
 		name: c.String(), inputs: append(G.Nodes{y}, c.nodes()...), results: []tensor.Shape{scalar}, constants: []int{1, 2}[:len(c.nodes())],
 		record: func(r kernels.Recorder, out []kernels.Buffer, in []operand) {
@@ -74,6 +80,12 @@ func (c cost) of(y *G.Node) (*G.Node, error) {
 	if layer := ownOp(y); layer != nil && layer.fuse != nil {
 		o.inputs, o.constants, gradients = append(o.inputs, layer.inputs...), append(o.constants, 0), layer.fuse
 	}
+	o.deriveCost(c, gradients)
+	return o.apply()
+}
+
+// deriveCost takes a cost's backward pass from gradients, whose last node is the cost again.
+func (o *op) deriveCost(c cost, gradients func(cost) (G.Nodes, error)) {
 	o.derive = func(upstream *G.Node) (G.Nodes, error) {
 		scaled := c
 		scaled.upstream = upstream
@@ -83,7 +95,6 @@ func (c cost) of(y *G.Node) (*G.Node, error) {
 		}
 		return nodes, err
 	}
-	return o.apply()
 }
 
 // gradients returns the gradient by y, and then the cost.

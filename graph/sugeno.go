@@ -79,7 +79,7 @@ func MeanFiring(x *G.Node, rules Rules) (*G.Node, error) {
 		},
 		derive: func(upstream *G.Node) (G.Nodes, error) {
 			weighted := layer
-			weighted.inputs = append(premises, upstream)
+			weighted.inputs = slices.Concat(premises, G.Nodes{upstream})
 			return weighted.gradients(mean)
 		},
 	}).apply()

@@ -164,7 +164,8 @@ func TestEarlyStoppingKeepsTheBestStep(t *testing.T) {
 	if last.Step == last.Steps || last.Phase != Fitting {
 		t.Errorf("training on noise ended at %+v", last)
 	}
-	kept := math.Pow(result.Validation.Model.RMSE[0]/data.Schema.Outputs[0].Scale, 2) / 2
+	scaled := result.Validation.Model.RMSE[0] / data.Schema.Outputs[0].Scale
+	kept := scaled * scaled / 2
 	for _, check := range checks {
 		if kept > check.Validation*1.0001 {
 			t.Fatalf("the model's validation loss is %g, but step %d had %g", kept, check.Step, check.Validation)

@@ -34,7 +34,7 @@ func (c *command) checkSource() error {
 	case c.Example != "" && !known:
 		return fmt.Errorf("there is no example %q: choose from %s", c.Example, strings.Join(exampleNames(), ", "))
 	}
-	return c.exampleFlags.check()
+	return c.checkExample()
 }
 
 func (c *command) prepare() (*datasets.Data, error) {

@@ -55,7 +55,7 @@ var examples = map[string]example{
 
 func exampleNames() []string { return slices.Sorted(maps.Keys(examples)) }
 
-func (f exampleFlags) check() error {
+func (f exampleFlags) checkExample() error {
 	switch {
 	case f.Example != "friedman" && (f.Rows != 0 || f.Inputs != 0):
 		return errors.New("--rows and --inputs are for --example friedman")

@@ -121,7 +121,7 @@ func positive[T int | float64](flag string, value *T, err *error) T {
 	if value == nil {
 		return 0
 	}
-	if !(*value > 0) {
+	if *value <= 0 {
 		*err = fmt.Errorf("%s must be more than 0, not %v", flag, *value)
 	}
 	return *value

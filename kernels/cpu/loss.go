@@ -52,12 +52,8 @@ func (o *objective) load(s *lossScratch, rows []uint32) {
 
 // compare adds the loss of a loaded tile to its part's, and sets s.dy.
 func (o *objective) compare(s *lossScratch, y []float32, t tile) {
-	gain := o.scale
-	if o.upstream != nil {
-		gain *= o.upstream[0]
-	}
 	var loss float64
-	switch weights := s.weights[:t.rows]; o.kind {
+	switch weights, gain := s.weights[:t.rows], o.gain(); o.kind {
 	case kernels.SquaredError:
 		loss = o.squaredError(s.dy, y, s.targets, weights, gain)
 	case kernels.CrossEntropy:
@@ -65,6 +61,19 @@ func (o *objective) compare(s *lossScratch, y []float32, t tile) {
 	case kernels.Linear:
 		loss = o.linear(s.dy, y, s.targets, weights, gain)
 	}
+	o.add(loss, t)
+}
+
+// gain is the factor on every row's gradient.
+func (o *objective) gain() float32 {
+	if o.upstream != nil {
+		return o.scale * o.upstream[0]
+	}
+	return o.scale
+}
+
+// add adds the loss of a tile to its part's.
+func (o *objective) add(loss float64, t tile) {
 	if t.later {
 		loss += o.partLosses[t.part].sum
 	}

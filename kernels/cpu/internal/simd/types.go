@@ -22,18 +22,18 @@ type Size struct {
 	Rows, Cols, Depth int
 }
 
-// AdamBuffers and AdamRates are the buffers and the constants of kernels.Update, for one group.
-type (
-	AdamBuffers struct {
-		Params, Gradient, Anchor, First, Second, Average []float32
-	}
-	AdamRates struct {
-		FirstGain, SecondGain, Epsilon    float32 // the gains are 1 − β
-		FirstCorrection, SecondCorrection float32
-		Rate, MinRate, MaxRate            float32
-		Penalty, Min, Max, Averaging      float32
-	}
-)
+// AdamBuffers is the buffers of a kernels.Update, for one group.
+type AdamBuffers struct {
+	Params, Gradient, Anchor, First, Second, Average []float32
+}
+
+// AdamRates is the constants of a kernels.Update, for one group and step.
+type AdamRates struct {
+	FirstGain, SecondGain, Epsilon    float32 // the gains are 1 − β
+	FirstCorrection, SecondCorrection float32
+	Rate, MinRate, MaxRate            float32
+	Penalty, Min, Max, Averaging      float32
+}
 
 // A minimax fit of 2^x on [−½, ½], with a relative error of 1e-7.
 const (
