@@ -36,11 +36,11 @@ func status(result C.CUresult) error {
 	if result == C.CUDA_SUCCESS {
 		return nil
 	}
-	var text *C.char
-	if C.cuGetErrorString(result, &text) != C.CUDA_SUCCESS {
+	text := new(*C.char)
+	if C.cuGetErrorString(result, text) != C.CUDA_SUCCESS {
 		return fmt.Errorf("CUDA error %d", int(result))
 	}
-	return errors.New(C.GoString(text))
+	return errors.New(C.GoString(*text))
 }
 
 func streamHandle(s cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(s.C())) }
@@ -75,18 +75,17 @@ func capture(stream cu.Stream, submit func() error) (graph, error) {
 	if err := status(C.cuStreamBeginCapture(streamHandle(stream), C.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)); err != nil {
 		return graph{}, err
 	}
-	var captured C.CUgraph
+	captured, handle := new(C.CUgraph), new(C.CUgraphExec)
 	submitted := submit()
-	ended := status(C.cuStreamEndCapture(streamHandle(stream), &captured))
+	ended := status(C.cuStreamEndCapture(streamHandle(stream), captured))
 	if ended == nil {
-		defer C.cuGraphDestroy(captured)
+		defer C.cuGraphDestroy(*captured)
 	}
 	if err := errors.Join(submitted, ended); err != nil {
 		return graph{}, err
 	}
-	var handle C.CUgraphExec
-	err := status(C.cuGraphInstantiateWithFlags(&handle, captured, 0))
-	return graph{handle}, err
+	err := status(C.cuGraphInstantiateWithFlags(handle, *captured, 0))
+	return graph{*handle}, err
 }
 
 func (g graph) start(stream cu.Stream) error {

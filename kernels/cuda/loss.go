@@ -12,7 +12,10 @@ var lossKinds = map[kernels.LossKind]C.int32_t{
 }
 
 func objectiveOf(o kernels.Objective) C.Objective {
-	return C.Objective{targets: in(o.Targets), weights: in(o.Weights), upstream: in(o.Upstream), kind: lossKinds[o.Kind], scale: C.float(o.Scale)}
+	return C.Objective{
+		targets: in(o.Targets), weights: in(o.Weights), upstream: in(o.Upstream),
+		kind: lossKinds[o.Kind], scale: C.float(o.Scale),
+	}
 }
 
 func (r *recorder) Loss(value, gradient kernels.Buffer, y kernels.Matrix, objective kernels.Objective) {

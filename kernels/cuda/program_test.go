@@ -93,8 +93,13 @@ func TestAdamAddsUpPendingSums(t *testing.T) {
 			train := func(together bool) []float32 {
 				b, _ := newBench(t)
 				memory, normal := b.State(b.Normal(3*length, 0, 1)), func(n int) []float32 { return b.Normal(n, 0, 1) }
-				sets := kernels.GaussianSets{X: b.Matrix(normal(rows), 1), Centres: b.Input(normal(terms)), LogWidths: b.Input(normal(terms)), Grid: kernels.Grid{terms}}
-				by := kernels.GaussianGradients{Centres: memory.Slice(test.centresAt, test.centresAt+terms), LogWidths: memory.Slice(test.logWidthsAt, test.logWidthsAt+terms)}
+				sets := kernels.GaussianSets{
+					X: b.Matrix(normal(rows), 1), Centres: b.Input(normal(terms)), LogWidths: b.Input(normal(terms)), Grid: kernels.Grid{terms},
+				}
+				by := kernels.GaussianGradients{
+					Centres:   memory.Slice(test.centresAt, test.centresAt+terms),
+					LogWidths: memory.Slice(test.logWidthsAt, test.logWidthsAt+terms),
+				}
 				byGrades, u := b.Input(normal(rows*terms)), newUpdate(b, memory.Slice(0, length), memory.Slice(2*length, 3*length), test.groups)
 
 				step := []kernels.Step{{Rate: 0.1, MaxRate: float32(math.Inf(1)), FirstCorrection: 1, SecondCorrection: 1}}

@@ -121,8 +121,9 @@ func (s *stages) weighing(rows int) (kernel, geometry) {
 // backward returns the launch for one part, which has no blocks if no parameter wants a gradient.
 func (s *stages) backward() (kernel, geometry) {
 	if s.products {
-		pieces := s.wanted(ceilDiv(2*s.Inputs, slab)*ceilDiv(s.Rules, slab), ceilDiv(s.Inputs, slab)*ceilDiv(s.Outputs*int(s.args.secondTable), slab))
-		return productKernel("sugenoBackwardProduct"), geometry{x: pieces, threads: block}
+		premises := ceilDiv(2*s.Inputs, slab) * ceilDiv(s.Rules, slab)
+		conclusions := ceilDiv(s.Inputs, slab) * ceilDiv(s.Outputs*int(s.args.secondTable), slab)
+		return productKernel("sugenoBackwardProduct"), geometry{x: s.wanted(premises, conclusions), threads: block}
 	}
 	items := s.wanted(ceilDiv(s.Inputs, premiseGroup)*s.Rules, max(s.Order*ceilDiv(s.Inputs, slopeGroup), 1)*s.columns())
 	return kernel{"sugeno", "sugenoBackward"}, threadEach(items)

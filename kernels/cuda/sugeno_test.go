@@ -40,7 +40,8 @@ func plan(b *kerneltest.Bench, s shape) *program {
 	n := 2*table + rules.Coefficients()*s.Outputs*s.Rules
 	u := kernels.Update{Params: reserve(n), Gradient: reserve(n), Groups: []kernels.Group{{Len: n}}}
 	by := kernels.SugenoGradients{
-		Centres: u.Gradient.Slice(0, table), LogWidths: u.Gradient.Slice(table, 2*table), Conclusions: u.Gradient.Slice(2*table, n), Loss: reserve(1),
+		Centres: u.Gradient.Slice(0, table), LogWidths: u.Gradient.Slice(table, 2*table),
+		Conclusions: u.Gradient.Slice(2*table, n), Loss: reserve(1),
 	}
 	return b.Record(func(r kernels.Recorder) {
 		r.SugenoGradient(by, kernels.SugenoJob{X: kernels.Matrix{Rows: s.Rows, Cols: s.Inputs}, Rules: rules, Batch: s.Rows})
@@ -159,7 +160,8 @@ func TestProductEdges(t *testing.T) {
 		{firstOrder(24, 33, 129, 2), product},
 		{firstOrder(16, 40, 1, 70), product},
 	}, true, tensorAlways)
-	checkEdges(t, []edge{{firstOrder(650, 33, 22, 3), product}}, true, tensorAlways, func(t *tuning) { t.workspaceFloats = 60000 }) // chunks of parts
+	severalChunks := func(t *tuning) { t.workspaceFloats = 60000 }
+	checkEdges(t, []edge{{firstOrder(650, 33, 22, 3), product}}, true, tensorAlways, severalChunks)
 }
 
 // premiseGradients runs a case with every input and centre moved by a shift.

@@ -70,7 +70,8 @@ KERNEL(BLOCK, 2) gram(GramArgs a) {
   UNROLL for (int i = 0; i < EACH; i++)
     UNROLL for (int j = 0; j < EACH; j++) {
       int row = corner[0] + down + i * SIDE, column = corner[1] + across + j * SIDE;
-      if (row <= column && column < a.columns) deposit(a.gram + (int64_t(blockIdx.z) * a.columns + row) * a.columns + column, sums[i][j], a.accumulate);
+      if (row <= column && column < a.columns)
+        deposit(a.gram + (int64_t(blockIdx.z) * a.columns + row) * a.columns + column, sums[i][j], a.accumulate);
     }
 }
 

@@ -10,7 +10,7 @@ KERNEL(BLOCK) sugenoLoad(SugenoArgs a, const Step* step) {
 }
 
 // Each row of the grid takes a slab.
-KERNEL(BLOCK, 3) sugenoForward(SugenoArgs a) { forwardItem(a, stagedTile(a).slice(blockIdx.y * SLAB, SLAB), threadIndex()); }
+KERNEL(BLOCK, 2) sugenoForward(SugenoArgs a) { forwardItem(a, stagedTile(a).slice(blockIdx.y * SLAB, SLAB), threadIndex()); }
 
 KERNEL(BLOCK, 4) sugenoWeigh(SugenoArgs a, const Step* step) {
   static_assert(BLOCK / WARP == ROW_GROUP, "a block takes a whole group of rows");
@@ -24,7 +24,7 @@ KERNEL(LARGE_BLOCK) sugenoWeighLong(SugenoArgs a, const Step* step) {
 }
 
 // Each row of the grid takes a part.
-KERNEL(BLOCK, 3) sugenoBackward(SugenoArgs a) {
+KERNEL(BLOCK, 2) sugenoBackward(SugenoArgs a) {
   backwardItem(a, stagedTile(a).slice(blockIdx.y * a.partRows, a.partRows), Part(a, blockIdx.y, a.first > 0), threadIndex());
 }
 

@@ -74,7 +74,9 @@ struct Part {
   }
 
   // Where the sum at an index starts. Fetching it before the arithmetic hides the wait.
-  template <class Index> INLINE float start(const float* sums, Index at, bool real) const { return accumulate && real && sums ? sums[at] : 0; }
+  template <class Index> INLINE float start(const float* sums, Index at, bool real) const {
+    return accumulate && real && sums ? sums[at] : 0;
+  }
 
   template <class Index> INLINE void storePremise(Index at, bool real, float byCentre, float byLogWidth) const {
     if (real && byCentres) byCentres[at] = byCentre;
@@ -104,7 +106,8 @@ template <class Index> INLINE void premiseGradient(const SugenoArgs& a, const Ti
     }
   UNROLL for (int i = 0; i < PREMISE_GROUP; i++) {
     float factor = a.sharpness * precision(logWidths[i]);
-    part.storePremise(Index(d + i) * a.rules + rule, d + i < a.inputs, byCentres[i] + factor * first[i], byLogWidths[i] + factor * second[i]);
+    Index at = Index(d + i) * a.rules + rule;
+    part.storePremise(at, d + i < a.inputs, byCentres[i] + factor * first[i], byLogWidths[i] + factor * second[i]);
   }
 }
 
@@ -152,8 +155,10 @@ template <class Index> INLINE bool inputGradientItem(const SugenoArgs& a, const 
     Index at = Index(d) * a.rules + r;
     float slope = 0;
 #pragma unroll 1
-    for (int k = 0; k < a.order * a.outputs; k++) slope += tile.byOutputs(row)[k] * __ldg(a.conclusions + (Index(d) * a.outputs + k) * a.rules + r);
-    sum += tile.firings(row)[r] * slope - tile.premises(row)[r] * (x - __ldg(a.centres + at)) * a.sharpness * precision(__ldg(a.logWidths + at));
+    for (int k = 0; k < a.order * a.outputs; k++)
+      slope += tile.byOutputs(row)[k] * __ldg(a.conclusions + (Index(d) * a.outputs + k) * a.rules + r);
+    float pull = (x - __ldg(a.centres + at)) * a.sharpness * precision(__ldg(a.logWidths + at));
+    sum += tile.firings(row)[r] * slope - tile.premises(row)[r] * pull;
   }
   sum = warp.reduce(sum, Sum());
   if (warp.rank == 0) a.byX[tile.first * a.inputs + item] = sum;

@@ -121,7 +121,8 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
     }
     exchange[warp][VALUES][lane] = ownTop;
     UNROLL for (int v = 0; v < VALUES; v++)
-      exchange[warp][v][lane] = overRules(Sum(), [&](int band, int n, int i) { return values[band][0][n][i] * (v ? values[band][v][n][i] : 1); });
+      exchange[warp][v][lane] =
+          overRules(Sum(), [&](int band, int n, int i) { return values[band][0][n][i] * (v ? values[band][v][n][i] : 1); });
     __syncthreads();
 
     int warps = blockDim.x / WARP;
@@ -177,8 +178,10 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
           Premise premise(a, d, r);
           UNROLL for (int table = 0; table < TABLES; table++) sums[table][j] = moments[band][table][j / 2][2 * half + j % 2];
           premise.toGradients(a, total[0], sums[1][j], sums[0][j]);
-          sums[0][j] += part.start(part.byLogWidths, premise.at, premise.real), sums[1][j] += part.start(part.byCentres, premise.at, premise.real);
-          UNROLL for (int k = 0; k < OUTPUTS; k++) sums[2 + k][j] += part.start(part.byConclusions, conclusionAt(d, k, r), premise.real && a.order);
+          sums[0][j] += part.start(part.byLogWidths, premise.at, premise.real);
+          sums[1][j] += part.start(part.byCentres, premise.at, premise.real);
+          UNROLL for (int k = 0; k < OUTPUTS; k++)
+            sums[2 + k][j] += part.start(part.byConclusions, conclusionAt(d, k, r), premise.real && a.order);
         }
         UNROLL for (int k = 0; k < OUTPUTS; k++)
           if (t == 0 && r < a.rules && part.byConclusions)
@@ -210,7 +213,8 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
         forward(run.x(row));
         float normaliser = normalise(row / EXPANDED_TILE % 2), weight = run.weight(row + ownRow());
         finite &= !isnan(normaliser);
-        loss += weight * rowLoss(OneThread(), a.objective.kind, OUTPUTS, y, run.targets(row + ownRow()), weight * upstream * normaliser, byOutputs);
+        const float* targets = run.targets(row + ownRow());
+        loss += weight * rowLoss(OneThread(), a.objective.kind, OUTPUTS, y, targets, weight * upstream * normaliser, byOutputs);
         backward(run.x(row));
       }
       depositGradients(Part(a, blockIdx.x, done > 0));

@@ -138,7 +138,8 @@ INLINE void depositPremises(const SugenoArgs& a, const Part& part, int first, in
   UNROLL for (int i = 0; i < 8; i++) {
     Premise premise(a, first + i, rule);
     premise.toGradients(a, total, moments[i], moments[8 + i]);
-    moments[i] += part.start(part.byCentres, premise.at, premise.real), moments[8 + i] += part.start(part.byLogWidths, premise.at, premise.real);
+    moments[i] += part.start(part.byCentres, premise.at, premise.real);
+    moments[8 + i] += part.start(part.byLogWidths, premise.at, premise.real);
   }
   UNROLL for (int i = 0; i < 8; i++) part.storePremise((first + i) * a.rules + rule, first + i < a.inputs, moments[i], moments[8 + i]);
 }
@@ -191,5 +192,7 @@ KERNEL(BLOCK, 2) sugenoBackwardProduct(SugenoArgs a) {
   auto tile = productTile(a, a.partRows);
   Part part(a, blockIdx.y, a.first > 0);
   int groups = ceilDiv(min(a.inputs - piece.firstInput, Premises::INPUTS), PREMISE_GROUP);
-  forEachRule(a, piece.left, groups, [&](int group, int rule) { premiseGradient(a, tile, part, piece.firstInput + group * PREMISE_GROUP, rule); });
+  forEachRule(a, piece.left, groups, [&](int group, int rule) {
+    premiseGradient(a, tile, part, piece.firstInput + group * PREMISE_GROUP, rule);
+  });
 }

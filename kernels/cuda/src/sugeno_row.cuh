@@ -41,7 +41,9 @@ INLINE float weighRow(const Team& team, const SugenoArgs& a, const Step* step, c
     float sums[TOGETHER] = {};
     const float* ofOutput[TOGETHER];
     UNROLL for (int i = 0; i < TOGETHER; i++) ofOutput[i] = conclusions + Index(min(k + i, a.outputs - 1)) * a.rules;
-    forOwnRules<STAGED>(team, a.rules, [&](int r) { UNROLL for (int i = 0; i < TOGETHER; i++) sums[i] += premises[r] * ofOutput[i][r]; });
+    forOwnRules<STAGED>(team, a.rules, [&](int r) {
+      UNROLL for (int i = 0; i < TOGETHER; i++) sums[i] += premises[r] * ofOutput[i][r];
+    });
     UNROLL for (int i = 0; i < TOGETHER; i++) {
       if (k + i >= a.outputs) break;
       float output = team.reduce(sums[i], Sum()) * normaliser;

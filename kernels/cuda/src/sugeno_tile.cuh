@@ -48,9 +48,15 @@ template <class Index> struct Tile {
 // The chunk of rows that a staged launch works on.
 INLINE Tile<int64_t> stagedTile(const SugenoArgs& a) { return {a, a.workspace, a.tileRows, a.first, int(a.rows)}; }
 
-INLINE void loadFour(float* values, const float* from) {
-  float4 four = *reinterpret_cast<const float4*>(from);
-  values[0] = four.x, values[1] = four.y, values[2] = four.z, values[3] = four.w;
+// Written out because nvcc 12.2 splits a float4 and joins it again, not the same way on every run.
+INLINE void loadFour(float* v, const float* from) {
+  if (__isShared(from)) {
+    unsigned address = __cvta_generic_to_shared(from);
+    asm volatile("ld.shared.v4.f32 {%0,%1,%2,%3}, [%4];" : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3]) : "r"(address));
+  } else {
+    size_t address = __cvta_generic_to_global(from);
+    asm volatile("ld.global.v4.f32 {%0,%1,%2,%3}, [%4];" : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3]) : "l"(address));
+  }
 }
 
 // Fetches a row of the batch. Each thread starts IN_FLIGHT loads of inputs before it waits for any.

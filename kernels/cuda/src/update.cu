@@ -35,7 +35,10 @@ KERNEL(BLOCK) update(UpdateArgs a, const Step* currentStep) {
   // These loads are under way while the parts are summed.
   Step step;
   float value, anchor, first, second, average;
-  if (moves) step = *currentStep, value = a.params[p], anchor = a.anchor[p], first = a.first[p], second = a.second[p], average = a.average[p];
+  if (moves) {
+    step = *currentStep, value = a.params[p], anchor = a.anchor[p];
+    first = a.first[p], second = a.second[p], average = a.average[p];
+  }
 
   float gradient;
   if (s.partCount > 0) {
