@@ -8,6 +8,8 @@ import (
 // budget is the length of a run.
 type budget struct {
 	steps, batch int
+	// warmUp is the number of steps for which no gain is expected.
+	warmUp int
 }
 
 // defaultBudget is 1,500 to 8,000 steps of 128 to 512 rows for a small table. Beyond that both

@@ -126,7 +126,7 @@ func TestAdaBoundKnownAnswer(t *testing.T) {
 }
 
 func TestBudgetGrowsWithTheRows(t *testing.T) {
-	if small, middling := defaultBudget(100), defaultBudget(32011); small != (budget{1500, 128}) || middling != (budget{8000, 512}) {
+	if small, middling := defaultBudget(100), defaultBudget(32011); small != (budget{steps: 1500, batch: 128}) || middling != (budget{steps: 8000, batch: 512}) {
 		t.Errorf("small tables get %v and %v", small, middling)
 	}
 	before := budget{}

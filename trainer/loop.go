@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -49,25 +48,25 @@ const (
 	patience = 25
 )
 
-// run trains for up to some steps. It returns the model at the step with the least validation
-// loss, or without validation rows, at the last.
-func (j *job) run(p plan, phase Phase, rows, valid datasets.Rows, steps int) (*fuzzy.Model, int, error) {
-	l, err := p.start(rows, valid)
-	if err != nil {
-		return nil, 0, err
-	}
+// loop trains a learner within a budget, and closes it. It returns the model at the step with the
+// least validation loss, or without validation rows, at the last.
+func (j *job) loop(l learner, r run, b budget) (*fuzzy.Model, int, error) {
 	defer l.close()
-
+	phase, valid, steps := r.phase, r.valid, b.steps
+	if r.phase == Refitting {
+		steps = r.steps
+	}
+	var err error
 	var best snapshot
-	bestStep, bestLoss, stride := 0, math.Inf(1), ceilDiv(p.budget.steps, checksPerRun)
-	now := Progress{Phase: phase, Steps: steps, Batch: p.budget.batch, Validation: math.NaN()}
+	bestStep, bestLoss, stride := 0, math.Inf(1), ceilDiv(b.steps, checksPerRun)
+	now := Progress{Phase: phase, Steps: steps, Batch: b.batch, Validation: math.NaN()}
 	for {
 		if valid.N > 0 {
 			if now.Validation, err = l.validate(); err != nil {
 				return nil, 0, err
 			}
 		}
-		if best == nil || now.Validation < bestLoss || valid.N == 0 && now.Step == steps {
+		if valid.N == 0 && now.Step == steps || valid.N > 0 && (best == nil || now.Validation < bestLoss) {
 			if best, err = l.snapshot(); err != nil {
 				return nil, 0, err
 			}
@@ -76,7 +75,7 @@ func (j *job) run(p plan, phase Phase, rows, valid datasets.Rows, steps int) (*f
 		if j.Progress != nil && now.Step > 0 {
 			j.Progress(now)
 		}
-		if now.Step == steps || valid.N > 0 && now.Step-bestStep >= patience*stride {
+		if now.Step == steps || valid.N > 0 && now.Step-max(bestStep, b.warmUp) >= patience*stride {
 			break
 		}
 		if err := j.ctx.Err(); err != nil {
@@ -87,7 +86,7 @@ func (j *job) run(p plan, phase Phase, rows, valid datasets.Rows, steps int) (*f
 			return nil, 0, err
 		}
 		if now.Step = next; math.IsNaN(now.Loss) || math.IsInf(now.Loss, 0) {
-			return nil, 0, fmt.Errorf("training diverged by step %d: look for extreme values in the data, or try a larger --ridge", now.Step)
+			return nil, 0, fmt.Errorf("training diverged by step %d: look for extreme values in the data", now.Step)
 		}
 	}
 	model, err := fuzzy.New(j.data.Schema, best.system())

@@ -1,89 +1,103 @@
 package trainer
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
-// Options says what to train, and how. The zero value is the default recipe on the CPU. Errors
-// name an option by its flag in the train command.
+// Options says what to train, and how. The zero value is the default recipe on the CPU. An option
+// that the kind does not take is an error. Errors name an option by its flag in the train command.
 type Options struct {
 	// Kind is one of [Kinds].
 	Kind string
 
-	// Rules is the number of clustered rules: 32 by default, or as many as there are distinct rows.
-	// Terms asks instead for a full grid, with that many fuzzy sets on each numeric input.
-	Rules, Terms int
-	// Constant gives each rule constant conclusions (order 0) in place of linear ones.
-	Constant bool
-	Method   Method
-	// Ridge is the penalty on the conclusions, for each row. With 0 the validation rows choose it.
-	Ridge float64
-	// EvenUse weights a penalty on rules that carry more or less than their share of the rows.
-	EvenUse float64
+	// Rules is the number of rules: by default 32 clustered Sugeno rules, or 15 logic rules.
+	Rules int `flag:"--rules"`
+	// Terms is the number of fuzzy sets on each numeric input. For Sugeno it asks for a full grid.
+	Terms int `flag:"--terms"`
+	SugenoOptions
+	CompositionOptions
+	RuleBaseOptions
+	PerceptronOptions
 
 	// Epochs and Batch replace the default budget, which grows with the rows.
-	Epochs, Batch int
-	Seed          uint64
-	Device        kernels.Device
+	Epochs int `flag:"--epochs"`
+	Batch  int `flag:"--batch"`
+	Seed   uint64
+	Device kernels.Device
 	// Progress, if set, is called about fifty times in each run.
 	Progress func(Progress)
 }
 
-// Method is a way to fit a Sugeno model.
-type Method string
-
-// The methods. By default a small grid for regression takes LevenbergMarquardt, and all else Adam.
-const (
-	// Adam starts from least squares, then trains everything on mini-batches.
-	Adam Method = "adam"
-	// Hybrid is ANFIS: least squares for the conclusions, then one Adam step on the fuzzy sets.
-	Hybrid Method = "hybrid"
-	// LevenbergMarquardt is Hybrid with a second-order step on the fuzzy sets.
-	LevenbergMarquardt Method = "lm"
-	// MBGDRDA is mini-batch descent with regularisation, DropRule and AdaBound, after Wu and others.
-	MBGDRDA Method = "mbgd-rda"
-)
-
 // recipe is how one kind of model is trained.
 type recipe struct {
+	// takes lists the flags of the options that apply.
+	takes string
+	// check, if set, reports options that no data could make right.
 	check func(Options) error
-	plan  func(*job) (plan, error)
+	// prepare, if set, replaces datasets.Prepare. Its table may be nil.
+	prepare func(*datasets.Table, datasets.Spec, Options) (*datasets.Data, error)
+	plan    func(*job) (plan, error)
 }
 
-const defaultKind = "sugeno"
-
-var recipes = map[string]recipe{
-	"sugeno": {checkSugeno, planSugeno},
-}
+// recipes has a row for each kind, which the kind's own file adds.
+var recipes = map[string]recipe{}
 
 // Kinds lists the kinds of model that Train can fit.
 func Kinds() []string { return slices.Sorted(maps.Keys(recipes)) }
 
+func (o Options) kind() string { return cmp.Or(o.Kind, o.impliedKind(), "sugeno") }
+
 // Check reports options that no data could make right.
 func (o Options) Check() error {
-	if o.Kind == "" {
-		o.Kind = defaultKind
-	}
-	kind, known := recipes[o.Kind]
+	r, known := recipes[o.kind()]
 	if !known {
-		return fmt.Errorf("--model %s is not a kind of model: choose from %s", o.Kind, strings.Join(Kinds(), ", "))
+		return fmt.Errorf("--model %s is not a kind of model: choose from %s", o.kind(), strings.Join(Kinds(), ", "))
 	}
-	for _, option := range []struct {
-		flag  string
-		value float64
-	}{
-		{"--rules", float64(o.Rules)}, {"--terms", float64(o.Terms)}, {"--ridge", o.Ridge}, {"--even-use", o.EvenUse},
-		{"--epochs", float64(o.Epochs)}, {"--batch", float64(o.Batch)},
-	} {
-		if !(option.value >= 0 && option.value <= math.MaxInt32) {
-			return fmt.Errorf("%s must be a positive number under 2³¹, not %v", option.flag, option.value)
+	options := reflect.ValueOf(o)
+	for _, field := range reflect.VisibleFields(options.Type()) {
+		flag, value := field.Tag.Get("flag"), options.FieldByIndex(field.Index)
+		if flag == "" || value.IsZero() {
+			continue
+		}
+		if !slices.Contains(strings.Fields(r.takes), flag) {
+			return fmt.Errorf("%s does not apply to --model %s, which takes %s", flag, o.kind(), strings.Join(strings.Fields(r.takes), ", "))
+		}
+		if value.CanInt() || value.CanFloat() {
+			if number := value.Convert(reflect.TypeFor[float64]()).Float(); !(number > 0 && number <= math.MaxInt32) {
+				return fmt.Errorf("%s must be a positive number under 2³¹, not %v", flag, value)
+			}
 		}
 	}
-	return kind.check(o)
+	if r.check != nil {
+		return r.check(o)
+	}
+	return nil
+}
+
+// Prepare is datasets.Prepare as the options' kind needs it. The table may be nil for a kind that
+// can learn from rules alone.
+func Prepare(table *datasets.Table, spec datasets.Spec, options Options) (*datasets.Data, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	if prepare := recipes[options.kind()].prepare; prepare != nil {
+		return prepare(table, spec, options)
+	}
+	return prepareTable(table, spec, options)
+}
+
+func prepareTable(table *datasets.Table, spec datasets.Spec, options Options) (*datasets.Data, error) {
+	if table == nil {
+		return nil, fmt.Errorf("--model %s needs a data file", options.kind())
+	}
+	return datasets.Prepare(table, spec)
 }

@@ -2,7 +2,6 @@ package trainer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -39,21 +38,6 @@ var sugenoMethods = map[Method]struct {
 	LevenbergMarquardt: {"Levenberg-Marquardt", true, func(rows int) budget { return budget{steps: 100, batch: rows} }, (*sugenoRecipe).startMarquardt},
 }
 
-func checkSugeno(o Options) error {
-	method, known := sugenoMethods[o.Method]
-	switch {
-	case !known && o.Method != "":
-		return fmt.Errorf("--method %s is not a method: choose from adam, hybrid, lm and mbgd-rda", o.Method)
-	case o.Rules > 0 && o.Terms > 0:
-		return errors.New("--rules asks for clustered rules and --terms for a grid: give one of them")
-	case o.Terms == 1:
-		return errors.New("--terms must be at least 2; for a single rule, use --rules 1")
-	case method.leastSquares && (o.Batch > 0 || o.EvenUse > 0):
-		return fmt.Errorf("--method %s solves for all the rows at once, so it takes neither --batch nor --even-use", o.Method)
-	}
-	return nil
-}
-
 func planSugeno(j *job) (plan, error) {
 	r := &sugenoRecipe{job: j}
 	if err := r.chooseShape(); err != nil {
@@ -69,8 +53,13 @@ func planSugeno(j *job) (plan, error) {
 		}
 	}
 	return plan{
-		budget:  r.budget,
-		start:   func(rows, valid datasets.Rows) (learner, error) { return method.start(r, rows, valid) },
+		fit: func(run run) (*fuzzy.Model, int, error) {
+			l, err := method.start(r, run.rows, run.valid)
+			if err != nil {
+				return nil, 0, err
+			}
+			return j.loop(l, run, r.budget)
+		},
 		summary: func() string { return r.describe() + ", by " + method.name },
 	}, nil
 }

@@ -22,9 +22,10 @@ import (
 // Result is a trained model, with what is known of it.
 type Result struct {
 	Model *fuzzy.Model
-	// Summary says in words what was trained, and Notes what a user should know.
-	Summary string
-	Notes   []string
+	// Summary says in words what was trained, Findings what else was learnt of the model, and Notes
+	// how the job differed from what was asked.
+	Summary         string
+	Findings, Notes []string
 	// Steps is the number of steps behind the model.
 	Steps int
 	// Validation scores the first run on the rows that steered it, and Test the model on rows that
@@ -36,7 +37,8 @@ type Result struct {
 // classes the line is logistic regression.
 type Comparison struct {
 	Model fuzzy.Score `json:"model"`
-	Line  fuzzy.Score `json:"line"`
+	// Line is nil for a kind that no line can stand in for.
+	Line *fuzzy.Score `json:"line,omitempty"`
 }
 
 // job is one call of Train.
@@ -45,17 +47,25 @@ type job struct {
 	ctx    context.Context
 	data   *datasets.Data
 	device kernels.Device
-	notes  []string
+	// The recipe adds to these, for the Result.
+	findings, notes []string
 }
 
 // plan is what a recipe makes of a job.
 type plan struct {
 	// summary describes the model, once it is trained.
 	summary func() string
-	budget  budget
-	// start begins a run. The first call makes the choices that need validation rows, and a
-	// second, which gets none, repeats them.
-	start func(rows, valid datasets.Rows) (learner, error)
+	// fit does a run. The first makes the choices that need validation rows, and a second, which
+	// gets none, repeats them. It returns the model with the number of steps behind it.
+	fit                       func(run) (*fuzzy.Model, int, error)
+	withoutRefit, withoutLine bool
+}
+
+// run is one fit to some rows. When refitting, steps is what the first run returned.
+type run struct {
+	phase       Phase
+	rows, valid datasets.Rows
+	steps       int
 }
 
 // Train fits a model. It stops with the context's error if that is cancelled.
@@ -67,45 +77,51 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 		return nil, errors.New("there are no rows to train on")
 	}
 	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New())}
-	p, err := recipes[cmp.Or(options.Kind, defaultKind)].plan(j)
+	p, err := recipes[options.kind()].plan(j)
 	if err != nil {
 		return nil, err
 	}
 
 	rows, result := data.Rows.Slice(0, data.Train), new(Result)
-	if result.Model, result.Steps, err = j.run(p, Fitting, rows, data.Valid, p.budget.steps); err != nil {
+	if result.Model, result.Steps, err = p.fit(run{phase: Fitting, rows: rows, valid: data.Valid}); err != nil {
 		return nil, err
 	}
-	if result.Validation, err = j.compare(result.Model, rows, data.Valid); err != nil {
+	if result.Validation, err = j.compare(p, result.Model, rows, data.Valid); err != nil {
 		return nil, err
 	}
 	const leastShareWorthRefitting = 0.02
-	if float64(data.Rows.N-data.Train) > leastShareWorthRefitting*float64(data.Rows.N) {
+	if !p.withoutRefit && float64(data.Rows.N-data.Train) > leastShareWorthRefitting*float64(data.Rows.N) {
 		rows = data.Rows
-		if result.Model, result.Steps, err = j.run(p, Refitting, rows, datasets.Rows{}, result.Steps); err != nil {
+		if result.Model, result.Steps, err = p.fit(run{phase: Refitting, rows: rows, steps: result.Steps}); err != nil {
 			return nil, err
 		}
 	}
 	if data.Valid.N+data.Test.N == 0 {
-		result.Training, err = j.compare(result.Model, rows, rows)
+		result.Training, err = j.compare(p, result.Model, rows, rows)
 	} else {
-		result.Test, err = j.compare(result.Model, rows, data.Test)
+		result.Test, err = j.compare(p, result.Model, rows, data.Test)
 	}
 	if err != nil {
 		return nil, err
 	}
-	result.Summary, result.Notes = p.summary(), j.notes
+	result.Summary, result.Findings, result.Notes = p.summary(), j.findings, j.notes
 	return result, nil
 }
 
 // compare scores a model that was fitted to some rows on others, if there are any.
-func (j *job) compare(model *fuzzy.Model, fitted, scored datasets.Rows) (*Comparison, error) {
+func (j *job) compare(p plan, model *fuzzy.Model, fitted, scored datasets.Rows) (*Comparison, error) {
 	if scored.N == 0 {
 		return nil, nil
+	}
+	score := func(m *fuzzy.Model) fuzzy.Score { return m.ScoreScaled(scored.X, scored.Y, scored.Weights) }
+	c := &Comparison{Model: score(model)}
+	if p.withoutLine {
+		return c, nil
 	}
 	line, err := j.straightLine(fitted)
 	if err != nil {
 		return nil, err
 	}
-	return &Comparison{Model: model.ScoreScaled(scored.X, scored.Y, scored.Weights), Line: line.ScoreScaled(scored.X, scored.Y, scored.Weights)}, nil
+	c.Line = new(score(line))
+	return c, nil
 }

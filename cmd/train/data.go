@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/trainer"
 )
 
 type dataFlags struct {
@@ -27,7 +28,7 @@ type dataFlags struct {
 func (c *command) checkSource() error {
 	_, known := examples[c.Example]
 	switch {
-	case c.Data == "" && c.Example == "":
+	case c.Data == "" && c.Example == "" && c.RuleBase.needsData():
 		return errors.New("give a data file, or --example NAME")
 	case c.Data != "" && c.Example != "":
 		return errors.New("give a data file or --example, not both")
@@ -37,18 +38,22 @@ func (c *command) checkSource() error {
 	return c.checkExample()
 }
 
-func (c *command) prepare() (*datasets.Data, error) {
+func (c *command) spec() datasets.Spec {
 	spec := datasets.Spec{Targets: c.Target, Ignore: c.Ignore, Text: c.Text, Weight: c.Weight, Split: c.Split, Group: c.Group, Seed: c.Seed}
 	if c.Classify {
 		spec.Task = datasets.Classify
 	} else if c.Regress {
 		spec.Task = datasets.Regress
 	}
+	return spec
+}
+
+func (c *command) prepare(spec datasets.Spec, options trainer.Options) (*datasets.Data, error) {
 	var table *datasets.Table
 	var err error
 	if c.Example != "" {
 		table, spec.Test, err = c.generate()
-	} else {
+	} else if c.Data != "" {
 		table, err = datasets.ReadFile(c.Data)
 	}
 	if err == nil && c.Valid != "" {
@@ -60,5 +65,5 @@ func (c *command) prepare() (*datasets.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	return datasets.Prepare(table, spec)
+	return trainer.Prepare(table, spec, options)
 }

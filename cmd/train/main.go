@@ -3,14 +3,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/internal/cli"
 	"github.com/fuzzygrad/fuzzygrad/internal/device"
@@ -35,18 +36,20 @@ type command struct {
 	Output string `short:"o" placeholder:"FILE" help:"Where to save the model. By default model.json or, if that exists, model-2.json and so on."`
 	JSON   bool   `help:"Print progress and the result as lines of JSON."`
 
-	Model string `group:"Model" default:"sugeno" placeholder:"KIND" help:"The kind of model: ${kinds}."`
-	Rules *int   `group:"Model" placeholder:"N" help:"The number of clustered rules (32)."`
-	Terms *int   `group:"Model" placeholder:"N" help:"Make a full grid of rules instead, with N fuzzy sets on each input."`
-	Order int    `group:"Model" default:"1" enum:"0,1" help:"0 for constant conclusions, 1 for linear ones."`
+	Model  string `group:"Model" placeholder:"KIND" help:"The kind of model: ${kinds}. By default sugeno."`
+	Rules  *int   `group:"Model" placeholder:"N" help:"The number of rules: 32 clustered ones for sugeno, 15 for logic."`
+	Terms  *int   `group:"Model" placeholder:"N" help:"The number of fuzzy sets on each input. For sugeno it makes a full grid of rules."`
+	Hidden []int  `group:"Model" placeholder:"N" help:"The size of each hidden layer of a network."`
 
-	Method  string   `group:"Training" placeholder:"NAME" help:"adam, hybrid (ANFIS), lm (Levenberg-Marquardt) or mbgd-rda. By default lm for a small grid, and else adam."`
-	Epochs  *int     `group:"Training" placeholder:"N" help:"Passes over the rows. By default the budget grows with the data."`
-	Batch   *int     `group:"Training" placeholder:"N" help:"Rows in a step."`
-	Ridge   *float64 `group:"Training" placeholder:"X" help:"The penalty on the conclusions, for each row. By default the validation rows choose it."`
-	EvenUse float64  `group:"Training" placeholder:"X" help:"The weight of a penalty on uneven use of the rules."`
-	Seed    uint64   `group:"Training" placeholder:"N" help:"The same seed gives the same model on one device (0)."`
-	Device  string   `group:"Training" default:"auto" enum:"auto,cpu,gpu" help:"auto, cpu or gpu."`
+	Epochs *int   `group:"Training" placeholder:"N" help:"Passes over the rows. By default the budget grows with the data."`
+	Batch  *int   `group:"Training" placeholder:"N" help:"Rows in a step."`
+	Seed   uint64 `group:"Training" placeholder:"N" help:"The same seed gives the same model on one device (0)."`
+	Device string `group:"Training" default:"auto" enum:"auto,cpu,gpu" help:"auto, cpu or gpu."`
+
+	Sugeno      sugenoFlags      `embed:"" group:"Sugeno models"`
+	Composition compositionFlags `embed:"" group:"Relations and logic networks"`
+	RuleBase    ruleBaseFlags    `embed:"" group:"Rule bases"`
+	Perceptron  perceptronFlags  `embed:"" group:"Perceptrons"`
 }
 
 func main() {
@@ -58,9 +61,9 @@ func main() {
 
 func (c *command) Run(console *cli.Console) error {
 	started := time.Now()
-	options, err := c.options()
+	options, spec, err := c.settings()
 	if err != nil {
-		return cli.Usagef("%w", err)
+		return err
 	}
 	if err := c.checkOutput(); err != nil {
 		return err
@@ -74,7 +77,7 @@ func (c *command) Run(console *cli.Console) error {
 		console.Notes(note)
 	}
 
-	data, err := c.prepare()
+	data, err := c.prepare(spec, options)
 	if err != nil {
 		return err
 	}
@@ -86,6 +89,11 @@ func (c *command) Run(console *cli.Console) error {
 		return err
 	}
 	console.Notes(result.Notes...)
+	if remark := examples[c.Example].remark; remark != nil {
+		if text := remark(result); text != "" {
+			result.Findings = append(result.Findings, text)
+		}
+	}
 
 	path := c.Output
 	if path == "" {
@@ -96,24 +104,28 @@ func (c *command) Run(console *cli.Console) error {
 	if err != nil {
 		return err
 	}
-	return report.result(outcome{Result: result, path: path, device: chosen.Name(), elapsed: time.Since(started), remark: examples[c.Example].remark})
+	return report.result(outcome{Result: result, path: path, device: chosen.Name(), elapsed: time.Since(started)})
 }
 
-// options checks the call, and fills in what an example chooses.
-func (c *command) options() (o trainer.Options, err error) {
+// settings checks the call, and fills in what an example chooses.
+func (c *command) settings() (o trainer.Options, spec datasets.Spec, err error) {
 	if err := c.checkSource(); err != nil {
-		return o, err
+		return o, spec, cli.Usagef("%w", err)
 	}
-	o = trainer.Options{Kind: c.Model, Constant: c.Order == 0, Method: trainer.Method(c.Method), EvenUse: c.EvenUse, Seed: c.Seed}
-	o.Rules, o.Terms = positive("--rules", c.Rules, &err), positive("--terms", c.Terms, &err)
-	o.Epochs, o.Batch, o.Ridge = positive("--epochs", c.Epochs, &err), positive("--batch", c.Batch, &err), positive("--ridge", c.Ridge, &err)
+	o, spec = trainer.Options{Kind: c.Model, Seed: c.Seed}, c.spec()
+	o.Rules, o.Terms, o.Hidden = positive("--rules", c.Rules, &err), positive("--terms", c.Terms, &err), c.Hidden
+	o.Epochs, o.Batch = positive("--epochs", c.Epochs, &err), positive("--batch", c.Batch, &err)
+	err = cmp.Or(err, c.Sugeno.apply(&o), c.Composition.apply(&o), c.RuleBase.apply(&o), c.Perceptron.apply(&o))
+	if configure := examples[c.Example].configure; configure != nil && err == nil {
+		err = configure(&o, &spec)
+	}
 	if err != nil {
-		return o, err
+		return o, spec, err
 	}
-	if configure := examples[c.Example].configure; configure != nil {
-		configure(&o)
+	if err := o.Check(); err != nil {
+		return o, spec, cli.Usagef("%w", err)
 	}
-	return o, o.Check()
+	return o, spec, nil
 }
 
 // positive returns a flag's value, or 0 if it was not given. It sets err for any other value up to 0.
@@ -122,7 +134,7 @@ func positive[T int | float64](flag string, value *T, err *error) T {
 		return 0
 	}
 	if *value <= 0 {
-		*err = fmt.Errorf("%s must be more than 0, not %v", flag, *value)
+		*err = cli.Usagef("%s must be more than 0, not %v", flag, *value)
 	}
 	return *value
 }

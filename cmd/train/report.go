@@ -19,7 +19,6 @@ type outcome struct {
 	*trainer.Result
 	path, device string
 	elapsed      time.Duration
-	remark       func(*trainer.Result) string
 }
 
 // reporter shows a job's progress and its outcome.
@@ -90,13 +89,17 @@ func (r *textReporter) result(o outcome) error {
 		}
 		fmt.Fprintln(r.Out)
 		title := fmt.Sprintf("%s (%d rows)", [...]string{"Training", "Validation", "Test"}[i], scores.Model.Rows)
-		if err := cli.PrintScores(r.Out, title, cli.NamedScore{Name: "model", Score: scores.Model}, cli.NamedScore{Name: line, Score: scores.Line}); err != nil {
+		rival := cli.Baseline(scores.Model)
+		if scores.Line != nil {
+			rival = cli.NamedScore{Name: line, Score: *scores.Line}
+		}
+		if err := cli.PrintScores(r.Out, title, cli.NamedScore{Name: "model", Score: scores.Model}, rival); err != nil {
 			return err
 		}
 	}
 	fmt.Fprintln(r.Out)
-	if o.remark != nil && o.Test != nil && !o.Model.Schema().Classifies() {
-		fmt.Fprintln(r.Out, o.remark(o.Result))
+	for _, finding := range o.Findings {
+		fmt.Fprintln(r.Out, finding)
 	}
 	_, err := fmt.Fprintf(r.Out, "Saved %[1]s. Next: fuzzy rules %[1]s, or fuzzy predict %[1]s DATA\n", o.path)
 	return err
@@ -118,6 +121,6 @@ func (jsonReporter) endProgress() {}
 func (r jsonReporter) result(o outcome) error {
 	return r.out.Encode(map[string]any{
 		"event": "result", "model": o.path, "summary": o.Summary, "steps": o.Steps, "device": o.device, "seconds": o.elapsed.Seconds(),
-		"training": o.Training, "validation": o.Validation, "test": o.Test,
+		"training": o.Training, "validation": o.Validation, "test": o.Test, "findings": o.Findings,
 	})
 }

@@ -1,0 +1,4 @@
+package trainer
+
+// PerceptronOptions are the options for perceptrons.
+type PerceptronOptions struct{}
