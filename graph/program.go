@@ -94,6 +94,12 @@ func Gradients(cost *G.Node, by ...*G.Node) (G.Nodes, error) {
 	if err := expect("the cost", cost); err != nil {
 		return nil, err
 	}
+	for _, n := range by {
+		// Gorgonia would mix the earlier cost's gradients into these.
+		if n.Deriv() != nil {
+			return nil, fmt.Errorf("graph: %s already has a gradient; build a new graph for another cost", n.Name())
+		}
+	}
 	seed := G.NewScalar(cost.Graph(), tensor.Float32, G.WithName("fuzzygrad seed"), G.WithValue(float32(1)))
 	return G.Backpropagate(G.Nodes{cost}, G.Nodes{seed}, by)
 }

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,16 +11,18 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
-// Parameter is an input node that a [Step] trains. The node's own value is the start, and is not changed.
+// Parameter is an input node that a [Step] trains, starting from the node's own values.
 type Parameter struct {
 	Node *G.Node
-	// Penalty adds Penalty/2 · Σ p² to the cost or, if Anchored, Penalty/2 · Σ (p − start)².
-	Penalty  float64
-	Anchored bool
+	// Penalty adds Penalty/2 · Σ (p − Towards)² to the cost or, if Anchored, Penalty/2 · Σ (p − start)².
+	Penalty, Towards float64
+	Anchored         bool
 	// Intercepts is the number of values at the end that the penalty leaves alone.
 	Intercepts int
 	// Min and Max bound the values, unless both are 0.
 	Min, Max float64
+	// Disposable lets the step overwrite the node's own values, which saves a copy of a lone parameter.
+	Disposable bool
 }
 
 // Adam is the optimiser of a [Step]. Steps count from 1.
@@ -30,6 +31,8 @@ type Adam struct {
 	Rate func(step int) float64
 	// Bounds, if set, limits each value's own rate at a step, as AdaBound does.
 	Bounds func(step int) (low, high float64)
+	// Plain takes plain gradient steps of the rate instead.
+	Plain bool
 	// Averaging is the share that each step has in a running average of the parameters. With 0
 	// the average is the parameters themselves.
 	Averaging float64
@@ -41,6 +44,8 @@ type Adam struct {
 // without the penalties.
 type Step struct {
 	compiled
+	// state holds the optimiser's buffers, which outlast a change of cost.
+	state        *memory
 	adam         Adam
 	parameters   []Parameter
 	update       kernels.Update
@@ -54,30 +59,54 @@ func CompileStep(device kernels.Device, cost *G.Node, parameters []Parameter, ad
 	if len(parameters) == 0 || adam.Rate == nil {
 		return nil, errors.New("graph: a step needs parameters and a rate")
 	}
-	s := &Step{compiled: compiled{memory: newMemory(device)}, adam: adam, parameters: slices.Clone(parameters)}
-	if err := s.compile(cost); err != nil {
+	s := &Step{compiled: compiled{memory: newMemory(device)}, state: newMemory(device), adam: adam}
+	if err := s.Continue(cost, parameters); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Step) compile(cost *G.Node) error {
+// Continue makes later steps follow the cost of another graph, whose parameters match the first
+// graph's in order and size. Their values, what their penalties pull towards and the optimiser's
+// state carry on; the penalties' weights and the bounds are the new ones. Close any watching
+// program first.
+func (s *Step) Continue(cost *G.Node, parameters []Parameter) error {
 	var nodes G.Nodes
-	for _, p := range s.parameters {
+	for _, p := range parameters {
 		if p.Node == nil || p.Node.Op() != nil || slices.Contains(nodes, p.Node) {
 			return fmt.Errorf("graph: parameter %d must be an input node with a name of its own", len(nodes))
 		}
 		nodes = append(nodes, p.Node)
 	}
+	first := s.parameters == nil
+	if !first && !slices.EqualFunc(parameters, s.parameters, func(a, b Parameter) bool { return size(a.Node.Shape()) == size(b.Node.Shape()) }) {
+		return errors.New("graph: a step can continue only with parameters of the same sizes")
+	}
 	gradients, err := Gradients(cost, nodes...)
 	if err != nil {
 		return err
 	}
-	if err := s.allocate(); err != nil {
-		return err
+	if s.parameters = slices.Clone(parameters); first {
+		if err := s.allocate(); err != nil {
+			return err
+		}
 	}
+	if s.group(); s.update.Anchor == nil && s.penalised() {
+		return errors.New("graph: a step that began with no penalty cannot continue with one")
+	}
+	s.compiled.Close()
+	s.memory = newMemory(s.state.device)
+	return s.compile(cost, nodes, gradients)
+}
 
+// Close frees the device's memory.
+func (s *Step) Close() {
+	s.compiled.Close()
+	s.state.free()
+}
+
+func (s *Step) compile(cost *G.Node, nodes, gradients G.Nodes) (err error) {
 	// Kernels write each gradient straight into the flat buffer, unless its node is taken.
 	c, places := newCompiler(s.memory, true), s.split(s.update.Gradient)
 	var copies []func(kernels.Recorder)
@@ -106,25 +135,57 @@ func (s *Step) allocate() error {
 		if err != nil {
 			return err
 		}
-		if start = append(start, values...); !p.Anchored {
-			values = make([]float32, len(values))
+		if p.Disposable && len(s.parameters) == 1 {
+			start = values
+		} else {
+			start = append(start, values...)
 		}
-		anchor = append(anchor, values...)
+		switch {
+		case !s.penalised():
+		case p.Anchored:
+			anchor = append(anchor, values...)
+		default:
+			anchor = append(anchor, slices.Repeat([]float32{float32(p.Towards)}, len(values))...)
+		}
+	}
+	m, u := s.state, &s.update
+	if s.penalised() {
+		u.Anchor = m.upload(anchor)
+	}
+	if s.adam.Averaging != 0 {
+		u.Average, u.Averaging = m.upload(slices.Clone(start)), float32(s.adam.Averaging)
+	}
+	u.Params, u.NoMomentum = m.upload(start), s.adam.Plain
+	u.Gradient, u.First, u.Second = m.alloc(len(start)), m.alloc(len(start)), m.alloc(len(start))
+	return m.err
+}
+
+func (s *Step) penalised() bool {
+	return slices.ContainsFunc(s.parameters, func(p Parameter) bool { return p.Penalty != 0 })
+}
+
+// group gives the update each parameter's penalty and bounds.
+func (s *Step) group() {
+	s.update.Groups = nil
+	for _, p := range s.parameters {
 		if p.Min == 0 && p.Max == 0 {
 			p.Min, p.Max = math.Inf(-1), math.Inf(1)
 		}
-		penalised := max(0, len(values)-max(0, p.Intercepts))
-		for _, group := range []kernels.Group{{Len: penalised, Penalty: float32(p.Penalty)}, {Len: len(values) - penalised}} {
+		all := size(p.Node.Shape())
+		penalised := max(0, all-max(0, p.Intercepts))
+		for _, group := range []kernels.Group{{Len: penalised, Penalty: float32(p.Penalty)}, {Len: all - penalised}} {
 			if group.Min, group.Max = float32(p.Min), float32(p.Max); group.Len > 0 {
 				s.update.Groups = append(s.update.Groups, group)
 			}
 		}
 	}
-	m, u := s.memory, &s.update
-	u.Params, u.Average, u.Anchor = m.upload(slices.Clone(start)), m.upload(start), m.upload(anchor)
-	u.Gradient, u.First, u.Second = m.alloc(len(start)), m.alloc(len(start)), m.alloc(len(start))
-	u.Averaging = float32(cmp.Or(s.adam.Averaging, 1))
-	return m.err
+}
+
+func (s *Step) average() kernels.Buffer {
+	if s.update.Average == nil {
+		return s.update.Params
+	}
+	return s.update.Average
 }
 
 // split cuts a flat buffer into one for each parameter.
@@ -155,21 +216,23 @@ func (s *Step) Run(steps int) error {
 func (s *Step) next() kernels.Step {
 	seen := s.done * s.picked
 	s.done++
-	low, high := 0.0, math.Inf(1)
-	if s.adam.Bounds != nil {
+	rate, low, high := s.adam.Rate(s.done), 0.0, math.Inf(1)
+	if s.adam.Plain {
+		low, high = rate, rate
+	} else if s.adam.Bounds != nil {
 		low, high = s.adam.Bounds(s.done)
 	}
 	correction := func(beta float64) float32 { return float32(-1 / math.Expm1(float64(s.done)*math.Log(beta))) }
 	return kernels.Step{
 		Seed: uint32(s.adam.Seed ^ s.adam.Seed>>32), Number: uint32(s.done), Pass: uint32(seen / s.pool), Offset: uint32(seen % s.pool),
-		Rate: float32(s.adam.Rate(s.done)), MinRate: float32(low), MaxRate: float32(high),
-		FirstCorrection: correction(kernels.Beta1), SecondCorrection: correction(kernels.Beta2),
+		Rate: float32(rate), MinRate: float32(low), MaxRate: float32(high),
+		FirstCorrection: correction(s.update.Momentum()), SecondCorrection: correction(kernels.Beta2),
 	}
 }
 
 // Averages returns the running average of each parameter, in the order that CompileStep got them.
 func (s *Step) Averages() ([][]float32, error) {
-	flat, err := s.read(s.update.Average)
+	flat, err := s.read(s.average())
 	var averages [][]float32
 	for _, p := range s.parameters {
 		n := size(p.Node.Shape())
@@ -188,7 +251,7 @@ func (s *Step) Watch(results ...*G.Node) (*Program, error) {
 			m.buffers[n] = buffer
 		}
 	}
-	for i, average := range s.split(s.update.Average) {
+	for i, average := range s.split(s.average()) {
 		m.buffers[s.parameters[i].Node] = average
 	}
 	return compile(m, results)

@@ -139,3 +139,24 @@ func TestKnownPlainStep(t *testing.T) {
 	s.must(program.Run())
 	s.near("y", s.read(program, y), []float32{1.6179}, 1e-4/1.6179)
 }
+
+func TestDeviceStepContinuesWithAnotherCost(t *testing.T) {
+	towards := func(target float32) (*G.Node, []Parameter) {
+		g := G.NewGraph()
+		p := Input(g, "p", []float32{0}, 1, 1)
+		return G.Must(SquaredError(p, Input(g, "t", []float32{target}, 1, 1), nil)), []Parameter{{Node: p}}
+	}
+	s := newSandbox(t)
+	cost, parameters := towards(4)
+	step, err := CompileStep(testdevice.Open(t), cost, parameters, Adam{Rate: rate(0.5), Plain: true})
+	s.must(err)
+	defer step.Close()
+	s.must(step.Run(2)) // to 2, then 3
+	if err := step.Continue(cost, parameters); err == nil {
+		t.Error("a graph gave its gradients twice")
+	}
+	cost, parameters = towards(-1)
+	s.must(step.Continue(cost, parameters))
+	s.must(step.Run(1))
+	s.near("p", s.read(step, parameters[0].Node), []float32{1}, 1e-6)
+}

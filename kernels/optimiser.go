@@ -23,12 +23,22 @@ const (
 //	Params  = clamp(Params − rate · First · FirstCorrection, Min, Max)
 //	Average = Average + Averaging · (Params − Average)
 //
-// Gradient and Anchor are only read.
+// Gradient and Anchor are only read. Anchor may be nil if no group has a penalty, and Average may be nil.
 type Update struct {
 	Params, Gradient, Anchor, First, Second, Average Buffer
 
 	Groups    []Group // they cover the buffers, in order
 	Averaging float32
+	// NoMomentum takes β₁ as 0.
+	NoMomentum bool
+}
+
+// Momentum is β₁.
+func (u Update) Momentum() float64 {
+	if u.NoMomentum {
+		return 0
+	}
+	return Beta1
 }
 
 // Group is a run of parameters with one penalty and one range, which may be infinite.

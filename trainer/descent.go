@@ -17,6 +17,8 @@ type network struct {
 	cost func(rows rowNodes, training bool) (*G.Node, error)
 	// restore turns the parameters' values into a snapshot.
 	restore func(values [][]float32) snapshot
+	// next, if set, is the network that training goes on with after the budget's warm-up.
+	next func() network
 }
 
 // rowNodes is datasets.Rows in a graph.
@@ -57,36 +59,60 @@ func (j *job) loss() loss {
 // descent is the learner that trains a network by Adam.
 type descent struct {
 	network
+	rows, valid     datasets.Rows
+	budget          budget
+	done            int
 	step            *graph.Step
 	validation      *graph.Program
 	cost, validCost *G.Node
 }
 
-func (j *job) newDescent(n network, rows, valid datasets.Rows, batch int, adam graph.Adam) (d *descent, err error) {
-	d, adam.Seed = &descent{network: n}, j.Seed
-	batches, err := newRowNodes(n.graph, "training", rows).batch(min(batch, rows.N))
+func (j *job) newDescent(n network, rows, valid datasets.Rows, b budget, adam graph.Adam) (*descent, error) {
+	d := &descent{rows: rows, valid: valid, budget: b}
+	adam.Seed = j.Seed
+	err := d.follow(n, func() (err error) {
+		d.step, err = graph.CompileStep(j.device, d.cost, n.parameters, adam)
+		return err
+	})
 	if err != nil {
-		return nil, err
-	}
-	if d.cost, err = n.cost(batches, true); err != nil {
-		return nil, err
-	}
-	if d.step, err = graph.CompileStep(j.device, d.cost, n.parameters, adam); err != nil {
+		d.close()
 		return nil, fmt.Errorf("preparing the training step: %w", err)
-	}
-	if valid.N > 0 {
-		if d.validCost, err = n.cost(newRowNodes(n.graph, "validation", valid), false); err == nil {
-			d.validation, err = d.step.Watch(d.validCost)
-		}
-		if err != nil {
-			d.close()
-			return nil, err
-		}
 	}
 	return d, nil
 }
 
+// follow builds a network's costs, and has compile make the step follow the training one.
+func (d *descent) follow(n network, compile func() error) error {
+	d.network = n
+	d.stopWatching()
+	batches, err := newRowNodes(n.graph, "training", d.rows).batch(min(d.budget.batch, d.rows.N))
+	if err != nil {
+		return err
+	}
+	if d.cost, err = n.cost(batches, true); err != nil {
+		return err
+	}
+	if err := compile(); err != nil || d.valid.N == 0 {
+		return err
+	}
+	if d.validCost, err = n.cost(newRowNodes(n.graph, "validation", d.valid), false); err != nil {
+		return err
+	}
+	d.validation, err = d.step.Watch(d.validCost)
+	return err
+}
+
 func (d *descent) advance(steps int) (float64, error) {
+	if first := d.budget.warmUp - d.done; d.next != nil && first < steps {
+		if err := d.step.Run(first); err != nil {
+			return 0, err
+		}
+		d.done, steps = d.done+first, steps-first
+		if err := d.follow(d.next(), func() error { return d.step.Continue(d.cost, d.parameters) }); err != nil {
+			return 0, err
+		}
+	}
+	d.done += steps
 	if err := d.step.Run(steps); err != nil {
 		return 0, err
 	}
@@ -103,11 +129,17 @@ func (d *descent) snapshot() (snapshot, error) {
 	return d.restore(values), nil
 }
 
-func (d *descent) close() {
+func (d *descent) stopWatching() {
 	if d.validation != nil {
 		d.validation.Close()
+		d.validation = nil
 	}
-	d.step.Close()
+}
+
+func (d *descent) close() {
+	if d.stopWatching(); d.step != nil {
+		d.step.Close()
+	}
 }
 
 func evaluate(p *graph.Program, result *G.Node) ([]float32, error) {

@@ -120,7 +120,7 @@ func (h *hybrid) moveByAdam() (err error) {
 	n := start.network(graph.SquaredError, training{})
 	conclusions := n.parameters[2].Node
 	n.parameters = n.parameters[:2]
-	h.descent, err = h.newDescent(n, h.rows, datasets.Rows{}, h.rows.N, graph.Adam{Rate: constantRate(0.01)})
+	h.descent, err = h.newDescent(n, h.rows, datasets.Rows{}, budget{batch: h.rows.N}, graph.Adam{Rate: constantRate(0.01)})
 	h.move = func() error {
 		if err := h.descent.step.Set(conclusions, h.now.conclusions); err != nil {
 			return err

@@ -180,7 +180,7 @@ func (r *sugenoRecipe) startAdam(rows, valid datasets.Rows) (learner, error) {
 	penalty := 0.1 * r.ridge / float64(rows.N)
 	return r.newDescent(
 		t.network(r.loss(), training{setPenalty: penalty, penalty: penalty, evenUse: r.EvenUse}), rows, valid,
-		r.budget.batch, graph.Adam{Rate: warmCosine(0.03, r.budget.steps), Averaging: 0.02})
+		r.budget, graph.Adam{Rate: warmCosine(0.03, r.budget.steps), Averaging: 0.02})
 }
 
 // chooseRidge returns the conclusions for the candidate with the least validation loss, unless the
@@ -220,6 +220,6 @@ func (r *sugenoRecipe) startMBGDRDA(rows, valid datasets.Rows) (learner, error) 
 	t.conclusions = make([]float32, t.unknowns()*t.outputs)
 	const rate = 0.01
 	settings := training{penalty: cmp.Or(r.Ridge, 0.05/64), freeIntercepts: true, dropRule: true, evenUse: r.EvenUse}
-	return r.newDescent(t.network(r.loss(), settings), rows, valid, r.budget.batch,
+	return r.newDescent(t.network(r.loss(), settings), rows, valid, r.budget,
 		graph.Adam{Rate: constantRate(rate), Bounds: adaBound(rate * float64(r.budget.batch))})
 }

@@ -75,7 +75,7 @@ func (r *recorder) Adam(u kernels.Update) {
 	r.update(C.UpdateArgs{
 		params: out(u.Params), first: out(u.First), second: out(u.Second), average: out(u.Average), anchor: in(u.Anchor),
 		averaging: C.float(u.Averaging), epsilon: kernels.Epsilon,
-		beta1: kernels.Beta1, firstGain: 1 - kernels.Beta1, beta2: kernels.Beta2, secondGain: 1 - kernels.Beta2,
+		beta1: C.float(u.Momentum()), firstGain: C.float(1 - u.Momentum()), beta2: kernels.Beta2, secondGain: 1 - kernels.Beta2,
 	}, segments)
 }
 

@@ -55,6 +55,15 @@ func testAdam(t *testing.T, device kernels.Device) {
 	}
 	b.Near("parameters", update.Params, params)
 	b.Near("average", update.Average, average)
+
+	// Equal bounds on the rate, with no momentum, are plain gradient descent.
+	plain := b.newUpdate(start, nil, update.Gradient, []kernels.Group{{Len: n, Min: -infinity, Max: infinity}})
+	plain.Average, plain.NoMomentum = nil, true
+	b.Run(kernels.Step{Rate: 1, MinRate: 0.25, MaxRate: 0.25, FirstCorrection: 1, SecondCorrection: 1}, func(r kernels.Recorder) { r.Adam(plain) })
+	for i := range params {
+		params[i] = float64(start[i]) - 2*0.25*float64(gradient[i])
+	}
+	b.Near("parameters after two plain steps", plain.Params, params)
 }
 
 // testReplay trains a rule base. The bits must not depend on how the steps are grouped into runs,

@@ -36,8 +36,8 @@ KERNEL(BLOCK) update(UpdateArgs a, const Step* currentStep) {
   Step step;
   float value, anchor, first, second, average;
   if (moves) {
-    step = *currentStep, value = a.params[p], anchor = a.anchor[p];
-    first = a.first[p], second = a.second[p], average = a.average[p];
+    step = *currentStep, value = a.params[p], anchor = a.anchor ? a.anchor[p] : 0;
+    first = a.first[p], second = a.second[p], average = a.average ? a.average[p] : 0;
   }
 
   float gradient;
@@ -54,5 +54,5 @@ KERNEL(BLOCK) update(UpdateArgs a, const Step* currentStep) {
   a.second[p] = second = a.beta2 * second + a.secondGain * gradient * gradient;
   float rate = clamp(step.rate / (sqrtf(second * step.secondCorrection) + a.epsilon), step.minRate, step.maxRate);
   a.params[p] = value = clamp(value - rate * first * step.firstCorrection, s.low, s.high);
-  a.average[p] = average + a.averaging * (value - average);
+  if (a.average) a.average[p] = average + a.averaging * (value - average);
 }
