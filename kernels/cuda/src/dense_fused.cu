@@ -1,0 +1,2 @@
+// The fused perceptron, for a GPU whose loads pass through registers.
+#include "dense_fused.cuh"

@@ -1,0 +1,2 @@
+// The fused perceptron, for a GPU that copies straight to shared memory.
+#include "dense_fused.cuh"
