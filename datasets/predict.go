@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/csv"
@@ -59,10 +60,14 @@ func predictionHeader(schema fuzzy.Schema, kept []string) []string {
 			header[i] += "_given"
 		}
 	}
-	for i, name := range header {
-		header[i] = inert(name)
+	return inertAll(header)
+}
+
+func inertAll(names []string) []string {
+	for i, name := range names {
+		names[i] = inert(name)
 	}
-	return header
+	return names
 }
 
 // predictions writes the results for one chunk after another, and keeps count.
@@ -100,21 +105,33 @@ func (p *predictions) write(next chunk) error {
 	for _, status := range statuses {
 		p.add(status)
 	}
-	if p.header != nil {
-		if err := csv.NewWriter(p.out).WriteAll([][]string{p.header}); err != nil {
-			return err
-		}
-		p.header = nil
+	if err := writeHeader(p.out, &p.header); err != nil {
+		return err
 	}
 	run := rowsPerRun(len(inputs) + p.model.Schema().Width())
-	texts := make([]bytes.Buffer, (next.rows+run-1)/run)
-	err = forEach(len(texts), func(i int) error {
-		return p.format(&texts[i], next, values, rows[i*run:min((i+1)*run, next.rows)])
+	return writeInOrder(p.out, (next.rows+run-1)/run, func(i int, text *bytes.Buffer) error {
+		return p.format(text, next, values, rows[i*run:min((i+1)*run, next.rows)])
 	})
-	for i := 0; err == nil && i < len(texts); i++ {
-		_, err = texts[i].WriteTo(p.out)
+}
+
+// writeHeader writes a header that is not nil, and makes it nil.
+func writeHeader(w io.Writer, header *[]string) error {
+	names := *header
+	if *header = nil; names == nil {
+		return nil
 	}
-	return err
+	return csv.NewWriter(w).WriteAll([][]string{names})
+}
+
+// writeInOrder formats the parts of a text on every core, and writes them in order.
+func writeInOrder(w io.Writer, parts int, format func(part int, text *bytes.Buffer) error) error {
+	texts := make([]bytes.Buffer, parts)
+	err := forEach(parts, func(i int) error { return format(i, &texts[i]) })
+	out := bufio.NewWriter(w)
+	for i := 0; err == nil && i < parts; i++ {
+		_, err = texts[i].WriteTo(out)
+	}
+	return cmp.Or(err, out.Flush())
 }
 
 func (p *predictions) format(w *bytes.Buffer, from chunk, values []float64, rows []int) error {

@@ -47,6 +47,18 @@ func randomModel(schema fuzzy.Schema, sets, order int, grid bool) *fuzzy.Model {
 	return must(fuzzy.New(schema, s))
 }
 
+func randomRelation(rows, cols int, norms fuzzy.Norms) *fuzzy.Model {
+	random, names := rand.New(rand.NewPCG(1, 1)), make([]string, rows+cols)
+	for i := range names {
+		names[i] = fmt.Sprint("g", i)
+	}
+	relation := &fuzzy.Relation{Rows: rows, Cols: cols, Norms: norms, Matrix: make([]float32, rows*cols)}
+	for i := range relation.Matrix {
+		relation.Matrix[i] = random.Float32()
+	}
+	return must(fuzzy.New(fuzzy.Schema{Inputs: fuzzy.GradeColumns(names[:rows]...), Outputs: fuzzy.GradeColumns(names[rows:]...)}, relation))
+}
+
 func smallModel() *fuzzy.Model {
 	return randomModel(fuzzy.Schema{Inputs: numbers("a", "b"), Outputs: numbers("y")}, 3, 0, true)
 }
@@ -129,10 +141,14 @@ func TestGeneratedCodeEqualsTheEngine(t *testing.T) {
 	}
 	zone := fuzzy.Column{Name: "zone", Categories: []string{"7", "no\"rth\n"}, Fill: 1}
 	for name, model := range map[string]*fuzzy.Model{
-		"grid":          smallModel(),
-		"awkward names": randomModel(fuzzy.Schema{Inputs: append(numbers(awkwardNames...), zone), Outputs: numbers("out of range", "OutOfRange", "func")}, 5, 1, false),
-		"classifier":    randomModel(fuzzy.Schema{Inputs: append(numbers("a"), zone), Outputs: []fuzzy.Column{{Name: "probabilities", Categories: awkwardNames}}}, 3, 1, true),
-		"large":         randomModel(fuzzy.Schema{Inputs: numbers(many...), Outputs: numbers("y", "z")}, 256, 1, false),
+		"grid":             smallModel(),
+		"awkward names":    randomModel(fuzzy.Schema{Inputs: append(numbers(awkwardNames...), zone), Outputs: numbers("out of range", "OutOfRange", "func")}, 5, 1, false),
+		"classifier":       randomModel(fuzzy.Schema{Inputs: append(numbers("a"), zone), Outputs: []fuzzy.Column{{Name: "probabilities", Categories: awkwardNames}}}, 3, 1, true),
+		"relation":         randomRelation(5, 3, fuzzy.MinMax),
+		"large relation":   randomRelation(300, 200, fuzzy.MaxProduct),
+		"logic":            must(fuzzy.Load("../fuzzy/testdata/logic.json")),
+		"logic regression": must(fuzzy.Load("../fuzzy/testdata/logic-regression.json")),
+		"large":            randomModel(fuzzy.Schema{Inputs: numbers(many...), Outputs: numbers("y", "z")}, 256, 1, false),
 	} {
 		t.Run(name, func(t *testing.T) {
 			module := t.TempDir()
@@ -158,6 +174,8 @@ func compare(t *testing.T, model *fuzzy.Model, module string) {
 		for _, input := range schema.Inputs {
 			if row[input.Name] = input.Mean + spread*input.Scale*random.NormFloat64(); r == 0 {
 				row[input.Name] = nil
+			} else if input.Grade {
+				row[input.Name] = spread * random.Float64()
 			} else if input.IsText() {
 				row[input.Name] = []any{"7", 7, "unseen", ""}[r%4]
 			}
@@ -186,7 +204,8 @@ func compare(t *testing.T, model *fuzzy.Model, module string) {
 				t.Errorf("row %d: %q is %v, want %v", r, name, got[name], want[k])
 			}
 		}
-		if (got["out_of_range"] == true) != (status == fuzzy.OutOfRange) || schema.Classifies() && got[schema.Outputs[0].Name] != schema.Class(want) {
+		if (got["out_of_range"] == true) != (status == fuzzy.OutOfRange) || (got["defaulted"] == true) != (status == fuzzy.Defaulted) ||
+			schema.Classifies() && got[schema.Outputs[0].Name] != schema.Class(want) {
 			t.Errorf("row %d has the wrong flag or class: %v", r, got)
 		}
 	}

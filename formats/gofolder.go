@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/parser"
 	"go/token"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -84,8 +85,8 @@ func survey(folder string) (c contents, err error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		var text []byte
-		if strings.HasSuffix(name, ".go") && entry.Type().IsRegular() {
-			if text, err = os.ReadFile(filepath.Join(folder, name)); err != nil {
+		if (strings.HasSuffix(name, ".go") || name == packedFile) && entry.Type().IsRegular() {
+			if text, err = readStart(filepath.Join(folder, name)); err != nil {
 				return c, err
 			}
 		}
@@ -100,6 +101,16 @@ func survey(folder string) (c contents, err error) {
 		}
 	}
 	return c, nil
+}
+
+// readStart reads enough of a file to find its package clause.
+func readStart(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, 1<<20))
 }
 
 // replace writes the files, unless one would replace another's work. It removes the generated
@@ -119,7 +130,7 @@ func (c contents) replace(folder string, files map[string][]byte) error {
 		}
 	}
 	for _, name := range c.generated {
-		if files[name] == nil && strings.HasPrefix(name, enginePrefix) {
+		if files[name] == nil && (strings.HasPrefix(name, enginePrefix) || name == packedFile) {
 			if err := os.Remove(filepath.Join(folder, name)); err != nil {
 				return err
 			}

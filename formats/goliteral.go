@@ -1,26 +1,40 @@
 package formats
 
 import (
-	"encoding/base64"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
 )
 
 // largestPlainSystem is the most bytes of numbers that are spelt out. The compiler takes minutes
-// over millions of numerals, and no time over a string.
+// over millions of numerals, and no time over an embedded file.
 const largestPlainSystem = 128 << 10
 
 // literal writes values of package fuzzy as Go source for the copy of it in a generated package.
 type literal struct {
 	strings.Builder
-	packed bool // lists of numbers are base64
+	packed []byte // if not nil, the contents of packedFile, where lists of numbers go
 }
 
-func goLiteral(value any) (text string, packed bool) {
-	l := literal{packed: numberBytes(reflect.ValueOf(value)) > largestPlainSystem}
+// packedFile holds the numbers of a large system. Its NUL keeps git from changing line endings.
+const packedFile, packedHeader = "model_numbers.bin", generatedMark + "\n\x00"
+
+// goLiteral spells out a value, however large.
+func goLiteral(value any) string {
+	var l literal
+	l.write(reflect.ValueOf(value), true)
+	return l.String()
+}
+
+// packedLiteral is goLiteral that moves the numbers of a large value to the contents of packedFile.
+func packedLiteral(value any) (text string, packed []byte) {
+	var l literal
+	if size := numberBytes(reflect.ValueOf(value)); size > largestPlainSystem {
+		l.packed = append(make([]byte, 0, len(packedHeader)+size), packedHeader...)
+	}
 	l.write(reflect.ValueOf(value), true)
 	return l.String(), l.packed
 }
@@ -77,7 +91,11 @@ func (l *literal) write(v reflect.Value, outer bool) {
 	case reflect.String:
 		l.WriteString(strconv.Quote(v.String()))
 	case reflect.Float32, reflect.Float64:
-		l.WriteString(strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()))
+		if text := strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()); math.IsInf(v.Float(), 0) {
+			l.WriteString(text[:1] + "engineInfinity")
+		} else {
+			l.WriteString(text)
+		}
 	default:
 		fmt.Fprintf(l, "%#v", v.Interface())
 	}
@@ -100,9 +118,10 @@ func (l *literal) writeStruct(v reflect.Value, outer bool) {
 
 func (l *literal) writeList(v reflect.Value, outer bool) {
 	element := v.Type().Elem()
-	if l.packed {
-		if data, err := binary.Append(nil, binary.LittleEndian, v.Interface()); err == nil {
-			fmt.Fprintf(l, `engineUnpack[%s](%d, "%s")`, typeName(element), v.Len(), base64.StdEncoding.EncodeToString(data))
+	if l.packed != nil {
+		if data, err := binary.Append(l.packed, binary.LittleEndian, v.Interface()); err == nil {
+			fmt.Fprintf(l, `engineUnpack[%s](%d, %d)`, typeName(element), len(l.packed), v.Len())
+			l.packed = data
 			return
 		}
 	}

@@ -22,14 +22,15 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{"quote": s
 
 // goModel is what the templates know of a model.
 type goModel struct {
-	Package, Kind   string
-	Inputs, Outputs []goField
-	Classes         []string
-	Width           int
-	FlagKey         string
+	Package, Kind       string
+	Inputs, Outputs     []goField
+	Classes             []string
+	Width               int
+	FlagKey, DefaultKey string
 
 	Schema, System string // as literals
-	Packed         bool
+	Packed         []byte
+	PackedFile     string
 	Recorded       []recordedRow
 }
 
@@ -55,6 +56,8 @@ func (f goField) Comment() string {
 		return fmt.Sprintf("%q: one of %d categories", f.Name, len(f.Categories))
 	case f.IsText():
 		return fmt.Sprintf("%q: one of %q", f.Name, f.Categories)
+	case f.Grade:
+		return fmt.Sprintf("%q: a grade from 0 to 1", f.Name)
 	case f.Min < f.Max:
 		return fmt.Sprintf("%q: %s to %s in training", f.Name, fuzzy.FormatNumber(f.Min), fuzzy.FormatNumber(f.Max))
 	}
@@ -77,14 +80,12 @@ func goFields(columns []fuzzy.Column, reserved ...string) []goField {
 func generate(model *fuzzy.Model, packageName string) (map[string][]byte, error) {
 	schema := model.Schema()
 	m := goModel{
-		Package: packageName, Kind: model.Kind(), Classes: schema.Outputs[0].Categories, Width: schema.Width(), FlagKey: "out_of_range",
-		Inputs: goFields(schema.Inputs), Outputs: goFields(schema.Outputs, "OutOfRange", "Probabilities"),
+		Package: packageName, Kind: model.Kind(), Classes: schema.Outputs[0].Categories, Width: schema.Width(), PackedFile: packedFile,
+		FlagKey: freeKey("out_of_range", schema), DefaultKey: freeKey("defaulted", schema),
+		Inputs: goFields(schema.Inputs), Outputs: goFields(schema.Outputs, "OutOfRange", "Defaulted", "Probabilities"),
 	}
-	for slices.ContainsFunc(schema.Outputs, func(c fuzzy.Column) bool { return c.Name == m.FlagKey }) {
-		m.FlagKey += "_"
-	}
-	m.Schema, _ = goLiteral(schema)
-	m.System, m.Packed = goLiteral(model.System())
+	m.Schema = goLiteral(schema)
+	m.System, m.Packed = packedLiteral(model.System())
 	var err error
 	if m.Recorded, err = record(model, m.Inputs); err != nil {
 		return nil, err
@@ -102,13 +103,24 @@ func generate(model *fuzzy.Model, packageName string) (map[string][]byte, error)
 			return nil, fmt.Errorf("generating %s: %w", name, err)
 		}
 	}
+	if m.Packed != nil {
+		files[packedFile] = m.Packed
+	}
 	return files, nil
+}
+
+// freeKey lengthens a JSON key until no output has it.
+func freeKey(key string, schema fuzzy.Schema) string {
+	for slices.ContainsFunc(schema.Outputs, func(c fuzzy.Column) bool { return c.Name == key }) {
+		key += "_"
+	}
+	return key
 }
 
 // recordedRow is a row of the generated test, as Go source.
 type recordedRow struct {
-	Input, Prediction, Class string
-	OutOfRange               bool
+	Input, Prediction, Class      string
+	OutOfRange, Defaulted, Silent bool
 }
 
 // record predicts a row with missing values, rows within the training range, and one far beyond it.
@@ -125,11 +137,14 @@ func record(model *fuzzy.Model, inputs []goField) ([]recordedRow, error) {
 			fields = append(fields, input.Field+": "+source)
 		}
 		status, err := model.Predict(row, prediction)
-		if err != nil {
+		if err != nil && status != fuzzy.NoRuleFired {
 			return nil, fmt.Errorf("recording a row for the generated test: %w", err)
 		}
-		recorded[r] = recordedRow{Input: strings.Join(fields, ", "), OutOfRange: status == fuzzy.OutOfRange}
-		recorded[r].Prediction, _ = goLiteral(prediction)
+		recorded[r] = recordedRow{Input: strings.Join(fields, ", "), OutOfRange: status == fuzzy.OutOfRange, Defaulted: status == fuzzy.Defaulted}
+		if recorded[r].Silent = status == fuzzy.NoRuleFired; recorded[r].Silent {
+			continue
+		}
+		recorded[r].Prediction = goLiteral(prediction)
 		if model.Schema().Classifies() {
 			recorded[r].Class = model.Schema().Class(prediction)
 		}
@@ -146,6 +161,9 @@ func (f goField) example(missing, far bool, random *rand.Rand) (float64, string)
 			text = f.Categories[random.IntN(len(f.Categories))]
 		}
 		return f.Category(text), strconv.Quote(text)
+	case f.Grade:
+		grade := float64(random.IntN(101)) / 100
+		return grade, fuzzy.FormatNumber(grade)
 	case missing:
 		return math.NaN(), "math.NaN()"
 	}

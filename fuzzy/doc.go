@@ -1,9 +1,9 @@
 // Package fuzzy holds trained fuzzy models in plain Go: it loads and saves them, predicts, scores,
 // and puts their rules and decisions into words. It imports only the standard library.
 //
-// A [Model] is a [System], the rules of one kind such as [Sugeno], with a [Schema], which knows
-// the columns that it was trained on. Systems work in scaled units. Models take and give raw
-// values in the user's units, and compute in float64.
+// A [Model] is a [System], the rules of one kind ([Sugeno], [Logic] or [Relation]), with a
+// [Schema], which knows the columns that it was trained on. Systems work in scaled units.
+// Models take and give raw values in the user's units, and compute in float64.
 //
 // # Rows
 //
@@ -12,7 +12,8 @@
 // category, which [Column.Category] looks up. A batch is rows laid end to end.
 //
 // A prediction is one value for each output or, for a classifier, the probability of each class;
-// [Schema.Class] names the winner. It comes with a [Status], which flags an extrapolation.
+// [Schema.Class] names the winner. It comes with a [Status], which flags an extrapolation or a
+// row on which no rule fired.
 //
 // # Fuzzy sets
 //

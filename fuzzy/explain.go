@@ -1,23 +1,29 @@
 package fuzzy
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
 )
 
 // Explanation is the protocol of reasoning for one decision, in the user's units.
-// The shares of Steps and Others sum to 1, and their contributions to Totals.
+// Where a kind averages its rules' conclusions, the shares of Steps and Others sum to 1, and their
+// contributions to Totals. Where it joins them by OR, they have Support instead.
 type Explanation struct {
 	Inputs []Reading
-	// Steps are the rules with the largest shares, the largest first; Others sums up the rest.
+	// Steps are the rules that count most, the first most of all; Others sums up the rest.
 	Steps  []Step
 	Others Part
+	// Winners, for a relation, has the input that decides each output.
+	Winners []Winner
 	// Totals are the outputs or, for a classifier, the scores from which Prediction is made.
 	Totals []float64
 	// Prediction and Status are what Predict gives.
 	Prediction []float64
 	Status     Status
+	// Notes are sentences that qualify the result.
+	Notes []string
 
 	schema Schema
 }
@@ -41,6 +47,8 @@ type Part struct {
 	Share float64
 	// Contribution is the sum of share times conclusion, for each output or class.
 	Contribution []float64
+	// Support, if there is no Contribution, is the highest grade that a rule gives its conclusion.
+	Support float64
 }
 
 func (p *Part) add(share float64, conclusion []float64) {
@@ -66,11 +74,12 @@ type Step struct {
 }
 
 // Explain gives the reasoning behind Predict for a row, spelling out at most limit rules.
+// That no rule fired is an outcome to explain, not an error.
 func (m *Model) Explain(row []float64, limit int) (*Explanation, error) {
 	schema := m.Schema()
 	e := &Explanation{schema: schema, Prediction: make([]float64, schema.Width()), Totals: make([]float64, schema.Width())}
 	var err error
-	if e.Status, err = m.Predict(row, e.Prediction); err != nil {
+	if e.Status, err = m.Predict(row, e.Prediction); err != nil && e.Status != NoRuleFired {
 		return nil, err
 	}
 	for i, input := range schema.Inputs {
@@ -107,30 +116,72 @@ func (e *Explanation) String() string {
 		fmt.Fprintf(&text, "  %s = %s", Printable(input.Name), input.Value)
 		separator := ": "
 		for _, grade := range input.Grades {
-			fmt.Fprintf(&text, "%s%s %.2f", separator, grade.Label, grade.Grade)
+			fmt.Fprintf(&text, "%s%s %.2f", separator, Printable(grade.Label), grade.Grade)
 			separator = ", "
 		}
 		text.WriteString("\n")
 	}
 	for _, step := range e.Steps {
-		fmt.Fprintf(&text, "\nRule %d: share %.2f%%, firing %.3g\n%s", step.Rule.Number, 100*step.Share, step.Firing, step.Rule.Lines("    "))
-		fmt.Fprintf(&text, "  weakest condition: %s, grade %.3g\n", step.Weakest, step.WeakestGrade)
-		fmt.Fprintf(&text, "  concludes %s\n  contributes %s\n", e.list(step.Conclusion), e.list(step.Contribution))
+		e.writeStep(&text, step)
 	}
-	if e.Others.Rules > 0 {
-		fmt.Fprintf(&text, "\nOther rules (%d): share %.2f%%, contributing %s\n", e.Others.Rules, 100*e.Others.Share, e.list(e.Others.Contribution))
+	if others := e.Others; others.Contribution != nil {
+		fmt.Fprintf(&text, "\nOther rules (%d): share %.2f%%, contributing %s\n", others.Rules, 100*others.Share, e.list(others.Contribution))
+	} else if others.Rules > 0 {
+		fmt.Fprintf(&text, "\nOther rules (%d): support at most %.3g\n", others.Rules, others.Support)
 	}
-	if e.schema.Classifies() {
-		fmt.Fprintf(&text, "\nScores: %s\nProbabilities: %s\n", e.list(e.Totals), e.list(e.Prediction))
-		fmt.Fprintf(&text, "Result: %s = %s\n", Printable(e.schema.Outputs[0].Name), Printable(e.schema.Class(e.Prediction)))
-	} else {
-		fmt.Fprintf(&text, "\nResult: %s\n", e.list(e.Totals))
-	}
-	if e.Status == OutOfRange {
-		text.WriteString("This row is out of range: it lies far from the training rows, so the result is an extrapolation.\n")
+	e.writeResult(&text)
+	for _, note := range append([]string{statusNotes[e.Status]}, e.Notes...) {
+		if note != "" {
+			text.WriteString(note + "\n")
+		}
 	}
 	return text.String()
 }
+
+var statusNotes = map[Status]string{
+	OutOfRange:  "This row is out of range: it lies far from the training rows, so the result is an extrapolation.",
+	Defaulted:   "No rule fired, so the result is the default.",
+	NoRuleFired: "No rule fired, and there is no default.",
+}
+
+func (e *Explanation) writeStep(text *strings.Builder, step Step) {
+	if step.Contribution == nil {
+		fmt.Fprintf(text, "\nRule %d: support %.3g, firing %.3g\n    %s\n", step.Rule.Number, step.Support, step.Firing, step.Rule)
+	} else {
+		fmt.Fprintf(text, "\nRule %d: share %.2f%%, firing %.3g\n%s", step.Rule.Number, 100*step.Share, step.Firing, step.Rule.Lines("    "))
+	}
+	if len(step.Rule.Conditions) > 0 {
+		fmt.Fprintf(text, "  weakest condition: %s, grade %.3g\n", step.Weakest, step.WeakestGrade)
+	}
+	if step.Contribution != nil {
+		fmt.Fprintf(text, "  concludes %s\n  contributes %s\n", e.list(step.Conclusion), e.list(step.Contribution))
+	}
+}
+
+func (e *Explanation) writeResult(text *strings.Builder) {
+	text.WriteString("\n")
+	if e.Winners != nil {
+		text.WriteString("Outputs\n")
+		for _, winner := range e.Winners {
+			fmt.Fprintf(text, "  %s\n", winner)
+		}
+		return
+	}
+	if e.schema.Classifies() && e.Status != NoRuleFired {
+		fmt.Fprintf(text, "Scores: %s\nProbabilities: %s\n", e.list(e.Totals), e.list(e.Prediction))
+	}
+	fmt.Fprintf(text, "Result: %s\n", e.outcome(e.Prediction))
+}
+
+// outcome names a prediction's class, or its outputs.
+func (e *Explanation) outcome(prediction []float64) string {
+	if e.schema.Classifies() {
+		return Printable(e.schema.Outputs[0].Name) + " = " + Printable(cmp.Or(e.schema.Class(prediction), noValue))
+	}
+	return e.list(prediction)
+}
+
+const noValue = "(no value)"
 
 // list names one value for each output or class.
 func (e *Explanation) list(values []float64) string {
@@ -140,7 +191,11 @@ func (e *Explanation) list(values []float64) string {
 		if output.category != "" {
 			name = output.category
 		}
-		items = append(items, Printable(name)+" = "+round(values[k], precision*output.Scale))
+		value := noValue
+		if !math.IsNaN(values[k]) {
+			value = round(values[k], precision*output.Scale)
+		}
+		items = append(items, Printable(name)+" = "+value)
 	}
 	return strings.Join(items, ", ")
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 )
@@ -22,25 +23,42 @@ type modelFile[S any] struct {
 
 // Load reads a model file.
 func Load(path string) (*Model, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the model %s: %w", path, withoutPath(err))
+		return nil, cannotReadModel(path, err)
 	}
-	model, err := Decode(data)
+	defer file.Close()
+	info, err := file.Stat()
 	if err != nil {
+		return nil, cannotReadModel(path, err)
+	}
+	model, err := read(file, info.Size())
+	if errors.As(err, new(*fs.PathError)) {
+		return nil, cannotReadModel(path, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return model, nil
 }
 
+func cannotReadModel(path string, err error) error {
+	return fmt.Errorf("cannot read the model %s: %w", path, withoutPath(err))
+}
+
 // Decode reads the contents of a model file, such as one embedded in a program.
-func Decode(data []byte) (*Model, error) {
+func Decode(data []byte) (*Model, error) { return read(bytes.NewReader(data), int64(len(data))) }
+
+func read(source io.Reader, size int64) (*Model, error) {
+	data, bulk, err := readWithBulk(source, size)
+	if err != nil {
+		return nil, err
+	}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return nil, errors.New("not a model file: expected the JSON that train writes")
 	}
 	var file modelFile[json.RawMessage]
-	err := decodeStrictly(data, &file) // an unknown field does not stop the others being read
+	err = decodeStrictly(data, &file) // an unknown field does not stop the others being read
 	var syntax *json.SyntaxError
 	switch {
 	case errors.As(err, &syntax):
@@ -59,6 +77,9 @@ func Decode(data []byte) (*Model, error) {
 	system := kind.empty()
 	if err := system.restore(file.System); err != nil {
 		return nil, damaged(err)
+	}
+	if system, ok := system.(bulky); ok && bulk != nil {
+		*system.bulk() = bulk
 	}
 	model, err := New(file.Schema, system)
 	if err != nil {
@@ -81,17 +102,27 @@ func decodeStrictly(data []byte, into any) error {
 
 // Encode returns the contents of the model's file. Equal models give equal bytes.
 func (m *Model) Encode() ([]byte, error) {
+	var file bytes.Buffer
+	err := m.write(&file)
+	return file.Bytes(), err
+}
+
+func (m *Model) write(w io.Writer) error {
 	var compact bytes.Buffer
 	encoder := json.NewEncoder(&compact)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(modelFile[any]{format, m.kind.name, m.Schema(), m.system.stored()}); err != nil {
-		return nil, err
+		return err
 	}
-	return indent(compact.Bytes()), nil
+	var bulk []float32
+	if system, ok := m.system.(bulky); ok {
+		bulk = *system.bulk()
+	}
+	return writeWithBulk(w, indent(compact.Bytes()), bulk)
 }
 
 // indent lays out a model file with a line for each column and each row of a matrix: those are
-// the members of the top object's members, and of the arrays inside them that hold arrays.
+// the members of the top object's members, and of the arrays inside them that hold more.
 func indent(compact []byte) []byte {
 	out := make([]byte, 0, len(compact)+len(compact)/16)
 	var broken []bool // for each open bracket, whether its members get lines of their own
@@ -116,7 +147,7 @@ func indent(compact []byte) []byte {
 		case c == '"':
 			inString = true
 		case c == '{' || c == '[':
-			broken = append(broken, len(broken) < 2 || compact[i+1] == '[')
+			broken = append(broken, len(broken) < 2 || compact[i+1] == '[' || len(broken) == 2 && compact[i+1] == '{')
 			separate("", broken[len(broken)-1])
 		case c == ',':
 			separate(" ", broken[len(broken)-1])

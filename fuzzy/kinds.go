@@ -8,6 +8,7 @@ import (
 )
 
 // System is the rule base of one kind of model, in scaled units. *Sugeno is one.
+// A kind may also be a preparer, a ruleWriter, approximated or bulky.
 type System interface {
 	inferrer
 
@@ -32,6 +33,8 @@ type kind struct {
 
 var kinds = []kind{
 	{"sugeno", func() System { return new(Sugeno) }, []string{"gaussian.go", "sugeno.go"}},
+	{"relation", func() System { return new(Relation) }, []string{"norms.go", "relation.go"}},
+	{"logic", func() System { return new(Logic) }, []string{"gaussian.go", "sets.go", "defuzzify.go", "norms.go", "logic.go"}},
 }
 
 // Generated packages hold a copy of these files, so they keep to Go 1.22 and use no other file.

@@ -86,17 +86,36 @@ func (e *RowError) Unwrap() error { return e.Err }
 // not a failure: it has the status NoRuleFired, and NaN for the values that it lacks.
 func (m *Model) PredictBatch(rows []float64) ([]float64, []Status, error) {
 	inputs, width := len(m.Schema().Inputs), m.predictor.width
-	if len(rows)%inputs != 0 {
-		return nil, nil, fmt.Errorf("%d values do not make whole rows of %d inputs", len(rows), inputs)
+	count, err := wholeRows(rows, inputs)
+	if err != nil {
+		return nil, nil, err
 	}
-	statuses := make([]Status, len(rows)/inputs)
-	predictions := make([]float64, len(statuses)*width)
+	statuses, predictions := make([]Status, count), make([]float64, count*width)
+	if err := eachRow(count, func(r int) (err error) {
+		if statuses[r], err = m.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); statuses[r] == NoRuleFired {
+			return nil
+		}
+		return err
+	}); err != nil {
+		return nil, nil, err
+	}
+	return predictions, statuses, nil
+}
+
+func wholeRows(values []float64, inputs int) (int, error) {
+	if rest := len(values) % inputs; rest != 0 {
+		return 0, fmt.Errorf("%d values do not make whole rows of %d inputs: row %d has %d", len(values), inputs, len(values)/inputs, rest)
+	}
+	return len(values) / inputs, nil
+}
+
+// eachRow works on every core, and reports the first row that fails as a *RowError.
+func eachRow(rows int, work func(row int) error) error {
 	var failure *RowError
 	var lock sync.Mutex
-	inParallel(len(statuses), func(from, to int) {
+	inParallel(rows, func(from, to int) {
 		for r := from; r < to; r++ {
-			var err error
-			if statuses[r], err = m.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); err != nil && statuses[r] != NoRuleFired {
+			if err := work(r); err != nil {
 				lock.Lock()
 				defer lock.Unlock()
 				if failure == nil || r < failure.Row {
@@ -107,9 +126,9 @@ func (m *Model) PredictBatch(rows []float64) ([]float64, []Status, error) {
 		}
 	})
 	if failure != nil {
-		return nil, nil, failure
+		return failure
 	}
-	return predictions, statuses, nil
+	return nil
 }
 
 // inParallel shares runs of rows among the cores.

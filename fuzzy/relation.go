@@ -21,7 +21,7 @@ type Relation struct {
 
 // Infer writes the composition of the features with the matrix, without allocating.
 func (r *Relation) Infer(features, outputs []float64) Status {
-	return composer{Relation: r}.Infer(features, outputs)
+	return composer{r, nil}.Infer(features, outputs)
 }
 
 func (*Relation) confidences([]float64) {}

@@ -13,24 +13,36 @@ import (
 type Rule struct {
 	Number      int // from 1
 	Conditions  []Condition
-	Conclusions []Conclusion // one for each output or class
+	Conclusions []Conclusion
+	// Confidence limits the grade that the rule gives its conclusions. It is 0 if the kind has none.
+	Confidence float64
+	// Otherwise marks a rule without conditions that sets the least grade of its conclusions.
+	Otherwise bool
 }
 
-// Condition is one "input is label" of a rule.
+// Grader is a fuzzy set of any shape.
+type Grader interface{ Grade(x float64) float64 }
+
+// Condition is one "input is label" of a rule, or several in brackets.
 type Condition struct {
 	Input string
 	// Label names the set by where it lies, such as "low"; for a text input, "japan" or "not japan".
 	Label string
 	// Set grades the raw number or, for a text input, 1 if it is the label's category and 0 if not.
-	// A rule's firing is the product of its conditions' grades.
-	Set Gaussian
+	Set Grader
+	// Parts, in place of the fields above, are conditions in brackets, joined by OR or by AND.
+	Parts []Condition
+	Or    bool
 
-	text string
+	text   string
+	signal int // where a logic network computes its grade
 }
 
 // Conclusion is what a rule says of one output, or of the score of one class.
 type Conclusion struct {
-	Output   string
+	Output string
+	// Label is the class or the fuzzy set that is concluded, or "" for an equation.
+	Label    string
 	Constant float64
 	// Slopes is nil, or multiplies the raw value of each of Schema.FeatureNames.
 	Slopes []float64
@@ -41,10 +53,10 @@ type Conclusion struct {
 // Rules yields the rule base in the user's units.
 func (m *Model) Rules() iter.Seq[Rule] { return m.system.describe(m.Schema()) }
 
-// String is the condition in words, with its set's centre and width.
+// String is the condition in words.
 func (c Condition) String() string { return c.text }
 
-// String is the conclusion as an equation, with the digits needed to compute with it.
+// String is the conclusion in words, or as an equation with the digits needed to compute with it.
 func (c Conclusion) String() string { return c.text }
 
 // String is the rule in words, on one line.
@@ -59,9 +71,19 @@ func (r Rule) join(separator string) string {
 	for _, condition := range r.Conditions {
 		clauses, keyword = append(clauses, keyword+condition.text), "AND "
 	}
-	keyword = "THEN "
+	switch {
+	case r.Otherwise:
+		keyword = "OTHERWISE "
+	case len(r.Conditions) == 0:
+		keyword = "ALWAYS "
+	default:
+		keyword = "THEN "
+	}
 	for _, conclusion := range r.Conclusions {
 		clauses, keyword = append(clauses, keyword+conclusion.text), "AND "
+	}
+	if r.Confidence > 0 && r.Confidence < 1 {
+		return strings.Join(clauses, separator) + " [confidence " + FormatNumber(r.Confidence) + "]"
 	}
 	return strings.Join(clauses, separator)
 }
@@ -101,7 +123,7 @@ func (f feature) condition(label string, set Gaussian) Condition {
 	set = Gaussian{f.decode(set.Centre), set.Width * f.Scale}
 	resolution := 10 * precision * min(f.Scale, set.Width)
 	text := fmt.Sprintf("%s is %s (%s ± %s)", Printable(f.Name), Printable(label), round(set.Centre, resolution), round(set.Width, resolution))
-	return Condition{f.Name, label, set, text}
+	return Condition{Input: f.Name, Label: label, Set: set, text: text}
 }
 
 // conclusion describes slopes and a constant that are in scaled units.
@@ -135,6 +157,9 @@ func (f feature) conclusion(scaled []float64, inputs []feature) Conclusion {
 func round(value, resolution float64) string {
 	if math.Abs(value) < resolution/2 || value == 0 {
 		return "0"
+	}
+	if !finite(value) {
+		return FormatNumber(value)
 	}
 	digits := math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(resolution)) + 1
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', int(min(max(digits, 1), 17)), 64), 64)

@@ -1,32 +1,24 @@
 package fuzzy
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
-// Save writes the model to path with WriteFile, replacing any file there.
-func (m *Model) Save(path string) error {
-	data, err := m.Encode()
-	if err != nil {
-		return err
-	}
-	return WriteFile(path, data)
-}
+// Save writes the model to path as WriteFile does, replacing any file there.
+func (m *Model) Save(path string) error { return cannotWrite(path, replace(path, m.write)) }
 
 // SaveNew is Save that never replaces a file, even one that appears meanwhile. If model.json is
 // taken it tries model-2.json, model-3.json and so on. It returns the path that it wrote.
 func (m *Model) SaveNew(path string) (string, error) {
-	data, err := m.Encode()
-	if err != nil {
-		return "", err
-	}
-	draft, err := writeDraft(path, data)
+	draft, err := writeDraft(path, m.write)
 	if err != nil {
 		return "", cannotWrite(path, err)
 	}
@@ -63,7 +55,7 @@ func CheckWritable(path string) error {
 	if err != nil || isStream(existing) {
 		return cannotWrite(path, err)
 	}
-	draft, err := writeDraft(target, nil)
+	draft, err := writeDraft(target, writing(nil))
 	if err == nil {
 		err = os.Remove(draft)
 	}
@@ -72,17 +64,30 @@ func CheckWritable(path string) error {
 
 // WriteFile writes a file atomically: after a failure or a crash, path holds either its old
 // contents or the new. It follows a symbolic link, and a replaced file keeps its permissions.
-func WriteFile(path string, data []byte) error { return cannotWrite(path, replace(path, data)) }
+func WriteFile(path string, data []byte) error {
+	return cannotWrite(path, replace(path, writing(data)))
+}
 
-func replace(path string, data []byte) error {
+func writing(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+func replace(path string, write func(io.Writer) error) error {
 	target, existing, err := resolve(path)
 	if err != nil {
 		return err
 	}
 	if isStream(existing) {
-		return os.WriteFile(path, data, 0o666)
+		stream, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(write(stream), stream.Close())
 	}
-	draft, err := writeDraft(target, data)
+	draft, err := writeDraft(target, write)
 	if err != nil {
 		return err
 	}
@@ -117,8 +122,8 @@ func resolve(path string) (string, fs.FileInfo, error) {
 // isStream reports a pipe or a device, which must be written to and not replaced.
 func isStream(file fs.FileInfo) bool { return file != nil && !file.IsDir() && !file.Mode().IsRegular() }
 
-// writeDraft puts data on disk in a new hidden file beside path, and returns its name.
-func writeDraft(path string, data []byte) (string, error) {
+// writeDraft puts the contents on disk in a new hidden file beside path, and returns its name.
+func writeDraft(path string, write func(io.Writer) error) (string, error) {
 	folder := filepath.Dir(path)
 	name := filepath.Join(folder, ".fuzzygrad-"+rand.Text()+".tmp")
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -127,8 +132,7 @@ func writeDraft(path string, data []byte) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
 		os.Remove(name)
 		return "", err
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -21,15 +20,32 @@ type modelArgument struct {
 // ProvideModel is called by kong, and lets a command's Run take the model that its first argument names.
 func (a *modelArgument) ProvideModel() (*fuzzy.Model, error) { return fuzzy.Load(a.Model) }
 
+// fallbackFlag answers the rows on which no rule fires.
+type fallbackFlag struct {
+	Fallback *string `placeholder:"VALUE" help:"The number or class to give a row on which no rule fires."`
+}
+
+func (f fallbackFlag) apply(model *fuzzy.Model) (*fuzzy.Model, error) {
+	if f.Fallback == nil {
+		return model, nil
+	}
+	model, err := model.WithFallback(*f.Fallback)
+	if err != nil {
+		return nil, cli.Usagef("--fallback: %w", err)
+	}
+	return model, nil
+}
+
 type predictCommand struct {
 	modelArgument
 	Data string   `arg:"" help:"A CSV or TSV file with the model's inputs, or - for stdin."`
 	Keep []string `placeholder:"COL" help:"Columns to copy in front of the predictions; names or globs."`
+	fallbackFlag
 }
 
 func (*predictCommand) Help() string {
 	return `Columns are matched by name, and others are ignored. A classifier writes the class, then
-the probability of each class.
+the probability of each class. Where no rule fires the cells are empty, unless --fallback is given.
 
 Examples:
 
@@ -38,6 +54,10 @@ Examples:
 }
 
 func (c *predictCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	model, err := c.apply(model)
+	if err != nil {
+		return err
+	}
 	file, name, err := datasets.Open(c.Data)
 	if err != nil {
 		return err
@@ -53,6 +73,7 @@ type scoreCommand struct {
 	Data   string `arg:"" help:"A CSV or TSV file with the inputs and targets, or - for stdin."`
 	Weight string `placeholder:"COL|balanced" help:"Weight the rows by a column, or so that every class counts the same."`
 	JSON   bool   `help:"Print the scores as JSON."`
+	fallbackFlag
 }
 
 func (*scoreCommand) Help() string {
@@ -66,6 +87,10 @@ Examples:
 }
 
 func (c *scoreCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	model, err := c.apply(model)
+	if err != nil {
+		return err
+	}
 	table, err := datasets.ReadFile(c.Data)
 	if err != nil {
 		return err
@@ -78,32 +103,56 @@ func (c *scoreCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	if c.JSON {
 		return json.NewEncoder(console.Out).Encode(score)
 	}
-	return cli.PrintScores(console.Out, fmt.Sprintf("%s (rows: %d)", filepath.Base(table.Name()), score.Rows),
-		cli.NamedScore{Name: "model", Score: score}, cli.Baseline(score))
+	return cli.PrintScores(console.Out, scoreTitle(filepath.Base(table.Name()), score.Rows), cli.NamedScore{Name: "model", Score: score}, cli.Baseline(score))
 }
 
-type rulesCommand struct{ modelArgument }
+func scoreTitle(on string, rows int) string {
+	return fmt.Sprintf("%s (rows: %d)", fuzzy.Printable(on), rows)
+}
+
+type rulesCommand struct {
+	modelArgument
+	Data string `arg:"" optional:"" help:"A file with inputs and targets, on which to score the printed rules."`
+}
 
 func (*rulesCommand) Help() string {
-	return `Each condition is a Gaussian set, shown as (centre ± width) in the input's units. A rule
-fires as the product of its conditions' grades, and the result is the mean of the conclusions,
-weighted by firing. [origin=japan] is 1 for that category, and otherwise 0.
+	return `sugeno: each condition is a Gaussian set, shown as (centre ± width) in the input's units.
+A rule fires as the product of its conditions' grades, and the result is the mean of the
+conclusions, weighted by firing. [origin=japan] is 1 for that category, and otherwise 0.
 
-Example:
+logic: the rules are read off the weights, one to a line. Under them stand the meanings of
+their labels, and how well the list alone scores: in training, or on DATA.
 
-	fuzzy rules model.json`
+relation: the matrix, or its corner if it is large.
+
+Examples:
+
+	fuzzy rules model.json
+	fuzzy rules model.json test.csv`
 }
 
-func (*rulesCommand) Run(console *cli.Console, model *fuzzy.Model) error {
-	out := bufio.NewWriter(console.Out)
-	gap := ""
-	for rule := range model.Rules() {
-		if _, err := fmt.Fprintf(out, "%sRule %d\n%s", gap, rule.Number, rule.Lines("  ")); err != nil {
+func (c *rulesCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	list, scores := model.RuleList()
+	if c.Data != "" {
+		table, err := datasets.ReadFile(c.Data)
+		if err != nil {
 			return err
 		}
-		gap = "\n"
+		whole, _, err := datasets.Score(model, table, "")
+		if err != nil {
+			return err
+		}
+		alone, notes, err := datasets.Score(list, table, "")
+		if err != nil {
+			return err
+		}
+		console.Notes(notes...)
+		scores = fuzzy.NewListScores(filepath.Base(table.Name()), whole, alone)
 	}
-	return out.Flush()
+	if err := model.WriteRules(console.Out); err != nil || scores == nil {
+		return err
+	}
+	return cli.PrintListScores(console.Out, "\n"+scoreTitle(scores.On, scores.Rows), model.Schema(), scores)
 }
 
 type explainCommand struct {
@@ -113,8 +162,9 @@ type explainCommand struct {
 }
 
 func (*explainCommand) Help() string {
-	return `The rules are listed by their share in the decision. Their contributions sum to the
-result or, for a classifier, to the scores of the classes.
+	return `The rules are listed by their part in the decision. A Sugeno model's contributions sum to
+the result or, for a classifier, to the scores of the classes. For a relation, each output is
+shown with the input that decides it.
 
 Examples:
 

@@ -1,5 +1,5 @@
 // Fuzzy uses the models that train makes: it predicts, scores, prints the rules, explains one
-// decision, and exports a Go package. Run "fuzzy --help" for examples.
+// decision, recalls through a relation, and exports a Go package. Run "fuzzy --help" for examples.
 package main
 
 import (
@@ -16,6 +16,7 @@ Examples:
 	fuzzy score model.json test.csv
 	fuzzy rules model.json
 	fuzzy explain model.json temperature=21 humidity=60
+	fuzzy recall memory.json cues.csv --trace
 	fuzzy export model.json -o ./powermodel`
 
 type commands struct {
@@ -23,6 +24,8 @@ type commands struct {
 	Score   scoreCommand   `cmd:"" help:"Compare predictions with known targets."`
 	Rules   rulesCommand   `cmd:"" help:"Print the rules in words."`
 	Explain explainCommand `cmd:"" help:"Show the reasoning behind one decision."`
+	Recall  recallCommand  `cmd:"" help:"Run a relation back and forth until resonance."`
+	Matrix  matrixCommand  `cmd:"" help:"Write a relation's whole matrix, as CSV."`
 	Export  exportCommand  `cmd:"" help:"Write the model as a Go package, or as JSON."`
 }
 

@@ -10,9 +10,13 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fuzzy": main}) }
 
-// Every script starts with a regression model, power.json, and a classifier, alarm.json.
+// Every script starts with a regression model, power.json, a classifier, alarm.json, and the
+// fixtures of the other kinds.
 func TestScripts(t *testing.T) {
 	models := map[string]string{"power.json": "../../fuzzy/testdata/format1.json", "alarm.json": "testdata/alarm.json"}
+	for _, name := range []string{"relation.json", "logic.json", "logic-regression.json"} {
+		models[name] = "../../fuzzy/testdata/" + name
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {

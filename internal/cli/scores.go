@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"text/tabwriter"
 
@@ -36,18 +37,49 @@ func PrintScores(w io.Writer, title string, scores ...NamedScore) error {
 	}
 	line(title, func(s NamedScore) string { return s.Name })
 	first := scores[0].Score
+	if outputs := len(first.Outputs); outputs > mostOutputs {
+		line(fmt.Sprintf("  RMSE of all %d outputs", outputs), func(s NamedScore) string { return significant(pooled(s.Score.RMSE)) })
+		line("  RMSE of the worst", func(s NamedScore) string { return significant(slices.Max(s.Score.RMSE)) })
+		first.Outputs = nil
+	}
 	for k, output := range first.Outputs {
 		line("  RMSE of "+fuzzy.Printable(output), func(s NamedScore) string { return significant(s.Score.RMSE[k]) })
-		line("  R² of "+fuzzy.Printable(output), func(s NamedScore) string { return fraction(s.Score.R2[k]) })
+		if first.R2 != nil {
+			line("  R² of "+fuzzy.Printable(output), func(s NamedScore) string { return fraction(s.Score.R2[k]) })
+		}
 	}
 	if first.Classes != nil {
 		line("  accuracy", func(s NamedScore) string { return fraction(s.Score.Accuracy) })
+	}
+	if first.Recall != nil {
 		line("  AUC", func(s NamedScore) string { return fraction(s.Score.AUC) })
 	}
-	for k, class := range first.Classes {
+	for k, class := range first.Classes[:len(first.Recall)] {
 		line("  recall of "+fuzzy.Printable(class), func(s NamedScore) string { return fraction(s.Score.Recall[k]) })
 	}
 	return table.Flush()
+}
+
+// mostOutputs is the most outputs that get lines of their own.
+const mostOutputs = 16
+
+func pooled(rmse []float64) float64 {
+	squares := 0.0
+	for _, value := range rmse {
+		squares += value * value
+	}
+	return math.Sqrt(squares / float64(len(rmse)))
+}
+
+// PrintListScores prints the score of a list of rules beside that of the model it was read from.
+func PrintListScores(w io.Writer, title string, schema fuzzy.Schema, scores *fuzzy.ListScores) error {
+	column := func(name string, figures []float64) NamedScore {
+		if schema.Classifies() {
+			return NamedScore{name, fuzzy.Score{Classes: schema.Outputs[0].Categories, Accuracy: figures[0]}}
+		}
+		return NamedScore{name, fuzzy.Score{Outputs: schema.PredictionNames(), RMSE: figures}}
+	}
+	return PrintScores(w, title, column("these rules alone", scores.List), column("model", scores.Network))
 }
 
 // significant writes five significant digits, or all the whole ones.
