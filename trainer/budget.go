@@ -39,11 +39,15 @@ func (j *job) adjust(b budget) budget {
 	return b
 }
 
-// warmCosine rises to a peak rate over the first twentieth of the steps, and falls along a cosine.
+// cosine falls from a peak rate to 0.
+func cosine(peak float64, steps int) func(int) float64 {
+	return func(step int) float64 { return peak * (1 + math.Cos(math.Pi*float64(step-1)/float64(steps))) / 2 }
+}
+
+// warmCosine is cosine with a rise from 0 over the first twentieth of the steps.
 func warmCosine(peak float64, steps int) func(int) float64 {
-	return func(step int) float64 {
-		return peak * min(1, float64(step)/(0.05*float64(steps))) * (1 + math.Cos(math.Pi*float64(step-1)/float64(steps))) / 2
-	}
+	fall := cosine(peak, steps)
+	return func(step int) float64 { return fall(step) * min(1, float64(step)/(0.05*float64(steps))) }
 }
 
 func constantRate(rate float64) func(int) float64 { return func(int) float64 { return rate } }

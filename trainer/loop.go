@@ -22,6 +22,11 @@ type snapshot interface {
 	system() fuzzy.System
 }
 
+// finished is a snapshot that is already a system.
+type finished struct{ fuzzy.System }
+
+func (f finished) system() fuzzy.System { return f.System }
+
 // Phase names one of the runs of [Train].
 type Phase string
 
@@ -48,9 +53,19 @@ const (
 	patience = 25
 )
 
-// loop trains a learner within a budget, and closes it. It returns the model at the step with the
-// least validation loss, or without validation rows, at the last.
+// loop is descend for a recipe that does nothing more to the parameters.
 func (j *job) loop(l learner, r run, b budget) (*fuzzy.Model, int, error) {
+	best, step, err := j.descend(l, r, b)
+	if err != nil {
+		return nil, 0, err
+	}
+	model, err := fuzzy.New(j.data.Schema, best.system())
+	return model, step, err
+}
+
+// descend trains a learner within a budget, and closes it. It returns the step with the least
+// validation loss, or without validation rows the last, and the parameters there.
+func (j *job) descend(l learner, r run, b budget) (snapshot, int, error) {
 	defer l.close()
 	phase, valid, steps := r.phase, r.valid, b.steps
 	if r.phase == Refitting {
@@ -89,6 +104,5 @@ func (j *job) loop(l learner, r run, b budget) (*fuzzy.Model, int, error) {
 			return nil, 0, fmt.Errorf("training diverged by step %d: look for extreme values in the data", now.Step)
 		}
 	}
-	model, err := fuzzy.New(j.data.Schema, best.system())
-	return model, bestStep, err
+	return best, bestStep, nil
 }

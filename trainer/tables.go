@@ -137,7 +137,7 @@ func (t tables) system() fuzzy.System {
 			count = t.grid[d]
 		}
 		for range count {
-			s.Sets[d] = append(s.Sets[d], fuzzy.Gaussian{Centre: shortest(t.centres[at]), Width: shortest(float32(math.Exp(float64(t.logWidths[at]))))})
+			s.Sets[d] = append(s.Sets[d], gaussian(t.centres[at], t.logWidths[at]))
 			at++
 		}
 	}
@@ -150,6 +150,10 @@ func (t tables) system() fuzzy.System {
 		s.Conclusions[(r*t.outputs+row%t.outputs)*t.coefficients()+row/t.outputs] = shortest(value)
 	}
 	return s
+}
+
+func gaussian(centre, logWidth float32) fuzzy.Gaussian {
+	return fuzzy.Gaussian{Centre: shortest(centre), Width: shortest(float32(math.Exp(float64(logWidth))))}
 }
 
 // shortest widens a value to the float64 that prints in the fewest digits, which keeps model files readable.
