@@ -1,0 +1,194 @@
+// The loop of a composition and of its gradients. A block keeps a tile of sums in registers and
+// takes the depth a chunk at a time. In a wide tile, a warp that finds few terms of a chunk live
+// visits only those; otherwise it takes them all. The order of the terms is the same either way.
+//
+// A Rule gives:
+//   Cell, Column      the state of one sum; what a place in the panel offers to every row
+//   BACKWARD, SELECTS whether it reads own and gains; whether the order of its terms is free
+//   column, add       the steps of a term
+//   live              whether a scalar could change a sum, given bounds on the panel's row and the sums
+//   start, result     a cell from a key (own, or the keying's start), and its sum
+#pragma once
+#include "compose_tile.cuh"
+
+// Larger than any trace that passes a gradient.
+constexpr float SILENT = 4;
+
+struct Min {
+  INLINE float operator()(float a, float b) const { return fminf(a, b); }
+};
+
+template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
+  static constexpr int LANES = WIDTH / 4, ROWS = HEIGHT * LANES / THREADS;
+  static constexpr bool SKIPS = LANES == WARP;
+
+  struct Shared {
+    Tile<HEIGHT> scalars;
+    Tile<WIDTH> planes[Rule::BACKWARD ? 2 : 1];  // the panel, and the gains
+    __align__(16) float floors[HEIGHT];          // the least sum of each row, when it was last looked at
+    float bounds[CHUNK];                         // of each row of the panel
+  };
+
+  const ComposeArgs& a;
+  Shared& shared;
+  Rule rule;
+  int firstRow, firstColumn;  // of the block
+  int row, column;            // of the thread, within the block
+  typename Rule::Cell cells[ROWS][4];
+
+  INLINE Sweep(const ComposeArgs& a, Shared& shared) : a(a), shared(shared), rule(a) {
+    int across = ceilDiv(a.columns, WIDTH);
+    firstRow = blockIdx.x / across * HEIGHT, firstColumn = blockIdx.x % across * WIDTH;
+    row = threadIdx.x / LANES * ROWS, column = threadIdx.x % LANES * 4;
+    if constexpr (Rule::BACKWARD) {
+      Cells<ROWS>::load(a.own, corner(), [&](int r, int j, float grade) { cells[r][j] = rule.start(keyOf(a.keying, grade)); });
+    } else {
+      UNROLL for (int r = 0; r < ROWS; r++)
+        UNROLL for (int j = 0; j < 4; j++) cells[r][j] = rule.start(a.keying.start);
+    }
+    if (threadIdx.x < HEIGHT) shared.floors[threadIdx.x] = a.keying.start;
+  }
+
+  INLINE int2 corner() const { return make_int2(firstRow + row, firstColumn + column); }
+
+  INLINE void stage(int first) {
+    Staged<HEIGHT, THREADS> scalars(a.scalars, first, firstRow);
+    Staged<WIDTH, THREADS> panel(a.panel, first, firstColumn);
+    if (!a.traced) panel.toKeys(a.keying);
+    scalars.toKeys(a.keying);
+    scalars.put(shared.scalars, a.scalars.transposed);
+    if constexpr (Rule::BACKWARD) {
+      Staged<WIDTH, THREADS> gains(a.gains, first, firstColumn);
+      panel.map([&](float trace, int i, int e) { return gains.quads[i].at[e] == 0 ? SILENT : trace; });
+      gains.put(shared.planes[1], a.gains.transposed);
+    }
+    panel.put(shared.planes[0], a.panel.transposed);
+  }
+
+  struct Columns {
+    typename Rule::Column at[4];
+  };
+
+  INLINE Columns columns(int c) const {
+    Quad panel = shared.planes[0].quad(c, column), gains = shared.planes[Rule::BACKWARD].quad(c, column);
+    Columns all;
+    UNROLL for (int j = 0; j < 4; j++) all.at[j] = rule.column(panel.at[j], gains.at[j]);
+    return all;
+  }
+
+  // Two places at a time let Hopper join both terms to a maximum in one instruction.
+  template <int PLACES> INLINE void take(int c) {
+    Columns panel[PLACES];
+    UNROLL for (int i = 0; i < PLACES; i++) panel[i] = columns(c + i);
+    UNROLL for (int r = 0; r < ROWS; r += 4)
+      UNROLL for (int i = 0; i < PLACES; i++) {
+        Quad scalars = shared.scalars.quad(c + i, row + r);
+        UNROLL for (int e = 0; e < 4; e++)
+          UNROLL for (int j = 0; j < 4; j++) rule.add(cells[r + e][j], scalars.at[e], panel[i].at[j]);
+      }
+  }
+
+  INLINE void takeAll(int count) {
+    int c = 0;
+#pragma unroll 2
+    for (; c + 2 <= count; c += 2) take<2>(c);
+    if (c < count) take<1>(c);
+  }
+
+  // Forward, the top of each row of the panel; backward, its floor.
+  template <class Op> INLINE void findBounds(Op op) {
+    Lanes team(THREADS / CHUNK);
+    int c = threadIdx.x / team.size;
+    float bound = shared.planes[0].at[c][0];
+    UNROLL for (int i = 0; i < LANES * CHUNK / THREADS; i++) {
+      Quad q = shared.planes[0].quad(c, 4 * (team.rank + i * team.size));
+      UNROLL for (int e = 0; e < 4; e++) bound = op(bound, q.at[e]);
+    }
+    shared.bounds[c] = team.reduce(bound, op);
+    __syncthreads();
+  }
+
+  INLINE void findFloors() {
+    UNROLL for (int r = 0; r < ROWS; r++) {
+      float least = rule.result(cells[r][0]);
+      UNROLL for (int j = 1; j < 4; j++) least = fminf(least, rule.result(cells[r][j]));
+      shared.floors[row + r] = Lanes(WARP).reduce(least, Min());
+    }
+    __syncwarp();
+  }
+
+  // Visits the live terms, unless they are too many. The last lane looks at the first place.
+  INLINE bool takeLive(int count) {
+    constexpr int MOST_LIVE = ROWS * CHUNK / 3;
+    int mine = WARP - 1 - threadIdx.x % WARP;
+    float bound = shared.bounds[mine];
+    unsigned live = 0;
+    UNROLL for (int r = 0; r < ROWS; r += 4) {
+      Quad scalars = shared.scalars.quad(mine, row + r), floors = *(const Quad*)&shared.floors[row + r];
+      UNROLL for (int e = 0; e < 4; e++)
+        if (rule.live(scalars.at[e], bound, floors.at[e])) live |= 1 << (r + e);
+    }
+    live &= mine < count ? (1 << min(a.rows - corner().x, ROWS)) - 1 : 0;
+    if (Lanes(WARP).reduce(__popc(live), Sum()) > MOST_LIVE) return false;
+    UNROLL for (int r = 0; r < ROWS; r++) {
+#pragma unroll 1
+      for (unsigned left = __ballot_sync(ALL_LANES, live & 1 << r); left;) {
+        int c = __clz(left);
+        left ^= 1u << 31 >> c;
+        float scalar = shared.scalars.at[c][row + r];
+        Columns panel = columns(c);
+        UNROLL for (int j = 0; j < 4; j++) rule.add(cells[r][j], scalar, panel.at[j]);
+      }
+    }
+    return true;
+  }
+
+  // Looking for live terms costs a little, so a block that keeps finding too many looks less often.
+  INLINE void run() {
+    constexpr int LONGEST_WAIT = 15;
+    int firstChunk = blockIdx.y * a.partChunks, looksAt = 0, floorsAt = 1;
+    bool inside = corner().x < a.rows;
+    for (int turn = 0, chunk = 0; turn < a.partChunks; turn++) {
+      int first = (firstChunk + chunk) * CHUNK, count = min(a.depth - first, CHUNK);
+      if ((chunk += a.chunkStride) >= a.partChunks) chunk -= a.partChunks;
+      if (count <= 0) continue;
+      stage(first);
+      __syncthreads();
+      bool looks = SKIPS && turn >= looksAt, skipped = false;
+      if constexpr (SKIPS) {
+        if (looks) {
+          Rule::BACKWARD ? findBounds(Min()) : findBounds(Max());
+          if (Rule::SELECTS && inside && turn >= floorsAt) findFloors(), floorsAt = turn + 1 + min(turn / 4, LONGEST_WAIT);
+          skipped = inside && takeLive(count);
+        }
+      }
+      if (inside && !skipped) takeAll(count);
+      if (!__syncthreads_or(skipped) && looks) looksAt = turn + 1 + min(turn / 3, LONGEST_WAIT);
+    }
+  }
+};
+
+template <class Rule, int HEIGHT, int WIDTH, int THREADS> INLINE void sweep(const ComposeArgs& a) {
+  using S = Sweep<Rule, HEIGHT, WIDTH, THREADS>;
+  __shared__ typename S::Shared shared;
+  if (a.choice && *a.choice != a.turn) return;
+  S s(a, shared);
+  s.run();
+  Cells<S::ROWS>::store(a.sums, s.corner(), [&](int r, int j) { return s.rule.result(s.cells[r][j]); });
+  if constexpr (!Rule::BACKWARD)
+    Cells<S::ROWS>::store(a.y, s.corner(), [&](int r, int j) { return gradeOf(a.keying, s.rule.result(s.cells[r][j])); });
+}
+
+#define SWEEPS(name, Rule, HEIGHT)                                                              \
+  KERNEL(BLOCK, 2) name##Wide(ComposeArgs a) { sweep<Rule, HEIGHT, COMPOSE_WIDE, BLOCK>(a); } \
+  KERNEL(COMPOSE_NARROW_THREADS, 4) name##Narrow(ComposeArgs a) { sweep<Rule, COMPOSE_TALL, COMPOSE_NARROW, COMPOSE_NARROW_THREADS>(a); }
+
+// The t-norms of the selecting compositions. Keys that are not negative are ordered like integers.
+struct Least {
+  static constexpr bool SCALES = false;
+  static INLINE float term(float a, float b) { return __int_as_float(min(__float_as_int(a), __float_as_int(b))); }
+};
+struct Times {
+  static constexpr bool SCALES = true;
+  static INLINE float term(float a, float b) { return __fmul_rn(a, b); }
+};
