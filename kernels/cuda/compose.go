@@ -98,7 +98,7 @@ func (r *recorder) Compose(y, trace kernels.Buffer, job kernels.ComposeJob) {
 
 	// Terms are skipped by their scalars. Either side can give those, with the same bits, so a
 	// large job has a launch for each, and a sample of the data decides which one runs.
-	if other := r.tuning.newSweep(cols, rows, depth, height); other.wide && norms < kernels.Godel && rows*depth*cols >= r.tuning.productWork {
+	if other := r.tuning.newSweep(cols, rows, depth, height); s.wide && other.wide && norms < kernels.Godel && rows*depth*cols >= r.tuning.productWork {
 		args.choice = C.Indices(r.allocate(1).address)
 		emit(r, kernel{"compose", "choose"}, geometry{x: 1, threads: largeBlock}, C.ComposeChoiceArgs{
 			choice: args.choice, x: in(job.X.Data), m: in(job.M.Data),
