@@ -70,7 +70,9 @@ func (c composeCut) corner(block int) (row, col int) {
 // composer is one worker's tiles, and the moves between them and the matrices.
 type composer struct {
 	*simd.Composer
-	keying kernels.Keying
+	dense   *simd.DenseSet
+	keying  kernels.Keying
+	inOrder [composeBlock]uint32
 
 	scalars, panel, gains simd.Tile
 	sums, own             [composeStrips]simd.Tile
@@ -88,12 +90,13 @@ func (p *program) eachComposeTask(tasks, rows int, how kernels.Composition, do f
 	s := newStage(tasks, func(task, worker int) {
 		if workers[worker] == nil {
 			c := &composer{
-				Composer: p.loops.Composer(), keying: how.Keying(),
+				Composer: p.loops.Composer(), dense: p.loops.Dense(), keying: how.Keying(),
 				scalars: tile(rows, simd.Chunk), panel: tile(simd.Chunk, simd.StripPitch), gains: tile(simd.Chunk, simd.StripPitch),
 			}
 			for i := range composeStrips {
 				c.sums[i], c.own[i] = tile(rows, simd.StripPitch), tile(rows, simd.StripPitch)
 			}
+			picker{}.pick(c.inOrder[:], 0)
 			workers[worker] = c
 		}
 		do(workers[worker], task)
@@ -105,7 +108,7 @@ func (p *program) eachComposeTask(tasks, rows int, how kernels.Composition, do f
 // load copies a view. It pads each row with its last value, which leaves the row's bounds alone.
 func (c *composer) load(dst simd.Tile, v view) {
 	if v.transposed {
-		c.Transpose(dst, v.stored, v.cols, v.rows)
+		c.dense.TransposeAny(dst, v.stored, c.inOrder[:v.cols], v.rows)
 	} else {
 		for i := range v.rows {
 			copy(dst.Row(i, v.cols), v.stored.Row(i, v.cols))
@@ -121,7 +124,7 @@ func (c *composer) load(dst simd.Tile, v view) {
 
 func (c *composer) store(v view, src simd.Tile) {
 	if v.transposed {
-		c.Transpose(v.stored, src, v.rows, v.cols)
+		c.dense.TransposeAny(v.stored, src, c.inOrder[:v.rows], v.cols)
 		return
 	}
 	for i := range v.rows {

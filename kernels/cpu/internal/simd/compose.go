@@ -54,11 +54,20 @@ type Composer struct {
 	Silence func(traces, gains Tile, rows, cols int)
 	// Tops and Floors write the largest and the least value of each row.
 	Tops, Floors func(dst []float32, t Tile, rows, cols int)
-	// Transpose sets dst[j][i] = src[i][j]. The rows and columns of src may be any number.
-	Transpose func(dst, src Tile, rows, cols int)
 }
 
 var composers = map[string]*Composer{portable.Name: &portableComposer}
 
 // Composer returns the set's loops for compositions.
 func (s *Set) Composer() *Composer { return composers[s.Name] }
+
+// TransposeAny is Transpose for any number of rows.
+func (s *DenseSet) TransposeAny(dst, src Tile, rows []uint32, cols int) {
+	whole := len(rows) / Lanes * Lanes
+	if whole > 0 {
+		s.Transpose(dst, src, rows[:whole], cols)
+	}
+	if whole < len(rows) {
+		denseTranspose(Tile{dst.Data[whole:], dst.Pitch}, src, rows[whole:], cols)
+	}
+}

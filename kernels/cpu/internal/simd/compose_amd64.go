@@ -14,9 +14,6 @@ func mirrorAVX2(t Tile, rows int, cols int)
 func silenceAVX2(traces Tile, gains Tile, rows int, cols int)
 
 //go:noescape
-func transposeAVX2(dst Tile, src Tile, rows int, cols int)
-
-//go:noescape
 func topsAVX2(dst []float32, t Tile, rows int, cols int)
 
 //go:noescape
@@ -96,9 +93,6 @@ func mirrorAVX512(t Tile, rows int, cols int)
 
 //go:noescape
 func silenceAVX512(traces Tile, gains Tile, rows int, cols int)
-
-//go:noescape
-func transposeAVX512(dst Tile, src Tile, rows int, cols int)
 
 //go:noescape
 func topsAVX512(dst []float32, t Tile, rows int, cols int)

@@ -108,66 +108,6 @@ GLOBL float00000000<>(SB), RODATA|NOPTR, $4
 DATA float40800000<>+0(SB)/4, $0x40800000
 GLOBL float40800000<>(SB), RODATA|NOPTR, $4
 
-// func transposeAVX2(dst Tile, src Tile, rows int, cols int)
-// Requires: AVX
-TEXT ·transposeAVX2(SB), NOSPLIT, $16-80
-	MOVQ   dst_Data_base+0(FP), AX
-	MOVQ   src_Data_base+32(FP), CX
-	MOVQ   dst_Pitch+24(FP), DX
-	IMUL3Q $0x04, DX, DX
-	MOVQ   src_Pitch+56(FP), BX
-	IMUL3Q $0x04, BX, BX
-	MOVQ   dst_Pitch+24(FP), SI
-	IMUL3Q $0x0c, SI, SI
-	MOVQ   src_Pitch+56(FP), DI
-	IMUL3Q $0x0c, DI, DI
-	MOVQ   rows+64(FP), R8
-	SHRQ   $0x03, R8
-	MOVQ   R8, (SP)
-	MOVQ   cols+72(FP), R8
-	SHRQ   $0x02, R8
-	MOVQ   R8, 8(SP)
-	MOVQ   (SP), R8
-
-repeat7:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	LEAQ (CX)(BX*4), R11
-	MOVQ 8(SP), R12
-
-repeat8:
-	VMOVUPS     (R10), X0
-	VINSERTF128 $0x01, (R11), Y0, Y0
-	VMOVUPS     (R10)(BX*1), X1
-	VINSERTF128 $0x01, (R11)(BX*1), Y1, Y1
-	VMOVUPS     (R10)(BX*2), X2
-	VINSERTF128 $0x01, (R11)(BX*2), Y2, Y2
-	VMOVUPS     (R10)(DI*1), X3
-	VINSERTF128 $0x01, (R11)(DI*1), Y3, Y3
-	VUNPCKLPS   Y1, Y0, Y4
-	VUNPCKHPS   Y1, Y0, Y5
-	VUNPCKLPS   Y3, Y2, Y6
-	VUNPCKHPS   Y3, Y2, Y7
-	VSHUFPS     $0x44, Y6, Y4, Y0
-	VMOVUPS     Y0, (R9)
-	VSHUFPS     $0xee, Y6, Y4, Y1
-	VMOVUPS     Y1, (R9)(DX*1)
-	VSHUFPS     $0x44, Y7, Y5, Y2
-	VMOVUPS     Y2, (R9)(DX*2)
-	VSHUFPS     $0xee, Y7, Y5, Y3
-	VMOVUPS     Y3, (R9)(SI*1)
-	ADDQ        $0x10, R10
-	ADDQ        $0x10, R11
-	LEAQ        (R9)(DX*4), R9
-	DECQ        R12
-	JNZ         repeat8
-	ADDQ        $0x20, AX
-	LEAQ        (CX)(BX*8), CX
-	DECQ        R8
-	JNZ         repeat7
-	VZEROUPPER
-	RET
-
 // func topsAVX2(dst []float32, t Tile, rows int, cols int)
 // Requires: AVX
 TEXT ·topsAVX2(SB), NOSPLIT, $0-72
@@ -179,15 +119,15 @@ TEXT ·topsAVX2(SB), NOSPLIT, $0-72
 	IMUL3Q $0x04, BX, BX
 	MOVQ   rows+56(FP), SI
 
-repeat9:
+repeat7:
 	VMOVUPS (DX), Y0
 	XORQ    DI, DI
 
-across10:
+across8:
 	VMAXPS     (DX)(DI*1), Y0, Y0
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JLT        across10
+	JLT        across8
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -198,7 +138,7 @@ across10:
 	ADDQ       $0x04, AX
 	ADDQ       BX, DX
 	DECQ       SI
-	JNZ        repeat9
+	JNZ        repeat7
 	VZEROUPPER
 	RET
 
@@ -213,15 +153,15 @@ TEXT ·floorsAVX2(SB), NOSPLIT, $0-72
 	IMUL3Q $0x04, BX, BX
 	MOVQ   rows+56(FP), SI
 
-repeat11:
+repeat9:
 	VMOVUPS (DX), Y0
 	XORQ    DI, DI
 
-across12:
+across10:
 	VMINPS     (DX)(DI*1), Y0, Y0
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JLT        across12
+	JLT        across10
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMINPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -232,7 +172,7 @@ across12:
 	ADDQ       $0x04, AX
 	ADDQ       BX, DX
 	DECQ       SI
-	JNZ        repeat11
+	JNZ        repeat9
 	VZEROUPPER
 	RET
 
@@ -246,7 +186,7 @@ TEXT ·liveMinMaxAVX2(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat13:
+repeat11:
 	VBROADCASTSS (CX), Y0
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Y1
@@ -292,7 +232,7 @@ repeat13:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat13
+	JNZ          repeat11
 	VZEROUPPER
 	RET
 
@@ -307,19 +247,19 @@ TEXT ·joinMinMaxAVX2(SB), NOSPLIT, $16-104
 	IMUL3Q $0x04, DX, DX
 	MOVQ   DX, 8(SP)
 
-columns14:
+columns12:
 	CMPQ 8(SP), $0x00000100
-	JLT  done15
+	JLT  done13
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat16:
+repeat14:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next18
+	JZ      next16
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 	VMOVUPS 64(AX)(SI*1), Y2
@@ -329,7 +269,7 @@ repeat16:
 	VMOVUPS 192(AX)(SI*1), Y6
 	VMOVUPS 224(AX)(SI*1), Y7
 
-visit17:
+visit15:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y8
 	IMUL3Q       $0x00000240, R10, R10
@@ -353,7 +293,7 @@ visit17:
 	VPMAXSD      Y9, Y7, Y7
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit17
+	JNZ          visit15
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 	VMOVUPS      Y2, 64(AX)(SI*1)
@@ -363,36 +303,36 @@ visit17:
 	VMOVUPS      Y6, 192(AX)(SI*1)
 	VMOVUPS      Y7, 224(AX)(SI*1)
 
-next18:
+next16:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat16
+	JNZ  repeat14
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns14
+	JMP  columns12
 
-done15:
-columns19:
+done13:
+columns17:
 	CMPQ 8(SP), $0x00000080
-	JLT  done20
+	JLT  done18
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat21:
+repeat19:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next23
+	JZ      next21
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 	VMOVUPS 64(AX)(SI*1), Y2
 	VMOVUPS 96(AX)(SI*1), Y3
 
-visit22:
+visit20:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y4
 	IMUL3Q       $0x00000240, R10, R10
@@ -408,40 +348,40 @@ visit22:
 	VPMAXSD      Y5, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit22
+	JNZ          visit20
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 	VMOVUPS      Y2, 64(AX)(SI*1)
 	VMOVUPS      Y3, 96(AX)(SI*1)
 
-next23:
+next21:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat21
+	JNZ  repeat19
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns19
+	JMP  columns17
 
-done20:
-columns24:
+done18:
+columns22:
 	CMPQ 8(SP), $0x00000040
-	JLT  done25
+	JLT  done23
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat26:
+repeat24:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next28
+	JZ      next26
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 
-visit27:
+visit25:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y2
 	IMUL3Q       $0x00000240, R10, R10
@@ -453,21 +393,21 @@ visit27:
 	VPMAXSD      Y3, Y1, Y1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit27
+	JNZ          visit25
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 
-next28:
+next26:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat26
+	JNZ  repeat24
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns24
+	JMP  columns22
 
-done25:
+done23:
 	VZEROUPPER
 	RET
 
@@ -486,7 +426,7 @@ TEXT ·liveMaxProductAVX2(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat29:
+repeat27:
 	VBROADCASTSS (CX), Y0
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Y1
@@ -532,7 +472,7 @@ repeat29:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat29
+	JNZ          repeat27
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -553,19 +493,19 @@ TEXT ·joinMaxProductAVX2(SB), NOSPLIT, $32-104
 	IMUL3Q   $0x04, DX, DX
 	MOVQ     DX, 24(SP)
 
-columns30:
+columns28:
 	CMPQ 24(SP), $0x00000100
-	JLT  done31
+	JLT  done29
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat32:
+repeat30:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next34
+	JZ      next32
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 	VMOVUPS 64(AX)(SI*1), Y2
@@ -575,7 +515,7 @@ repeat32:
 	VMOVUPS 192(AX)(SI*1), Y6
 	VMOVUPS 224(AX)(SI*1), Y7
 
-visit33:
+visit31:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y8
 	IMUL3Q       $0x00000240, R10, R10
@@ -599,7 +539,7 @@ visit33:
 	VPMAXSD      Y9, Y7, Y7
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit33
+	JNZ          visit31
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 	VMOVUPS      Y2, 64(AX)(SI*1)
@@ -609,36 +549,36 @@ visit33:
 	VMOVUPS      Y6, 192(AX)(SI*1)
 	VMOVUPS      Y7, 224(AX)(SI*1)
 
-next34:
+next32:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat32
+	JNZ  repeat30
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns30
+	JMP  columns28
 
-done31:
-columns35:
+done29:
+columns33:
 	CMPQ 24(SP), $0x00000080
-	JLT  done36
+	JLT  done34
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat37:
+repeat35:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next39
+	JZ      next37
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 	VMOVUPS 64(AX)(SI*1), Y2
 	VMOVUPS 96(AX)(SI*1), Y3
 
-visit38:
+visit36:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y4
 	IMUL3Q       $0x00000240, R10, R10
@@ -654,40 +594,40 @@ visit38:
 	VPMAXSD      Y5, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit38
+	JNZ          visit36
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 	VMOVUPS      Y2, 64(AX)(SI*1)
 	VMOVUPS      Y3, 96(AX)(SI*1)
 
-next39:
+next37:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat37
+	JNZ  repeat35
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns35
+	JMP  columns33
 
-done36:
-columns40:
+done34:
+columns38:
 	CMPQ 24(SP), $0x00000040
-	JLT  done41
+	JLT  done39
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat42:
+repeat40:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next44
+	JZ      next42
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 
-visit43:
+visit41:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y2
 	IMUL3Q       $0x00000240, R10, R10
@@ -699,21 +639,21 @@ visit43:
 	VPMAXSD      Y3, Y1, Y1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit43
+	JNZ          visit41
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 
-next44:
+next42:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat42
+	JNZ  repeat40
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns40
+	JMP  columns38
 
-done41:
+done39:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -733,7 +673,7 @@ TEXT ·liveProductAVX2(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat45:
+repeat43:
 	VMOVUPS   (DX), Y1
 	VMULPS    (AX), Y1, Y2
 	VCMPPS    $0x1e, Y0, Y2, Y3
@@ -777,7 +717,7 @@ repeat45:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat45
+	JNZ       repeat43
 	VLDMXCSR  (SP)
 	VZEROUPPER
 	RET
@@ -800,19 +740,19 @@ TEXT ·joinProductAVX2(SB), NOSPLIT, $32-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 24(SP)
 
-columns46:
+columns44:
 	CMPQ 24(SP), $0x00000080
-	JLT  done47
+	JLT  done45
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat48:
+repeat46:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next50
+	JZ      next48
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
@@ -830,7 +770,7 @@ repeat48:
 	VMAXPS  Y0, Y9, Y9
 	VMAXPS  Y0, Y5, Y5
 
-visit49:
+visit47:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y10
 	IMUL3Q       $0x00000240, R10, R10
@@ -854,7 +794,7 @@ visit49:
 	VMULPS       Y11, Y5, Y5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit49
+	JNZ          visit47
 	VSUBPS       Y6, Y0, Y6
 	VCMPPS       $0x00, Y0, Y2, Y11
 	VBLENDVPS    Y11, Y6, Y2, Y2
@@ -872,30 +812,30 @@ visit49:
 	VBLENDVPS    Y11, Y9, Y5, Y5
 	VMOVUPS      Y5, 96(AX)(SI*1)
 
-next50:
+next48:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat48
+	JNZ  repeat46
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns46
+	JMP  columns44
 
-done47:
-columns51:
+done45:
+columns49:
 	CMPQ 24(SP), $0x00000040
-	JLT  done52
+	JLT  done50
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat53:
+repeat51:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next55
+	JZ      next53
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VSUBPS  Y2, Y0, Y4
@@ -905,7 +845,7 @@ repeat53:
 	VMAXPS  Y0, Y5, Y5
 	VMAXPS  Y0, Y3, Y3
 
-visit54:
+visit52:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y6
 	IMUL3Q       $0x00000240, R10, R10
@@ -921,7 +861,7 @@ visit54:
 	VMULPS       Y7, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit54
+	JNZ          visit52
 	VSUBPS       Y4, Y0, Y4
 	VCMPPS       $0x00, Y0, Y2, Y7
 	VBLENDVPS    Y7, Y4, Y2, Y2
@@ -931,17 +871,17 @@ visit54:
 	VBLENDVPS    Y7, Y5, Y3, Y3
 	VMOVUPS      Y3, 32(AX)(SI*1)
 
-next55:
+next53:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat53
+	JNZ  repeat51
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns51
+	JMP  columns49
 
-done52:
+done50:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -960,7 +900,7 @@ TEXT ·liveLukasiewiczAVX2(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat56:
+repeat54:
 	VMOVUPS   (DX), Y2
 	VADDPS    (AX), Y2, Y3
 	VPMAXSD   Y0, Y3, Y3
@@ -1012,7 +952,7 @@ repeat56:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat56
+	JNZ       repeat54
 	VZEROUPPER
 	RET
 
@@ -1028,19 +968,19 @@ TEXT ·joinLukasiewiczAVX2(SB), NOSPLIT, $16-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 8(SP)
 
-columns57:
+columns55:
 	CMPQ 8(SP), $0x00000100
-	JLT  done58
+	JLT  done56
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat59:
+repeat57:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next61
+	JZ      next59
 	VMOVUPS (AX)(SI*1), Y1
 	VMOVUPS 32(AX)(SI*1), Y2
 	VMOVUPS 64(AX)(SI*1), Y3
@@ -1050,7 +990,7 @@ repeat59:
 	VMOVUPS 192(AX)(SI*1), Y7
 	VMOVUPS 224(AX)(SI*1), Y8
 
-visit60:
+visit58:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y9
 	IMUL3Q       $0x00000240, R10, R10
@@ -1082,7 +1022,7 @@ visit60:
 	VADDPS       Y10, Y8, Y8
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit60
+	JNZ          visit58
 	VMOVUPS      Y1, (AX)(SI*1)
 	VMOVUPS      Y2, 32(AX)(SI*1)
 	VMOVUPS      Y3, 64(AX)(SI*1)
@@ -1092,36 +1032,36 @@ visit60:
 	VMOVUPS      Y7, 192(AX)(SI*1)
 	VMOVUPS      Y8, 224(AX)(SI*1)
 
-next61:
+next59:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat59
+	JNZ  repeat57
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns57
+	JMP  columns55
 
-done58:
-columns62:
+done56:
+columns60:
 	CMPQ 8(SP), $0x00000080
-	JLT  done63
+	JLT  done61
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat64:
+repeat62:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next66
+	JZ      next64
 	VMOVUPS (AX)(SI*1), Y1
 	VMOVUPS 32(AX)(SI*1), Y2
 	VMOVUPS 64(AX)(SI*1), Y3
 	VMOVUPS 96(AX)(SI*1), Y4
 
-visit65:
+visit63:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y5
 	IMUL3Q       $0x00000240, R10, R10
@@ -1141,40 +1081,40 @@ visit65:
 	VADDPS       Y6, Y4, Y4
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit65
+	JNZ          visit63
 	VMOVUPS      Y1, (AX)(SI*1)
 	VMOVUPS      Y2, 32(AX)(SI*1)
 	VMOVUPS      Y3, 64(AX)(SI*1)
 	VMOVUPS      Y4, 96(AX)(SI*1)
 
-next66:
+next64:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat64
+	JNZ  repeat62
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns62
+	JMP  columns60
 
-done63:
-columns67:
+done61:
+columns65:
 	CMPQ 8(SP), $0x00000040
-	JLT  done68
+	JLT  done66
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat69:
+repeat67:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next71
+	JZ      next69
 	VMOVUPS (AX)(SI*1), Y1
 	VMOVUPS 32(AX)(SI*1), Y2
 
-visit70:
+visit68:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y3
 	IMUL3Q       $0x00000240, R10, R10
@@ -1188,21 +1128,21 @@ visit70:
 	VADDPS       Y4, Y2, Y2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit70
+	JNZ          visit68
 	VMOVUPS      Y1, (AX)(SI*1)
 	VMOVUPS      Y2, 32(AX)(SI*1)
 
-next71:
+next69:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat69
+	JNZ  repeat67
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns67
+	JMP  columns65
 
-done68:
+done66:
 	VZEROUPPER
 	RET
 
@@ -1218,7 +1158,7 @@ TEXT ·liveGodelAVX2(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat72:
+repeat70:
 	VBROADCASTSS (CX), Y2
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Y3
@@ -1280,7 +1220,7 @@ repeat72:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat72
+	JNZ          repeat70
 	VZEROUPPER
 	RET
 
@@ -1303,19 +1243,19 @@ TEXT ·joinGodelAVX2(SB), NOSPLIT, $16-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 8(SP)
 
-columns73:
+columns71:
 	CMPQ 8(SP), $0x00000100
-	JLT  done74
+	JLT  done72
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat75:
+repeat73:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next77
+	JZ      next75
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
@@ -1325,7 +1265,7 @@ repeat75:
 	VMOVUPS 192(AX)(SI*1), Y8
 	VMOVUPS 224(AX)(SI*1), Y9
 
-visit76:
+visit74:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y10
 	IMUL3Q       $0x00000240, R10, R10
@@ -1365,7 +1305,7 @@ visit76:
 	VMAXPS       Y12, Y9, Y9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit76
+	JNZ          visit74
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 	VMOVUPS      Y4, 64(AX)(SI*1)
@@ -1375,36 +1315,36 @@ visit76:
 	VMOVUPS      Y8, 192(AX)(SI*1)
 	VMOVUPS      Y9, 224(AX)(SI*1)
 
-next77:
+next75:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat75
+	JNZ  repeat73
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns73
+	JMP  columns71
 
-done74:
-columns78:
+done72:
+columns76:
 	CMPQ 8(SP), $0x00000080
-	JLT  done79
+	JLT  done77
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat80:
+repeat78:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next82
+	JZ      next80
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
 	VMOVUPS 96(AX)(SI*1), Y5
 
-visit81:
+visit79:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y6
 	IMUL3Q       $0x00000240, R10, R10
@@ -1428,40 +1368,40 @@ visit81:
 	VMAXPS       Y8, Y5, Y5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit81
+	JNZ          visit79
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 	VMOVUPS      Y4, 64(AX)(SI*1)
 	VMOVUPS      Y5, 96(AX)(SI*1)
 
-next82:
+next80:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat80
+	JNZ  repeat78
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns78
+	JMP  columns76
 
-done79:
-columns83:
+done77:
+columns81:
 	CMPQ 8(SP), $0x00000040
-	JLT  done84
+	JLT  done82
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat85:
+repeat83:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next87
+	JZ      next85
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 
-visit86:
+visit84:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y4
 	IMUL3Q       $0x00000240, R10, R10
@@ -1477,21 +1417,21 @@ visit86:
 	VMAXPS       Y6, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit86
+	JNZ          visit84
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 
-next87:
+next85:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat85
+	JNZ  repeat83
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns83
+	JMP  columns81
 
-done84:
+done82:
 	VZEROUPPER
 	RET
 
@@ -1512,7 +1452,7 @@ TEXT ·liveGoguenAVX2(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat88:
+repeat86:
 	VBROADCASTSS (CX), Y2
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Y3
@@ -1598,7 +1538,7 @@ repeat88:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat88
+	JNZ          repeat86
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -1621,19 +1561,19 @@ TEXT ·joinGoguenAVX2(SB), NOSPLIT, $32-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 24(SP)
 
-columns89:
+columns87:
 	CMPQ 24(SP), $0x00000100
-	JLT  done90
+	JLT  done88
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat91:
+repeat89:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next93
+	JZ      next91
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
@@ -1643,7 +1583,7 @@ repeat91:
 	VMOVUPS 192(AX)(SI*1), Y8
 	VMOVUPS 224(AX)(SI*1), Y9
 
-visit92:
+visit90:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y10
 	IMUL3Q       $0x00000240, R10, R10
@@ -1693,7 +1633,7 @@ visit92:
 	VMAXPS       Y12, Y9, Y9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit92
+	JNZ          visit90
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 	VMOVUPS      Y4, 64(AX)(SI*1)
@@ -1703,36 +1643,36 @@ visit92:
 	VMOVUPS      Y8, 192(AX)(SI*1)
 	VMOVUPS      Y9, 224(AX)(SI*1)
 
-next93:
+next91:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat91
+	JNZ  repeat89
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns89
+	JMP  columns87
 
-done90:
-columns94:
+done88:
+columns92:
 	CMPQ 24(SP), $0x00000080
-	JLT  done95
+	JLT  done93
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat96:
+repeat94:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next98
+	JZ      next96
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
 	VMOVUPS 96(AX)(SI*1), Y5
 
-visit97:
+visit95:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y6
 	IMUL3Q       $0x00000240, R10, R10
@@ -1762,40 +1702,40 @@ visit97:
 	VMAXPS       Y8, Y5, Y5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit97
+	JNZ          visit95
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 	VMOVUPS      Y4, 64(AX)(SI*1)
 	VMOVUPS      Y5, 96(AX)(SI*1)
 
-next98:
+next96:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat96
+	JNZ  repeat94
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns94
+	JMP  columns92
 
-done95:
-columns99:
+done93:
+columns97:
 	CMPQ 24(SP), $0x00000040
-	JLT  done100
+	JLT  done98
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat101:
+repeat99:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next103
+	JZ      next101
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 
-visit102:
+visit100:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y4
 	IMUL3Q       $0x00000240, R10, R10
@@ -1815,21 +1755,21 @@ visit102:
 	VMAXPS       Y6, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit102
+	JNZ          visit100
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 
-next103:
+next101:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat101
+	JNZ  repeat99
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns99
+	JMP  columns97
 
-done100:
+done98:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1844,7 +1784,7 @@ TEXT ·reachKeyAVX2(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat104:
+repeat102:
 	VMOVUPS   (DX), Y2
 	VCMPPS    $0x1d, (AX), Y2, Y3
 	VMOVMSKPS Y3, SI
@@ -1880,7 +1820,7 @@ repeat104:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat104
+	JNZ       repeat102
 	VZEROUPPER
 	RET
 
@@ -1894,7 +1834,7 @@ TEXT ·reachProductAVX2(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat105:
+repeat103:
 	VMOVUPS   (DX), Y2
 	VCMPPS    $0x1d, (AX), Y1, Y3
 	VCMPPS    $0x1e, Y0, Y2, Y4
@@ -1946,7 +1886,7 @@ repeat105:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat105
+	JNZ       repeat103
 	VZEROUPPER
 	RET
 
@@ -1960,7 +1900,7 @@ TEXT ·reachLukasiewiczAVX2(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat106:
+repeat104:
 	VMOVUPS   (DX), Y2
 	VCMPPS    $0x1d, (AX), Y1, Y3
 	VMOVMSKPS Y3, SI
@@ -1996,7 +1936,7 @@ repeat106:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat106
+	JNZ       repeat104
 	VZEROUPPER
 	RET
 
@@ -2013,19 +1953,19 @@ TEXT ·pullMinMaxInputsAVX2(SB), NOSPLIT, $16-156
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 8(SP)
 
-columns107:
+columns105:
 	CMPQ 8(SP), $0x00000080
-	JLT  done108
+	JLT  done106
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat109:
+repeat107:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next111
+	JZ      next109
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS 64(AX)(R8*1), Y2
@@ -2035,7 +1975,7 @@ repeat109:
 	VMOVUPS 64(CX)(R8*1), Y6
 	VMOVUPS 96(CX)(R8*1), Y7
 
-visit110:
+visit108:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y8
 	IMUL3Q       $0x00000240, R12, R12
@@ -2066,42 +2006,42 @@ visit110:
 	VADDPS       Y10, Y3, Y3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit110
+	JNZ          visit108
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 	VMOVUPS      Y2, 64(AX)(R8*1)
 	VMOVUPS      Y3, 96(AX)(R8*1)
 
-next111:
+next109:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat109
+	JNZ  repeat107
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns107
+	JMP  columns105
 
-done108:
-columns112:
+done106:
+columns110:
 	CMPQ 8(SP), $0x00000040
-	JLT  done113
+	JLT  done111
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat114:
+repeat112:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next116
+	JZ      next114
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS (CX)(R8*1), Y2
 	VMOVUPS 32(CX)(R8*1), Y3
 
-visit115:
+visit113:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y4
 	IMUL3Q       $0x00000240, R12, R12
@@ -2120,21 +2060,21 @@ visit115:
 	VADDPS       Y6, Y1, Y1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit115
+	JNZ          visit113
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 
-next116:
+next114:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat114
+	JNZ  repeat112
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns112
+	JMP  columns110
 
-done113:
+done111:
 	VZEROUPPER
 	RET
 
@@ -2151,19 +2091,19 @@ TEXT ·pullMinMaxMatrixAVX2(SB), NOSPLIT, $16-156
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 8(SP)
 
-columns117:
+columns115:
 	CMPQ 8(SP), $0x00000080
-	JLT  done118
+	JLT  done116
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat119:
+repeat117:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next121
+	JZ      next119
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS 64(AX)(R8*1), Y2
@@ -2173,7 +2113,7 @@ repeat119:
 	VMOVUPS 64(CX)(R8*1), Y6
 	VMOVUPS 96(CX)(R8*1), Y7
 
-visit120:
+visit118:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y8
 	IMUL3Q       $0x00000240, R12, R12
@@ -2204,42 +2144,42 @@ visit120:
 	VADDPS       Y10, Y3, Y3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit120
+	JNZ          visit118
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 	VMOVUPS      Y2, 64(AX)(R8*1)
 	VMOVUPS      Y3, 96(AX)(R8*1)
 
-next121:
+next119:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat119
+	JNZ  repeat117
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns117
+	JMP  columns115
 
-done118:
-columns122:
+done116:
+columns120:
 	CMPQ 8(SP), $0x00000040
-	JLT  done123
+	JLT  done121
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat124:
+repeat122:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next126
+	JZ      next124
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS (CX)(R8*1), Y2
 	VMOVUPS 32(CX)(R8*1), Y3
 
-visit125:
+visit123:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y4
 	IMUL3Q       $0x00000240, R12, R12
@@ -2258,21 +2198,21 @@ visit125:
 	VADDPS       Y6, Y1, Y1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit125
+	JNZ          visit123
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 
-next126:
+next124:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat124
+	JNZ  repeat122
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns122
+	JMP  columns120
 
-done123:
+done121:
 	VZEROUPPER
 	RET
 
@@ -2294,19 +2234,19 @@ TEXT ·pullMaxProductAVX2(SB), NOSPLIT, $32-156
 	IMUL3Q   $0x04, SI, SI
 	MOVQ     SI, 24(SP)
 
-columns127:
+columns125:
 	CMPQ 24(SP), $0x00000080
-	JLT  done128
+	JLT  done126
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat129:
+repeat127:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next131
+	JZ      next129
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS 64(AX)(R8*1), Y2
@@ -2316,7 +2256,7 @@ repeat129:
 	VMOVUPS 64(CX)(R8*1), Y6
 	VMOVUPS 96(CX)(R8*1), Y7
 
-visit130:
+visit128:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y8
 	IMUL3Q       $0x00000240, R12, R12
@@ -2343,42 +2283,42 @@ visit130:
 	VFMADD231PS  Y11, Y8, Y3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit130
+	JNZ          visit128
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 	VMOVUPS      Y2, 64(AX)(R8*1)
 	VMOVUPS      Y3, 96(AX)(R8*1)
 
-next131:
+next129:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat129
+	JNZ  repeat127
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns127
+	JMP  columns125
 
-done128:
-columns132:
+done126:
+columns130:
 	CMPQ 24(SP), $0x00000040
-	JLT  done133
+	JLT  done131
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat134:
+repeat132:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next136
+	JZ      next134
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS (CX)(R8*1), Y2
 	VMOVUPS 32(CX)(R8*1), Y3
 
-visit135:
+visit133:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y4
 	IMUL3Q       $0x00000240, R12, R12
@@ -2395,21 +2335,21 @@ visit135:
 	VFMADD231PS  Y7, Y4, Y1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit135
+	JNZ          visit133
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 
-next136:
+next134:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat134
+	JNZ  repeat132
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns132
+	JMP  columns130
 
-done133:
+done131:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2435,19 +2375,19 @@ TEXT ·pullProductAVX2(SB), NOSPLIT, $32-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 24(SP)
 
-columns137:
+columns135:
 	CMPQ 24(SP), $0x00000080
-	JLT  done138
+	JLT  done136
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat139:
+repeat137:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next141
+	JZ      next139
 	VMOVUPS (AX)(R8*1), Y3
 	VMOVUPS 32(AX)(R8*1), Y4
 	VMOVUPS 64(AX)(R8*1), Y5
@@ -2457,7 +2397,7 @@ repeat139:
 	VMOVUPS 64(CX)(R8*1), Y9
 	VMOVUPS 96(CX)(R8*1), Y10
 
-visit140:
+visit138:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y11
 	IMUL3Q       $0x00000240, R12, R12
@@ -2500,42 +2440,42 @@ visit140:
 	VFMADD231PS  Y13, Y12, Y6
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit140
+	JNZ          visit138
 	VMOVUPS      Y3, (AX)(R8*1)
 	VMOVUPS      Y4, 32(AX)(R8*1)
 	VMOVUPS      Y5, 64(AX)(R8*1)
 	VMOVUPS      Y6, 96(AX)(R8*1)
 
-next141:
+next139:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat139
+	JNZ  repeat137
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns137
+	JMP  columns135
 
-done138:
-columns142:
+done136:
+columns140:
 	CMPQ 24(SP), $0x00000040
-	JLT  done143
+	JLT  done141
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat144:
+repeat142:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next146
+	JZ      next144
 	VMOVUPS (AX)(R8*1), Y3
 	VMOVUPS 32(AX)(R8*1), Y4
 	VMOVUPS (CX)(R8*1), Y5
 	VMOVUPS 32(CX)(R8*1), Y6
 
-visit145:
+visit143:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y7
 	IMUL3Q       $0x00000240, R12, R12
@@ -2560,21 +2500,21 @@ visit145:
 	VFMADD231PS  Y9, Y8, Y4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit145
+	JNZ          visit143
 	VMOVUPS      Y3, (AX)(R8*1)
 	VMOVUPS      Y4, 32(AX)(R8*1)
 
-next146:
+next144:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat144
+	JNZ  repeat142
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns142
+	JMP  columns140
 
-done143:
+done141:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2594,19 +2534,19 @@ TEXT ·pullLukasiewiczAVX2(SB), NOSPLIT, $16-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 8(SP)
 
-columns147:
+columns145:
 	CMPQ 8(SP), $0x00000080
-	JLT  done148
+	JLT  done146
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat149:
+repeat147:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next151
+	JZ      next149
 	VMOVUPS (AX)(R8*1), Y2
 	VMOVUPS 32(AX)(R8*1), Y3
 	VMOVUPS 64(AX)(R8*1), Y4
@@ -2616,7 +2556,7 @@ repeat149:
 	VMOVUPS 64(CX)(R8*1), Y8
 	VMOVUPS 96(CX)(R8*1), Y9
 
-visit150:
+visit148:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y10
 	IMUL3Q       $0x00000240, R12, R12
@@ -2651,42 +2591,42 @@ visit150:
 	VADDPS       Y12, Y5, Y5
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit150
+	JNZ          visit148
 	VMOVUPS      Y2, (AX)(R8*1)
 	VMOVUPS      Y3, 32(AX)(R8*1)
 	VMOVUPS      Y4, 64(AX)(R8*1)
 	VMOVUPS      Y5, 96(AX)(R8*1)
 
-next151:
+next149:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat149
+	JNZ  repeat147
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns147
+	JMP  columns145
 
-done148:
-columns152:
+done146:
+columns150:
 	CMPQ 8(SP), $0x00000040
-	JLT  done153
+	JLT  done151
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat154:
+repeat152:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next156
+	JZ      next154
 	VMOVUPS (AX)(R8*1), Y2
 	VMOVUPS 32(AX)(R8*1), Y3
 	VMOVUPS (CX)(R8*1), Y4
 	VMOVUPS 32(CX)(R8*1), Y5
 
-visit155:
+visit153:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y6
 	IMUL3Q       $0x00000240, R12, R12
@@ -2707,21 +2647,21 @@ visit155:
 	VADDPS       Y8, Y3, Y3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit155
+	JNZ          visit153
 	VMOVUPS      Y2, (AX)(R8*1)
 	VMOVUPS      Y3, 32(AX)(R8*1)
 
-next156:
+next154:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat154
+	JNZ  repeat152
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns152
+	JMP  columns150
 
-done153:
+done151:
 	VZEROUPPER
 	RET
 
@@ -2739,19 +2679,19 @@ TEXT ·directMinMaxAVX2(SB), NOSPLIT, $16-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 8(SP)
 
-columns157:
+columns155:
 	CMPQ 8(SP), $0x00000080
-	JLT  done158
+	JLT  done156
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat159:
+repeat157:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next161
+	JZ      next159
 	VMOVUPS (AX)(R8*1), Y1
 	VMOVUPS 32(AX)(R8*1), Y2
 	VMOVUPS 64(AX)(R8*1), Y3
@@ -2761,7 +2701,7 @@ repeat159:
 	VMOVUPS 64(CX)(R8*1), Y7
 	VMOVUPS 96(CX)(R8*1), Y8
 
-visit160:
+visit158:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y9
 	IMUL3Q       $0x00000240, R12, R12
@@ -2800,42 +2740,42 @@ visit160:
 	VADDPS       Y12, Y4, Y4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit160
+	JNZ          visit158
 	VMOVUPS      Y1, (AX)(R8*1)
 	VMOVUPS      Y2, 32(AX)(R8*1)
 	VMOVUPS      Y3, 64(AX)(R8*1)
 	VMOVUPS      Y4, 96(AX)(R8*1)
 
-next161:
+next159:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat159
+	JNZ  repeat157
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns157
+	JMP  columns155
 
-done158:
-columns162:
+done156:
+columns160:
 	CMPQ 8(SP), $0x00000040
-	JLT  done163
+	JLT  done161
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat164:
+repeat162:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next166
+	JZ      next164
 	VMOVUPS (AX)(R8*1), Y1
 	VMOVUPS 32(AX)(R8*1), Y2
 	VMOVUPS (CX)(R8*1), Y3
 	VMOVUPS 32(CX)(R8*1), Y4
 
-visit165:
+visit163:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y5
 	IMUL3Q       $0x00000240, R12, R12
@@ -2858,21 +2798,21 @@ visit165:
 	VADDPS       Y8, Y2, Y2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit165
+	JNZ          visit163
 	VMOVUPS      Y1, (AX)(R8*1)
 	VMOVUPS      Y2, 32(AX)(R8*1)
 
-next166:
+next164:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat164
+	JNZ  repeat162
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns162
+	JMP  columns160
 
-done163:
+done161:
 	VZEROUPPER
 	RET
 
@@ -2895,19 +2835,19 @@ TEXT ·directMaxProductAVX2(SB), NOSPLIT, $32-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 24(SP)
 
-columns167:
+columns165:
 	CMPQ 24(SP), $0x00000080
-	JLT  done168
+	JLT  done166
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat169:
+repeat167:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next171
+	JZ      next169
 	VMOVUPS (AX)(R8*1), Y1
 	VMOVUPS 32(AX)(R8*1), Y2
 	VMOVUPS 64(AX)(R8*1), Y3
@@ -2917,7 +2857,7 @@ repeat169:
 	VMOVUPS 64(CX)(R8*1), Y7
 	VMOVUPS 96(CX)(R8*1), Y8
 
-visit170:
+visit168:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y9
 	IMUL3Q       $0x00000240, R12, R12
@@ -2956,42 +2896,42 @@ visit170:
 	VFMADD231PS  Y12, Y9, Y4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit170
+	JNZ          visit168
 	VMOVUPS      Y1, (AX)(R8*1)
 	VMOVUPS      Y2, 32(AX)(R8*1)
 	VMOVUPS      Y3, 64(AX)(R8*1)
 	VMOVUPS      Y4, 96(AX)(R8*1)
 
-next171:
+next169:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat169
+	JNZ  repeat167
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns167
+	JMP  columns165
 
-done168:
-columns172:
+done166:
+columns170:
 	CMPQ 24(SP), $0x00000040
-	JLT  done173
+	JLT  done171
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat174:
+repeat172:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next176
+	JZ      next174
 	VMOVUPS (AX)(R8*1), Y1
 	VMOVUPS 32(AX)(R8*1), Y2
 	VMOVUPS (CX)(R8*1), Y3
 	VMOVUPS 32(CX)(R8*1), Y4
 
-visit175:
+visit173:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y5
 	IMUL3Q       $0x00000240, R12, R12
@@ -3014,21 +2954,21 @@ visit175:
 	VFMADD231PS  Y8, Y5, Y2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit175
+	JNZ          visit173
 	VMOVUPS      Y1, (AX)(R8*1)
 	VMOVUPS      Y2, 32(AX)(R8*1)
 
-next176:
+next174:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat174
+	JNZ  repeat172
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns172
+	JMP  columns170
 
-done173:
+done171:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3050,10 +2990,10 @@ TEXT ·lineAVX512(SB), NOSPLIT, $0-96
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         rows+64(FP), DI
 
-repeat177:
+repeat175:
 	XORQ R8, R8
 
-across178:
+across176:
 	VMOVUPS     (BX)(R8*1), Z4
 	VFMADD213PS Z1, Z0, Z4
 	VMAXPS      Z2, Z4, Z4
@@ -3061,11 +3001,11 @@ across178:
 	VMOVUPS     Z4, (CX)(R8*1)
 	ADDQ        $0x40, R8
 	CMPQ        R8, AX
-	JLT         across178
+	JLT         across176
 	ADDQ        DX, CX
 	ADDQ        SI, BX
 	DECQ        DI
-	JNZ         repeat177
+	JNZ         repeat175
 	VZEROUPPER
 	RET
 
@@ -3080,18 +3020,18 @@ TEXT ·mirrorAVX512(SB), NOSPLIT, $0-48
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         rows+32(FP), BX
 
-repeat179:
+repeat177:
 	XORQ SI, SI
 
-across180:
+across178:
 	VPSUBD  (CX)(SI*1), Z0, Z1
 	VMOVUPS Z1, (CX)(SI*1)
 	ADDQ    $0x40, SI
 	CMPQ    SI, AX
-	JLT     across180
+	JLT     across178
 	ADDQ    DX, CX
 	DECQ    BX
-	JNZ     repeat179
+	JNZ     repeat177
 	VZEROUPPER
 	RET
 
@@ -3110,81 +3050,21 @@ TEXT ·silenceAVX512(SB), NOSPLIT, $0-80
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         rows+64(FP), DI
 
-repeat181:
+repeat179:
 	XORQ R8, R8
 
-across182:
+across180:
 	VMOVUPS (CX)(R8*1), Z2
 	VCMPPS  $0x00, (BX)(R8*1), Z0, K1
 	VMOVAPS Z1, K1, Z2
 	VMOVUPS Z2, (CX)(R8*1)
 	ADDQ    $0x40, R8
 	CMPQ    R8, AX
-	JLT     across182
+	JLT     across180
 	ADDQ    DX, CX
 	ADDQ    SI, BX
 	DECQ    DI
-	JNZ     repeat181
-	VZEROUPPER
-	RET
-
-// func transposeAVX512(dst Tile, src Tile, rows int, cols int)
-// Requires: AVX
-TEXT ·transposeAVX512(SB), NOSPLIT, $16-80
-	MOVQ   dst_Data_base+0(FP), AX
-	MOVQ   src_Data_base+32(FP), CX
-	MOVQ   dst_Pitch+24(FP), DX
-	IMUL3Q $0x04, DX, DX
-	MOVQ   src_Pitch+56(FP), BX
-	IMUL3Q $0x04, BX, BX
-	MOVQ   dst_Pitch+24(FP), SI
-	IMUL3Q $0x0c, SI, SI
-	MOVQ   src_Pitch+56(FP), DI
-	IMUL3Q $0x0c, DI, DI
-	MOVQ   rows+64(FP), R8
-	SHRQ   $0x03, R8
-	MOVQ   R8, (SP)
-	MOVQ   cols+72(FP), R8
-	SHRQ   $0x02, R8
-	MOVQ   R8, 8(SP)
-	MOVQ   (SP), R8
-
-repeat183:
-	MOVQ AX, R9
-	MOVQ CX, R10
-	LEAQ (CX)(BX*4), R11
-	MOVQ 8(SP), R12
-
-repeat184:
-	VMOVUPS     (R10), X0
-	VINSERTF128 $0x01, (R11), Y0, Y0
-	VMOVUPS     (R10)(BX*1), X1
-	VINSERTF128 $0x01, (R11)(BX*1), Y1, Y1
-	VMOVUPS     (R10)(BX*2), X2
-	VINSERTF128 $0x01, (R11)(BX*2), Y2, Y2
-	VMOVUPS     (R10)(DI*1), X3
-	VINSERTF128 $0x01, (R11)(DI*1), Y3, Y3
-	VUNPCKLPS   Y1, Y0, Y4
-	VUNPCKHPS   Y1, Y0, Y5
-	VUNPCKLPS   Y3, Y2, Y6
-	VUNPCKHPS   Y3, Y2, Y7
-	VSHUFPS     $0x44, Y6, Y4, Y0
-	VMOVUPS     Y0, (R9)
-	VSHUFPS     $0xee, Y6, Y4, Y1
-	VMOVUPS     Y1, (R9)(DX*1)
-	VSHUFPS     $0x44, Y7, Y5, Y2
-	VMOVUPS     Y2, (R9)(DX*2)
-	VSHUFPS     $0xee, Y7, Y5, Y3
-	VMOVUPS     Y3, (R9)(SI*1)
-	ADDQ        $0x10, R10
-	ADDQ        $0x10, R11
-	LEAQ        (R9)(DX*4), R9
-	DECQ        R12
-	JNZ         repeat184
-	ADDQ        $0x20, AX
-	LEAQ        (CX)(BX*8), CX
-	DECQ        R8
-	JNZ         repeat183
+	JNZ     repeat179
 	VZEROUPPER
 	RET
 
@@ -3199,15 +3079,15 @@ TEXT ·topsAVX512(SB), NOSPLIT, $0-72
 	IMUL3Q $0x04, BX, BX
 	MOVQ   rows+56(FP), SI
 
-repeat185:
+repeat181:
 	VMOVUPS (DX), Z0
 	XORQ    DI, DI
 
-across186:
+across182:
 	VMAXPS     (DX)(DI*1), Z0, Z0
 	ADDQ       $0x40, DI
 	CMPQ       DI, CX
-	JLT        across186
+	JLT        across182
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -3220,7 +3100,7 @@ across186:
 	ADDQ       $0x04, AX
 	ADDQ       BX, DX
 	DECQ       SI
-	JNZ        repeat185
+	JNZ        repeat181
 	VZEROUPPER
 	RET
 
@@ -3235,15 +3115,15 @@ TEXT ·floorsAVX512(SB), NOSPLIT, $0-72
 	IMUL3Q $0x04, BX, BX
 	MOVQ   rows+56(FP), SI
 
-repeat187:
+repeat183:
 	VMOVUPS (DX), Z0
 	XORQ    DI, DI
 
-across188:
+across184:
 	VMINPS     (DX)(DI*1), Z0, Z0
 	ADDQ       $0x40, DI
 	CMPQ       DI, CX
-	JLT        across188
+	JLT        across184
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMINPS     Z1, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -3256,7 +3136,7 @@ across188:
 	ADDQ       $0x04, AX
 	ADDQ       BX, DX
 	DECQ       SI
-	JNZ        repeat187
+	JNZ        repeat183
 	VZEROUPPER
 	RET
 
@@ -3270,7 +3150,7 @@ TEXT ·liveMinMaxAVX512(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat189:
+repeat185:
 	VBROADCASTSS (CX), Z0
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Z1
@@ -3292,7 +3172,7 @@ repeat189:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat189
+	JNZ          repeat185
 	VZEROUPPER
 	RET
 
@@ -3307,19 +3187,19 @@ TEXT ·joinMinMaxAVX512(SB), NOSPLIT, $16-104
 	IMUL3Q $0x04, DX, DX
 	MOVQ   DX, 8(SP)
 
-columns190:
+columns186:
 	CMPQ 8(SP), $0x00000200
-	JLT  done191
+	JLT  done187
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat192:
+repeat188:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next194
+	JZ      next190
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 	VMOVUPS 128(AX)(SI*1), Z2
@@ -3329,7 +3209,7 @@ repeat192:
 	VMOVUPS 384(AX)(SI*1), Z6
 	VMOVUPS 448(AX)(SI*1), Z7
 
-visit193:
+visit189:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z8
 	IMUL3Q       $0x00000240, R10, R10
@@ -3353,7 +3233,7 @@ visit193:
 	VPMAXSD      Z9, Z7, Z7
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit193
+	JNZ          visit189
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 	VMOVUPS      Z2, 128(AX)(SI*1)
@@ -3363,36 +3243,36 @@ visit193:
 	VMOVUPS      Z6, 384(AX)(SI*1)
 	VMOVUPS      Z7, 448(AX)(SI*1)
 
-next194:
+next190:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat192
+	JNZ  repeat188
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns190
+	JMP  columns186
 
-done191:
-columns195:
+done187:
+columns191:
 	CMPQ 8(SP), $0x00000100
-	JLT  done196
+	JLT  done192
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat197:
+repeat193:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next199
+	JZ      next195
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 	VMOVUPS 128(AX)(SI*1), Z2
 	VMOVUPS 192(AX)(SI*1), Z3
 
-visit198:
+visit194:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -3408,40 +3288,40 @@ visit198:
 	VPMAXSD      Z5, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit198
+	JNZ          visit194
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 	VMOVUPS      Z2, 128(AX)(SI*1)
 	VMOVUPS      Z3, 192(AX)(SI*1)
 
-next199:
+next195:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat197
+	JNZ  repeat193
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns195
+	JMP  columns191
 
-done196:
-columns200:
+done192:
+columns196:
 	CMPQ 8(SP), $0x00000080
-	JLT  done201
+	JLT  done197
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat202:
+repeat198:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next204
+	JZ      next200
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 
-visit203:
+visit199:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z2
 	IMUL3Q       $0x00000240, R10, R10
@@ -3453,37 +3333,37 @@ visit203:
 	VPMAXSD      Z3, Z1, Z1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit203
+	JNZ          visit199
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 
-next204:
+next200:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat202
+	JNZ  repeat198
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns200
+	JMP  columns196
 
-done201:
-columns205:
+done197:
+columns201:
 	CMPQ 8(SP), $0x00000040
-	JLT  done206
+	JLT  done202
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat207:
+repeat203:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next209
+	JZ      next205
 	VMOVUPS (AX)(SI*1), Z0
 
-visit208:
+visit204:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z1
 	IMUL3Q       $0x00000240, R10, R10
@@ -3493,20 +3373,20 @@ visit208:
 	VPMAXSD      Z2, Z0, Z0
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit208
+	JNZ          visit204
 	VMOVUPS      Z0, (AX)(SI*1)
 
-next209:
+next205:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat207
+	JNZ  repeat203
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns205
+	JMP  columns201
 
-done206:
+done202:
 	VZEROUPPER
 	RET
 
@@ -3525,7 +3405,7 @@ TEXT ·liveMaxProductAVX512(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat210:
+repeat206:
 	VBROADCASTSS (CX), Z0
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Z1
@@ -3547,7 +3427,7 @@ repeat210:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat210
+	JNZ          repeat206
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -3568,19 +3448,19 @@ TEXT ·joinMaxProductAVX512(SB), NOSPLIT, $32-104
 	IMUL3Q   $0x04, DX, DX
 	MOVQ     DX, 24(SP)
 
-columns211:
+columns207:
 	CMPQ 24(SP), $0x00000200
-	JLT  done212
+	JLT  done208
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat213:
+repeat209:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next215
+	JZ      next211
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 	VMOVUPS 128(AX)(SI*1), Z2
@@ -3590,7 +3470,7 @@ repeat213:
 	VMOVUPS 384(AX)(SI*1), Z6
 	VMOVUPS 448(AX)(SI*1), Z7
 
-visit214:
+visit210:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z8
 	IMUL3Q       $0x00000240, R10, R10
@@ -3614,7 +3494,7 @@ visit214:
 	VPMAXSD      Z9, Z7, Z7
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit214
+	JNZ          visit210
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 	VMOVUPS      Z2, 128(AX)(SI*1)
@@ -3624,36 +3504,36 @@ visit214:
 	VMOVUPS      Z6, 384(AX)(SI*1)
 	VMOVUPS      Z7, 448(AX)(SI*1)
 
-next215:
+next211:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat213
+	JNZ  repeat209
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns211
+	JMP  columns207
 
-done212:
-columns216:
+done208:
+columns212:
 	CMPQ 24(SP), $0x00000100
-	JLT  done217
+	JLT  done213
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat218:
+repeat214:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next220
+	JZ      next216
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 	VMOVUPS 128(AX)(SI*1), Z2
 	VMOVUPS 192(AX)(SI*1), Z3
 
-visit219:
+visit215:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -3669,40 +3549,40 @@ visit219:
 	VPMAXSD      Z5, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit219
+	JNZ          visit215
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 	VMOVUPS      Z2, 128(AX)(SI*1)
 	VMOVUPS      Z3, 192(AX)(SI*1)
 
-next220:
+next216:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat218
+	JNZ  repeat214
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns216
+	JMP  columns212
 
-done217:
-columns221:
+done213:
+columns217:
 	CMPQ 24(SP), $0x00000080
-	JLT  done222
+	JLT  done218
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat223:
+repeat219:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next225
+	JZ      next221
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 
-visit224:
+visit220:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z2
 	IMUL3Q       $0x00000240, R10, R10
@@ -3714,37 +3594,37 @@ visit224:
 	VPMAXSD      Z3, Z1, Z1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit224
+	JNZ          visit220
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 
-next225:
+next221:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat223
+	JNZ  repeat219
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns221
+	JMP  columns217
 
-done222:
-columns226:
+done218:
+columns222:
 	CMPQ 24(SP), $0x00000040
-	JLT  done227
+	JLT  done223
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat228:
+repeat224:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next230
+	JZ      next226
 	VMOVUPS (AX)(SI*1), Z0
 
-visit229:
+visit225:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z1
 	IMUL3Q       $0x00000240, R10, R10
@@ -3754,20 +3634,20 @@ visit229:
 	VPMAXSD      Z2, Z0, Z0
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit229
+	JNZ          visit225
 	VMOVUPS      Z0, (AX)(SI*1)
 
-next230:
+next226:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat228
+	JNZ  repeat224
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns226
+	JMP  columns222
 
-done227:
+done223:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3787,7 +3667,7 @@ TEXT ·liveProductAVX512(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat231:
+repeat227:
 	VMOVUPS  (DX), Z1
 	VMULPS   (AX), Z1, Z2
 	VCMPPS   $0x1e, Z0, Z2, K1
@@ -3807,7 +3687,7 @@ repeat231:
 	ADDQ     $0x08, CX
 	ADDQ     $0x00000100, DX
 	DECQ     BX
-	JNZ      repeat231
+	JNZ      repeat227
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3830,19 +3710,19 @@ TEXT ·joinProductAVX512(SB), NOSPLIT, $32-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 24(SP)
 
-columns232:
+columns228:
 	CMPQ 24(SP), $0x00000200
-	JLT  done233
+	JLT  done229
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat234:
+repeat230:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next236
+	JZ      next232
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
@@ -3876,7 +3756,7 @@ repeat234:
 	VMAXPS  Z0, Z17, Z17
 	VMAXPS  Z0, Z9, Z9
 
-visit235:
+visit231:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z18
 	IMUL3Q       $0x00000240, R10, R10
@@ -3916,7 +3796,7 @@ visit235:
 	VMULPS       Z19, Z9, Z9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit235
+	JNZ          visit231
 	VSUBPS       Z10, Z0, Z10
 	VCMPPS       $0x00, Z0, Z2, K1
 	VMOVAPS      Z10, K1, Z2
@@ -3950,30 +3830,30 @@ visit235:
 	VMOVAPS      Z17, K1, Z9
 	VMOVUPS      Z9, 448(AX)(SI*1)
 
-next236:
+next232:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat234
+	JNZ  repeat230
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns232
+	JMP  columns228
 
-done233:
-columns237:
+done229:
+columns233:
 	CMPQ 24(SP), $0x00000100
-	JLT  done238
+	JLT  done234
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat239:
+repeat235:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next241
+	JZ      next237
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
@@ -3991,7 +3871,7 @@ repeat239:
 	VMAXPS  Z0, Z9, Z9
 	VMAXPS  Z0, Z5, Z5
 
-visit240:
+visit236:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z10
 	IMUL3Q       $0x00000240, R10, R10
@@ -4015,7 +3895,7 @@ visit240:
 	VMULPS       Z11, Z5, Z5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit240
+	JNZ          visit236
 	VSUBPS       Z6, Z0, Z6
 	VCMPPS       $0x00, Z0, Z2, K1
 	VMOVAPS      Z6, K1, Z2
@@ -4033,30 +3913,30 @@ visit240:
 	VMOVAPS      Z9, K1, Z5
 	VMOVUPS      Z5, 192(AX)(SI*1)
 
-next241:
+next237:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat239
+	JNZ  repeat235
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns237
+	JMP  columns233
 
-done238:
-columns242:
+done234:
+columns238:
 	CMPQ 24(SP), $0x00000080
-	JLT  done243
+	JLT  done239
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat244:
+repeat240:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next246
+	JZ      next242
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VSUBPS  Z2, Z0, Z4
@@ -4066,7 +3946,7 @@ repeat244:
 	VMAXPS  Z0, Z5, Z5
 	VMAXPS  Z0, Z3, Z3
 
-visit245:
+visit241:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z6
 	IMUL3Q       $0x00000240, R10, R10
@@ -4082,7 +3962,7 @@ visit245:
 	VMULPS       Z7, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit245
+	JNZ          visit241
 	VSUBPS       Z4, Z0, Z4
 	VCMPPS       $0x00, Z0, Z2, K1
 	VMOVAPS      Z4, K1, Z2
@@ -4092,36 +3972,36 @@ visit245:
 	VMOVAPS      Z5, K1, Z3
 	VMOVUPS      Z3, 64(AX)(SI*1)
 
-next246:
+next242:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat244
+	JNZ  repeat240
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns242
+	JMP  columns238
 
-done243:
-columns247:
+done239:
+columns243:
 	CMPQ 24(SP), $0x00000040
-	JLT  done248
+	JLT  done244
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat249:
+repeat245:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next251
+	JZ      next247
 	VMOVUPS (AX)(SI*1), Z2
 	VSUBPS  Z2, Z0, Z3
 	VMAXPS  Z0, Z3, Z3
 	VMAXPS  Z0, Z2, Z2
 
-visit250:
+visit246:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -4133,23 +4013,23 @@ visit250:
 	VMULPS       Z5, Z2, Z2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit250
+	JNZ          visit246
 	VSUBPS       Z3, Z0, Z3
 	VCMPPS       $0x00, Z0, Z2, K1
 	VMOVAPS      Z3, K1, Z2
 	VMOVUPS      Z2, (AX)(SI*1)
 
-next251:
+next247:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat249
+	JNZ  repeat245
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns247
+	JMP  columns243
 
-done248:
+done244:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4165,7 +4045,7 @@ TEXT ·liveLukasiewiczAVX512(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat252:
+repeat248:
 	VMOVUPS (DX), Z2
 	VADDPS  (AX), Z2, Z3
 	VPMAXSD Z0, Z3, Z3
@@ -4189,7 +4069,7 @@ repeat252:
 	ADDQ    $0x08, CX
 	ADDQ    $0x00000100, DX
 	DECQ    BX
-	JNZ     repeat252
+	JNZ     repeat248
 	VZEROUPPER
 	RET
 
@@ -4205,19 +4085,19 @@ TEXT ·joinLukasiewiczAVX512(SB), NOSPLIT, $16-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 8(SP)
 
-columns253:
+columns249:
 	CMPQ 8(SP), $0x00000200
-	JLT  done254
+	JLT  done250
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat255:
+repeat251:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next257
+	JZ      next253
 	VMOVUPS (AX)(SI*1), Z1
 	VMOVUPS 64(AX)(SI*1), Z2
 	VMOVUPS 128(AX)(SI*1), Z3
@@ -4227,7 +4107,7 @@ repeat255:
 	VMOVUPS 384(AX)(SI*1), Z7
 	VMOVUPS 448(AX)(SI*1), Z8
 
-visit256:
+visit252:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z9
 	IMUL3Q       $0x00000240, R10, R10
@@ -4259,7 +4139,7 @@ visit256:
 	VADDPS       Z10, Z8, Z8
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit256
+	JNZ          visit252
 	VMOVUPS      Z1, (AX)(SI*1)
 	VMOVUPS      Z2, 64(AX)(SI*1)
 	VMOVUPS      Z3, 128(AX)(SI*1)
@@ -4269,36 +4149,36 @@ visit256:
 	VMOVUPS      Z7, 384(AX)(SI*1)
 	VMOVUPS      Z8, 448(AX)(SI*1)
 
-next257:
+next253:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat255
+	JNZ  repeat251
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns253
+	JMP  columns249
 
-done254:
-columns258:
+done250:
+columns254:
 	CMPQ 8(SP), $0x00000100
-	JLT  done259
+	JLT  done255
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat260:
+repeat256:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next262
+	JZ      next258
 	VMOVUPS (AX)(SI*1), Z1
 	VMOVUPS 64(AX)(SI*1), Z2
 	VMOVUPS 128(AX)(SI*1), Z3
 	VMOVUPS 192(AX)(SI*1), Z4
 
-visit261:
+visit257:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z5
 	IMUL3Q       $0x00000240, R10, R10
@@ -4318,40 +4198,40 @@ visit261:
 	VADDPS       Z6, Z4, Z4
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit261
+	JNZ          visit257
 	VMOVUPS      Z1, (AX)(SI*1)
 	VMOVUPS      Z2, 64(AX)(SI*1)
 	VMOVUPS      Z3, 128(AX)(SI*1)
 	VMOVUPS      Z4, 192(AX)(SI*1)
 
-next262:
+next258:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat260
+	JNZ  repeat256
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns258
+	JMP  columns254
 
-done259:
-columns263:
+done255:
+columns259:
 	CMPQ 8(SP), $0x00000080
-	JLT  done264
+	JLT  done260
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat265:
+repeat261:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next267
+	JZ      next263
 	VMOVUPS (AX)(SI*1), Z1
 	VMOVUPS 64(AX)(SI*1), Z2
 
-visit266:
+visit262:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z3
 	IMUL3Q       $0x00000240, R10, R10
@@ -4365,37 +4245,37 @@ visit266:
 	VADDPS       Z4, Z2, Z2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit266
+	JNZ          visit262
 	VMOVUPS      Z1, (AX)(SI*1)
 	VMOVUPS      Z2, 64(AX)(SI*1)
 
-next267:
+next263:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat265
+	JNZ  repeat261
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns263
+	JMP  columns259
 
-done264:
-columns268:
+done260:
+columns264:
 	CMPQ 8(SP), $0x00000040
-	JLT  done269
+	JLT  done265
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat270:
+repeat266:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next272
+	JZ      next268
 	VMOVUPS (AX)(SI*1), Z1
 
-visit271:
+visit267:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z2
 	IMUL3Q       $0x00000240, R10, R10
@@ -4406,20 +4286,20 @@ visit271:
 	VADDPS       Z3, Z1, Z1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit271
+	JNZ          visit267
 	VMOVUPS      Z1, (AX)(SI*1)
 
-next272:
+next268:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat270
+	JNZ  repeat266
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns268
+	JMP  columns264
 
-done269:
+done265:
 	VZEROUPPER
 	RET
 
@@ -4435,7 +4315,7 @@ TEXT ·liveGodelAVX512(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat273:
+repeat269:
 	VBROADCASTSS (CX), Z2
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Z3
@@ -4465,7 +4345,7 @@ repeat273:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat273
+	JNZ          repeat269
 	VZEROUPPER
 	RET
 
@@ -4482,19 +4362,19 @@ TEXT ·joinGodelAVX512(SB), NOSPLIT, $16-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 8(SP)
 
-columns274:
+columns270:
 	CMPQ 8(SP), $0x00000200
-	JLT  done275
+	JLT  done271
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat276:
+repeat272:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next278
+	JZ      next274
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
@@ -4504,7 +4384,7 @@ repeat276:
 	VMOVUPS 384(AX)(SI*1), Z8
 	VMOVUPS 448(AX)(SI*1), Z9
 
-visit277:
+visit273:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z10
 	IMUL3Q       $0x00000240, R10, R10
@@ -4544,7 +4424,7 @@ visit277:
 	VMAXPS       Z12, Z9, Z9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit277
+	JNZ          visit273
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 	VMOVUPS      Z4, 128(AX)(SI*1)
@@ -4554,36 +4434,36 @@ visit277:
 	VMOVUPS      Z8, 384(AX)(SI*1)
 	VMOVUPS      Z9, 448(AX)(SI*1)
 
-next278:
+next274:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat276
+	JNZ  repeat272
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns274
+	JMP  columns270
 
-done275:
-columns279:
+done271:
+columns275:
 	CMPQ 8(SP), $0x00000100
-	JLT  done280
+	JLT  done276
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat281:
+repeat277:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next283
+	JZ      next279
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
 	VMOVUPS 192(AX)(SI*1), Z5
 
-visit282:
+visit278:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z6
 	IMUL3Q       $0x00000240, R10, R10
@@ -4607,40 +4487,40 @@ visit282:
 	VMAXPS       Z8, Z5, Z5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit282
+	JNZ          visit278
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 	VMOVUPS      Z4, 128(AX)(SI*1)
 	VMOVUPS      Z5, 192(AX)(SI*1)
 
-next283:
+next279:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat281
+	JNZ  repeat277
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns279
+	JMP  columns275
 
-done280:
-columns284:
+done276:
+columns280:
 	CMPQ 8(SP), $0x00000080
-	JLT  done285
+	JLT  done281
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat286:
+repeat282:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next288
+	JZ      next284
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 
-visit287:
+visit283:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -4656,37 +4536,37 @@ visit287:
 	VMAXPS       Z6, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit287
+	JNZ          visit283
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 
-next288:
+next284:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat286
+	JNZ  repeat282
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns284
+	JMP  columns280
 
-done285:
-columns289:
+done281:
+columns285:
 	CMPQ 8(SP), $0x00000040
-	JLT  done290
+	JLT  done286
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat291:
+repeat287:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next293
+	JZ      next289
 	VMOVUPS (AX)(SI*1), Z2
 
-visit292:
+visit288:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z3
 	IMUL3Q       $0x00000240, R10, R10
@@ -4698,20 +4578,20 @@ visit292:
 	VMAXPS       Z5, Z2, Z2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit292
+	JNZ          visit288
 	VMOVUPS      Z2, (AX)(SI*1)
 
-next293:
+next289:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat291
+	JNZ  repeat287
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns289
+	JMP  columns285
 
-done290:
+done286:
 	VZEROUPPER
 	RET
 
@@ -4732,7 +4612,7 @@ TEXT ·liveGoguenAVX512(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat294:
+repeat290:
 	VBROADCASTSS (CX), Z2
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Z3
@@ -4774,7 +4654,7 @@ repeat294:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat294
+	JNZ          repeat290
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -4797,19 +4677,19 @@ TEXT ·joinGoguenAVX512(SB), NOSPLIT, $32-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 24(SP)
 
-columns295:
+columns291:
 	CMPQ 24(SP), $0x00000200
-	JLT  done296
+	JLT  done292
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat297:
+repeat293:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next299
+	JZ      next295
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
@@ -4819,7 +4699,7 @@ repeat297:
 	VMOVUPS 384(AX)(SI*1), Z8
 	VMOVUPS 448(AX)(SI*1), Z9
 
-visit298:
+visit294:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z10
 	IMUL3Q       $0x00000240, R10, R10
@@ -4869,7 +4749,7 @@ visit298:
 	VMAXPS       Z12, Z9, Z9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit298
+	JNZ          visit294
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 	VMOVUPS      Z4, 128(AX)(SI*1)
@@ -4879,36 +4759,36 @@ visit298:
 	VMOVUPS      Z8, 384(AX)(SI*1)
 	VMOVUPS      Z9, 448(AX)(SI*1)
 
-next299:
+next295:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat297
+	JNZ  repeat293
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns295
+	JMP  columns291
 
-done296:
-columns300:
+done292:
+columns296:
 	CMPQ 24(SP), $0x00000100
-	JLT  done301
+	JLT  done297
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat302:
+repeat298:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next304
+	JZ      next300
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
 	VMOVUPS 192(AX)(SI*1), Z5
 
-visit303:
+visit299:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z6
 	IMUL3Q       $0x00000240, R10, R10
@@ -4938,40 +4818,40 @@ visit303:
 	VMAXPS       Z8, Z5, Z5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit303
+	JNZ          visit299
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 	VMOVUPS      Z4, 128(AX)(SI*1)
 	VMOVUPS      Z5, 192(AX)(SI*1)
 
-next304:
+next300:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat302
+	JNZ  repeat298
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns300
+	JMP  columns296
 
-done301:
-columns305:
+done297:
+columns301:
 	CMPQ 24(SP), $0x00000080
-	JLT  done306
+	JLT  done302
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat307:
+repeat303:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next309
+	JZ      next305
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 
-visit308:
+visit304:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -4991,37 +4871,37 @@ visit308:
 	VMAXPS       Z6, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit308
+	JNZ          visit304
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 
-next309:
+next305:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat307
+	JNZ  repeat303
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns305
+	JMP  columns301
 
-done306:
-columns310:
+done302:
+columns306:
 	CMPQ 24(SP), $0x00000040
-	JLT  done311
+	JLT  done307
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat312:
+repeat308:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next314
+	JZ      next310
 	VMOVUPS (AX)(SI*1), Z2
 
-visit313:
+visit309:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z3
 	IMUL3Q       $0x00000240, R10, R10
@@ -5036,20 +4916,20 @@ visit313:
 	VMAXPS       Z5, Z2, Z2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit313
+	JNZ          visit309
 	VMOVUPS      Z2, (AX)(SI*1)
 
-next314:
+next310:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat312
+	JNZ  repeat308
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns310
+	JMP  columns306
 
-done311:
+done307:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5064,7 +4944,7 @@ TEXT ·reachKeyAVX512(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat315:
+repeat311:
 	VMOVUPS (DX), Z2
 	VCMPPS  $0x1d, (AX), Z2, K1
 	KMOVW   K1, (CX)
@@ -5080,7 +4960,7 @@ repeat315:
 	ADDQ    $0x08, CX
 	ADDQ    $0x00000100, DX
 	DECQ    BX
-	JNZ     repeat315
+	JNZ     repeat311
 	VZEROUPPER
 	RET
 
@@ -5094,7 +4974,7 @@ TEXT ·reachProductAVX512(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat316:
+repeat312:
 	VMOVUPS (DX), Z2
 	VCMPPS  $0x1d, (AX), Z1, K1
 	VCMPPS  $0x1e, Z0, Z2, K1, K1
@@ -5114,7 +4994,7 @@ repeat316:
 	ADDQ    $0x08, CX
 	ADDQ    $0x00000100, DX
 	DECQ    BX
-	JNZ     repeat316
+	JNZ     repeat312
 	VZEROUPPER
 	RET
 
@@ -5128,7 +5008,7 @@ TEXT ·reachLukasiewiczAVX512(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat317:
+repeat313:
 	VMOVUPS (DX), Z2
 	VCMPPS  $0x1d, (AX), Z1, K1
 	KMOVW   K1, (CX)
@@ -5144,7 +5024,7 @@ repeat317:
 	ADDQ    $0x08, CX
 	ADDQ    $0x00000100, DX
 	DECQ    BX
-	JNZ     repeat317
+	JNZ     repeat313
 	VZEROUPPER
 	RET
 
@@ -5161,19 +5041,19 @@ TEXT ·pullMinMaxInputsAVX512(SB), NOSPLIT, $16-156
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 8(SP)
 
-columns318:
+columns314:
 	CMPQ 8(SP), $0x00000200
-	JLT  done319
+	JLT  done315
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat320:
+repeat316:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next322
+	JZ      next318
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5191,7 +5071,7 @@ repeat320:
 	VMOVUPS 384(CX)(R8*1), Z14
 	VMOVUPS 448(CX)(R8*1), Z15
 
-visit321:
+visit317:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z16
 	IMUL3Q       $0x00000240, R12, R12
@@ -5230,7 +5110,7 @@ visit321:
 	VADDPS       448(BX)(R12*1), Z7, K1, Z7
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit321
+	JNZ          visit317
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
@@ -5240,30 +5120,30 @@ visit321:
 	VMOVUPS      Z6, 384(AX)(R8*1)
 	VMOVUPS      Z7, 448(AX)(R8*1)
 
-next322:
+next318:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat320
+	JNZ  repeat316
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns318
+	JMP  columns314
 
-done319:
-columns323:
+done315:
+columns319:
 	CMPQ 8(SP), $0x00000100
-	JLT  done324
+	JLT  done320
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat325:
+repeat321:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next327
+	JZ      next323
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5273,7 +5153,7 @@ repeat325:
 	VMOVUPS 128(CX)(R8*1), Z6
 	VMOVUPS 192(CX)(R8*1), Z7
 
-visit326:
+visit322:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z8
 	IMUL3Q       $0x00000240, R12, R12
@@ -5296,42 +5176,42 @@ visit326:
 	VADDPS       192(BX)(R12*1), Z3, K1, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit326
+	JNZ          visit322
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
 	VMOVUPS      Z3, 192(AX)(R8*1)
 
-next327:
+next323:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat325
+	JNZ  repeat321
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns323
+	JMP  columns319
 
-done324:
-columns328:
+done320:
+columns324:
 	CMPQ 8(SP), $0x00000080
-	JLT  done329
+	JLT  done325
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat330:
+repeat326:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next332
+	JZ      next328
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 	VMOVUPS 64(CX)(R8*1), Z3
 
-visit331:
+visit327:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z4
 	IMUL3Q       $0x00000240, R12, R12
@@ -5346,38 +5226,38 @@ visit331:
 	VADDPS       64(BX)(R12*1), Z1, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit331
+	JNZ          visit327
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 
-next332:
+next328:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat330
+	JNZ  repeat326
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns328
+	JMP  columns324
 
-done329:
-columns333:
+done325:
+columns329:
 	CMPQ 8(SP), $0x00000040
-	JLT  done334
+	JLT  done330
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat335:
+repeat331:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next337
+	JZ      next333
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS (CX)(R8*1), Z1
 
-visit336:
+visit332:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z2
 	IMUL3Q       $0x00000240, R12, R12
@@ -5388,20 +5268,20 @@ visit336:
 	VADDPS       (BX)(R12*1), Z0, K1, Z0
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit336
+	JNZ          visit332
 	VMOVUPS      Z0, (AX)(R8*1)
 
-next337:
+next333:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat335
+	JNZ  repeat331
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns333
+	JMP  columns329
 
-done334:
+done330:
 	VZEROUPPER
 	RET
 
@@ -5418,19 +5298,19 @@ TEXT ·pullMinMaxMatrixAVX512(SB), NOSPLIT, $16-156
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 8(SP)
 
-columns338:
+columns334:
 	CMPQ 8(SP), $0x00000200
-	JLT  done339
+	JLT  done335
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat340:
+repeat336:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next342
+	JZ      next338
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5448,7 +5328,7 @@ repeat340:
 	VMOVUPS 384(CX)(R8*1), Z14
 	VMOVUPS 448(CX)(R8*1), Z15
 
-visit341:
+visit337:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z16
 	IMUL3Q       $0x00000240, R12, R12
@@ -5487,7 +5367,7 @@ visit341:
 	VADDPS       448(BX)(R12*1), Z7, K1, Z7
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit341
+	JNZ          visit337
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
@@ -5497,30 +5377,30 @@ visit341:
 	VMOVUPS      Z6, 384(AX)(R8*1)
 	VMOVUPS      Z7, 448(AX)(R8*1)
 
-next342:
+next338:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat340
+	JNZ  repeat336
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns338
+	JMP  columns334
 
-done339:
-columns343:
+done335:
+columns339:
 	CMPQ 8(SP), $0x00000100
-	JLT  done344
+	JLT  done340
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat345:
+repeat341:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next347
+	JZ      next343
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5530,7 +5410,7 @@ repeat345:
 	VMOVUPS 128(CX)(R8*1), Z6
 	VMOVUPS 192(CX)(R8*1), Z7
 
-visit346:
+visit342:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z8
 	IMUL3Q       $0x00000240, R12, R12
@@ -5553,42 +5433,42 @@ visit346:
 	VADDPS       192(BX)(R12*1), Z3, K1, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit346
+	JNZ          visit342
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
 	VMOVUPS      Z3, 192(AX)(R8*1)
 
-next347:
+next343:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat345
+	JNZ  repeat341
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns343
+	JMP  columns339
 
-done344:
-columns348:
+done340:
+columns344:
 	CMPQ 8(SP), $0x00000080
-	JLT  done349
+	JLT  done345
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat350:
+repeat346:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next352
+	JZ      next348
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 	VMOVUPS 64(CX)(R8*1), Z3
 
-visit351:
+visit347:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z4
 	IMUL3Q       $0x00000240, R12, R12
@@ -5603,38 +5483,38 @@ visit351:
 	VADDPS       64(BX)(R12*1), Z1, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit351
+	JNZ          visit347
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 
-next352:
+next348:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat350
+	JNZ  repeat346
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns348
+	JMP  columns344
 
-done349:
-columns353:
+done345:
+columns349:
 	CMPQ 8(SP), $0x00000040
-	JLT  done354
+	JLT  done350
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat355:
+repeat351:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next357
+	JZ      next353
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS (CX)(R8*1), Z1
 
-visit356:
+visit352:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z2
 	IMUL3Q       $0x00000240, R12, R12
@@ -5645,20 +5525,20 @@ visit356:
 	VADDPS       (BX)(R12*1), Z0, K1, Z0
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit356
+	JNZ          visit352
 	VMOVUPS      Z0, (AX)(R8*1)
 
-next357:
+next353:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat355
+	JNZ  repeat351
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns353
+	JMP  columns349
 
-done354:
+done350:
 	VZEROUPPER
 	RET
 
@@ -5680,19 +5560,19 @@ TEXT ·pullMaxProductAVX512(SB), NOSPLIT, $32-156
 	IMUL3Q   $0x04, SI, SI
 	MOVQ     SI, 24(SP)
 
-columns358:
+columns354:
 	CMPQ 24(SP), $0x00000200
-	JLT  done359
+	JLT  done355
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat360:
+repeat356:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next362
+	JZ      next358
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5710,7 +5590,7 @@ repeat360:
 	VMOVUPS 384(CX)(R8*1), Z14
 	VMOVUPS 448(CX)(R8*1), Z15
 
-visit361:
+visit357:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z16
 	IMUL3Q       $0x00000240, R12, R12
@@ -5749,7 +5629,7 @@ visit361:
 	VFMADD231PS  448(BX)(R12*1), Z16, K1, Z7
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit361
+	JNZ          visit357
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
@@ -5759,30 +5639,30 @@ visit361:
 	VMOVUPS      Z6, 384(AX)(R8*1)
 	VMOVUPS      Z7, 448(AX)(R8*1)
 
-next362:
+next358:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat360
+	JNZ  repeat356
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns358
+	JMP  columns354
 
-done359:
-columns363:
+done355:
+columns359:
 	CMPQ 24(SP), $0x00000100
-	JLT  done364
+	JLT  done360
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat365:
+repeat361:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next367
+	JZ      next363
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5792,7 +5672,7 @@ repeat365:
 	VMOVUPS 128(CX)(R8*1), Z6
 	VMOVUPS 192(CX)(R8*1), Z7
 
-visit366:
+visit362:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z8
 	IMUL3Q       $0x00000240, R12, R12
@@ -5815,42 +5695,42 @@ visit366:
 	VFMADD231PS  192(BX)(R12*1), Z8, K1, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit366
+	JNZ          visit362
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
 	VMOVUPS      Z3, 192(AX)(R8*1)
 
-next367:
+next363:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat365
+	JNZ  repeat361
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns363
+	JMP  columns359
 
-done364:
-columns368:
+done360:
+columns364:
 	CMPQ 24(SP), $0x00000080
-	JLT  done369
+	JLT  done365
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat370:
+repeat366:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next372
+	JZ      next368
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 	VMOVUPS 64(CX)(R8*1), Z3
 
-visit371:
+visit367:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z4
 	IMUL3Q       $0x00000240, R12, R12
@@ -5865,38 +5745,38 @@ visit371:
 	VFMADD231PS  64(BX)(R12*1), Z4, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit371
+	JNZ          visit367
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 
-next372:
+next368:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat370
+	JNZ  repeat366
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns368
+	JMP  columns364
 
-done369:
-columns373:
+done365:
+columns369:
 	CMPQ 24(SP), $0x00000040
-	JLT  done374
+	JLT  done370
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat375:
+repeat371:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next377
+	JZ      next373
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS (CX)(R8*1), Z1
 
-visit376:
+visit372:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z2
 	IMUL3Q       $0x00000240, R12, R12
@@ -5907,20 +5787,20 @@ visit376:
 	VFMADD231PS  (BX)(R12*1), Z2, K1, Z0
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit376
+	JNZ          visit372
 	VMOVUPS      Z0, (AX)(R8*1)
 
-next377:
+next373:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat375
+	JNZ  repeat371
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns373
+	JMP  columns369
 
-done374:
+done370:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5946,19 +5826,19 @@ TEXT ·pullProductAVX512(SB), NOSPLIT, $32-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 24(SP)
 
-columns378:
+columns374:
 	CMPQ 24(SP), $0x00000200
-	JLT  done379
+	JLT  done375
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat380:
+repeat376:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next382
+	JZ      next378
 	VMOVUPS (AX)(R8*1), Z3
 	VMOVUPS 64(AX)(R8*1), Z4
 	VMOVUPS 128(AX)(R8*1), Z5
@@ -5976,7 +5856,7 @@ repeat380:
 	VMOVUPS 384(CX)(R8*1), Z17
 	VMOVUPS 448(CX)(R8*1), Z18
 
-visit381:
+visit377:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z19
 	IMUL3Q       $0x00000240, R12, R12
@@ -6055,7 +5935,7 @@ visit381:
 	VFMADD231PS  Z21, Z20, Z10
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit381
+	JNZ          visit377
 	VMOVUPS      Z3, (AX)(R8*1)
 	VMOVUPS      Z4, 64(AX)(R8*1)
 	VMOVUPS      Z5, 128(AX)(R8*1)
@@ -6065,30 +5945,30 @@ visit381:
 	VMOVUPS      Z9, 384(AX)(R8*1)
 	VMOVUPS      Z10, 448(AX)(R8*1)
 
-next382:
+next378:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat380
+	JNZ  repeat376
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns378
+	JMP  columns374
 
-done379:
-columns383:
+done375:
+columns379:
 	CMPQ 24(SP), $0x00000100
-	JLT  done384
+	JLT  done380
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat385:
+repeat381:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next387
+	JZ      next383
 	VMOVUPS (AX)(R8*1), Z3
 	VMOVUPS 64(AX)(R8*1), Z4
 	VMOVUPS 128(AX)(R8*1), Z5
@@ -6098,7 +5978,7 @@ repeat385:
 	VMOVUPS 128(CX)(R8*1), Z9
 	VMOVUPS 192(CX)(R8*1), Z10
 
-visit386:
+visit382:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z11
 	IMUL3Q       $0x00000240, R12, R12
@@ -6141,42 +6021,42 @@ visit386:
 	VFMADD231PS  Z13, Z12, Z6
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit386
+	JNZ          visit382
 	VMOVUPS      Z3, (AX)(R8*1)
 	VMOVUPS      Z4, 64(AX)(R8*1)
 	VMOVUPS      Z5, 128(AX)(R8*1)
 	VMOVUPS      Z6, 192(AX)(R8*1)
 
-next387:
+next383:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat385
+	JNZ  repeat381
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns383
+	JMP  columns379
 
-done384:
-columns388:
+done380:
+columns384:
 	CMPQ 24(SP), $0x00000080
-	JLT  done389
+	JLT  done385
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat390:
+repeat386:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next392
+	JZ      next388
 	VMOVUPS (AX)(R8*1), Z3
 	VMOVUPS 64(AX)(R8*1), Z4
 	VMOVUPS (CX)(R8*1), Z5
 	VMOVUPS 64(CX)(R8*1), Z6
 
-visit391:
+visit387:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z7
 	IMUL3Q       $0x00000240, R12, R12
@@ -6201,38 +6081,38 @@ visit391:
 	VFMADD231PS  Z9, Z8, Z4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit391
+	JNZ          visit387
 	VMOVUPS      Z3, (AX)(R8*1)
 	VMOVUPS      Z4, 64(AX)(R8*1)
 
-next392:
+next388:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat390
+	JNZ  repeat386
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns388
+	JMP  columns384
 
-done389:
-columns393:
+done385:
+columns389:
 	CMPQ 24(SP), $0x00000040
-	JLT  done394
+	JLT  done390
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat395:
+repeat391:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next397
+	JZ      next393
 	VMOVUPS (AX)(R8*1), Z3
 	VMOVUPS (CX)(R8*1), Z4
 
-visit396:
+visit392:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z5
 	IMUL3Q       $0x00000240, R12, R12
@@ -6248,20 +6128,20 @@ visit396:
 	VFMADD231PS  Z7, Z6, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit396
+	JNZ          visit392
 	VMOVUPS      Z3, (AX)(R8*1)
 
-next397:
+next393:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat395
+	JNZ  repeat391
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns393
+	JMP  columns389
 
-done394:
+done390:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6281,19 +6161,19 @@ TEXT ·pullLukasiewiczAVX512(SB), NOSPLIT, $16-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 8(SP)
 
-columns398:
+columns394:
 	CMPQ 8(SP), $0x00000200
-	JLT  done399
+	JLT  done395
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat400:
+repeat396:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next402
+	JZ      next398
 	VMOVUPS (AX)(R8*1), Z2
 	VMOVUPS 64(AX)(R8*1), Z3
 	VMOVUPS 128(AX)(R8*1), Z4
@@ -6311,7 +6191,7 @@ repeat400:
 	VMOVUPS 384(CX)(R8*1), Z16
 	VMOVUPS 448(CX)(R8*1), Z17
 
-visit401:
+visit397:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z18
 	IMUL3Q       $0x00000240, R12, R12
@@ -6358,7 +6238,7 @@ visit401:
 	VADDPS       448(BX)(R12*1), Z9, K1, Z9
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit401
+	JNZ          visit397
 	VMOVUPS      Z2, (AX)(R8*1)
 	VMOVUPS      Z3, 64(AX)(R8*1)
 	VMOVUPS      Z4, 128(AX)(R8*1)
@@ -6368,30 +6248,30 @@ visit401:
 	VMOVUPS      Z8, 384(AX)(R8*1)
 	VMOVUPS      Z9, 448(AX)(R8*1)
 
-next402:
+next398:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat400
+	JNZ  repeat396
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns398
+	JMP  columns394
 
-done399:
-columns403:
+done395:
+columns399:
 	CMPQ 8(SP), $0x00000100
-	JLT  done404
+	JLT  done400
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat405:
+repeat401:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next407
+	JZ      next403
 	VMOVUPS (AX)(R8*1), Z2
 	VMOVUPS 64(AX)(R8*1), Z3
 	VMOVUPS 128(AX)(R8*1), Z4
@@ -6401,7 +6281,7 @@ repeat405:
 	VMOVUPS 128(CX)(R8*1), Z8
 	VMOVUPS 192(CX)(R8*1), Z9
 
-visit406:
+visit402:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z10
 	IMUL3Q       $0x00000240, R12, R12
@@ -6428,42 +6308,42 @@ visit406:
 	VADDPS       192(BX)(R12*1), Z5, K1, Z5
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit406
+	JNZ          visit402
 	VMOVUPS      Z2, (AX)(R8*1)
 	VMOVUPS      Z3, 64(AX)(R8*1)
 	VMOVUPS      Z4, 128(AX)(R8*1)
 	VMOVUPS      Z5, 192(AX)(R8*1)
 
-next407:
+next403:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat405
+	JNZ  repeat401
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns403
+	JMP  columns399
 
-done404:
-columns408:
+done400:
+columns404:
 	CMPQ 8(SP), $0x00000080
-	JLT  done409
+	JLT  done405
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat410:
+repeat406:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next412
+	JZ      next408
 	VMOVUPS (AX)(R8*1), Z2
 	VMOVUPS 64(AX)(R8*1), Z3
 	VMOVUPS (CX)(R8*1), Z4
 	VMOVUPS 64(CX)(R8*1), Z5
 
-visit411:
+visit407:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z6
 	IMUL3Q       $0x00000240, R12, R12
@@ -6480,38 +6360,38 @@ visit411:
 	VADDPS       64(BX)(R12*1), Z3, K1, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit411
+	JNZ          visit407
 	VMOVUPS      Z2, (AX)(R8*1)
 	VMOVUPS      Z3, 64(AX)(R8*1)
 
-next412:
+next408:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat410
+	JNZ  repeat406
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns408
+	JMP  columns404
 
-done409:
-columns413:
+done405:
+columns409:
 	CMPQ 8(SP), $0x00000040
-	JLT  done414
+	JLT  done410
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat415:
+repeat411:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next417
+	JZ      next413
 	VMOVUPS (AX)(R8*1), Z2
 	VMOVUPS (CX)(R8*1), Z3
 
-visit416:
+visit412:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z4
 	IMUL3Q       $0x00000240, R12, R12
@@ -6523,20 +6403,20 @@ visit416:
 	VADDPS       (BX)(R12*1), Z2, K1, Z2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit416
+	JNZ          visit412
 	VMOVUPS      Z2, (AX)(R8*1)
 
-next417:
+next413:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat415
+	JNZ  repeat411
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns413
+	JMP  columns409
 
-done414:
+done410:
 	VZEROUPPER
 	RET
 
@@ -6554,19 +6434,19 @@ TEXT ·directMinMaxAVX512(SB), NOSPLIT, $16-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 8(SP)
 
-columns418:
+columns414:
 	CMPQ 8(SP), $0x00000200
-	JLT  done419
+	JLT  done415
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat420:
+repeat416:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next422
+	JZ      next418
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS 128(AX)(R8*1), Z3
@@ -6584,7 +6464,7 @@ repeat420:
 	VMOVUPS 384(CX)(R8*1), Z15
 	VMOVUPS 448(CX)(R8*1), Z16
 
-visit421:
+visit417:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z17
 	IMUL3Q       $0x00000240, R12, R12
@@ -6671,7 +6551,7 @@ visit421:
 	VADDPS       448(BX)(R12*1), Z8, K1, Z8
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit421
+	JNZ          visit417
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 	VMOVUPS      Z3, 128(AX)(R8*1)
@@ -6681,30 +6561,30 @@ visit421:
 	VMOVUPS      Z7, 384(AX)(R8*1)
 	VMOVUPS      Z8, 448(AX)(R8*1)
 
-next422:
+next418:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat420
+	JNZ  repeat416
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns418
+	JMP  columns414
 
-done419:
-columns423:
+done415:
+columns419:
 	CMPQ 8(SP), $0x00000100
-	JLT  done424
+	JLT  done420
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat425:
+repeat421:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next427
+	JZ      next423
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS 128(AX)(R8*1), Z3
@@ -6714,7 +6594,7 @@ repeat425:
 	VMOVUPS 128(CX)(R8*1), Z7
 	VMOVUPS 192(CX)(R8*1), Z8
 
-visit426:
+visit422:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z9
 	IMUL3Q       $0x00000240, R12, R12
@@ -6761,42 +6641,42 @@ visit426:
 	VADDPS       192(BX)(R12*1), Z4, K1, Z4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit426
+	JNZ          visit422
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 	VMOVUPS      Z3, 128(AX)(R8*1)
 	VMOVUPS      Z4, 192(AX)(R8*1)
 
-next427:
+next423:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat425
+	JNZ  repeat421
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns423
+	JMP  columns419
 
-done424:
-columns428:
+done420:
+columns424:
 	CMPQ 8(SP), $0x00000080
-	JLT  done429
+	JLT  done425
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat430:
+repeat426:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next432
+	JZ      next428
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS (CX)(R8*1), Z3
 	VMOVUPS 64(CX)(R8*1), Z4
 
-visit431:
+visit427:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z5
 	IMUL3Q       $0x00000240, R12, R12
@@ -6823,38 +6703,38 @@ visit431:
 	VADDPS       64(BX)(R12*1), Z2, K1, Z2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit431
+	JNZ          visit427
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 
-next432:
+next428:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat430
+	JNZ  repeat426
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns428
+	JMP  columns424
 
-done429:
-columns433:
+done425:
+columns429:
 	CMPQ 8(SP), $0x00000040
-	JLT  done434
+	JLT  done430
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat435:
+repeat431:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next437
+	JZ      next433
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 
-visit436:
+visit432:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z3
 	IMUL3Q       $0x00000240, R12, R12
@@ -6871,20 +6751,20 @@ visit436:
 	VADDPS       (BX)(R12*1), Z1, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit436
+	JNZ          visit432
 	VMOVUPS      Z1, (AX)(R8*1)
 
-next437:
+next433:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat435
+	JNZ  repeat431
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns433
+	JMP  columns429
 
-done434:
+done430:
 	VZEROUPPER
 	RET
 
@@ -6907,19 +6787,19 @@ TEXT ·directMaxProductAVX512(SB), NOSPLIT, $32-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 24(SP)
 
-columns438:
+columns434:
 	CMPQ 24(SP), $0x00000200
-	JLT  done439
+	JLT  done435
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat440:
+repeat436:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next442
+	JZ      next438
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS 128(AX)(R8*1), Z3
@@ -6937,7 +6817,7 @@ repeat440:
 	VMOVUPS 384(CX)(R8*1), Z15
 	VMOVUPS 448(CX)(R8*1), Z16
 
-visit441:
+visit437:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z17
 	IMUL3Q       $0x00000240, R12, R12
@@ -7024,7 +6904,7 @@ visit441:
 	VFMADD231PS  448(BX)(R12*1), Z17, K1, Z8
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit441
+	JNZ          visit437
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 	VMOVUPS      Z3, 128(AX)(R8*1)
@@ -7034,30 +6914,30 @@ visit441:
 	VMOVUPS      Z7, 384(AX)(R8*1)
 	VMOVUPS      Z8, 448(AX)(R8*1)
 
-next442:
+next438:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat440
+	JNZ  repeat436
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns438
+	JMP  columns434
 
-done439:
-columns443:
+done435:
+columns439:
 	CMPQ 24(SP), $0x00000100
-	JLT  done444
+	JLT  done440
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat445:
+repeat441:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next447
+	JZ      next443
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS 128(AX)(R8*1), Z3
@@ -7067,7 +6947,7 @@ repeat445:
 	VMOVUPS 128(CX)(R8*1), Z7
 	VMOVUPS 192(CX)(R8*1), Z8
 
-visit446:
+visit442:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z9
 	IMUL3Q       $0x00000240, R12, R12
@@ -7114,42 +6994,42 @@ visit446:
 	VFMADD231PS  192(BX)(R12*1), Z9, K1, Z4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit446
+	JNZ          visit442
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 	VMOVUPS      Z3, 128(AX)(R8*1)
 	VMOVUPS      Z4, 192(AX)(R8*1)
 
-next447:
+next443:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat445
+	JNZ  repeat441
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns443
+	JMP  columns439
 
-done444:
-columns448:
+done440:
+columns444:
 	CMPQ 24(SP), $0x00000080
-	JLT  done449
+	JLT  done445
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat450:
+repeat446:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next452
+	JZ      next448
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS (CX)(R8*1), Z3
 	VMOVUPS 64(CX)(R8*1), Z4
 
-visit451:
+visit447:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z5
 	IMUL3Q       $0x00000240, R12, R12
@@ -7176,38 +7056,38 @@ visit451:
 	VFMADD231PS  64(BX)(R12*1), Z5, K1, Z2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit451
+	JNZ          visit447
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 
-next452:
+next448:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat450
+	JNZ  repeat446
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns448
+	JMP  columns444
 
-done449:
-columns453:
+done445:
+columns449:
 	CMPQ 24(SP), $0x00000040
-	JLT  done454
+	JLT  done450
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat455:
+repeat451:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next457
+	JZ      next453
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 
-visit456:
+visit452:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z3
 	IMUL3Q       $0x00000240, R12, R12
@@ -7224,20 +7104,20 @@ visit456:
 	VFMADD231PS  (BX)(R12*1), Z3, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit456
+	JNZ          visit452
 	VMOVUPS      Z1, (AX)(R8*1)
 
-next457:
+next453:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat455
+	JNZ  repeat451
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns453
+	JMP  columns449
 
-done454:
+done450:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

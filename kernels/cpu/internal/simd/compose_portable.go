@@ -14,7 +14,7 @@ var portableComposer = Composer{
 	ByMatrix: [...]Backward{backward(reachKey, pullMinMaxMatrix), portableMaxProduct, portableProduct, portableLukasiewicz},
 	Directed: [4]Backward{backward(reachKey, directMinMax), backward(reachKey, directMaxProduct)},
 
-	Line: line, Mirror: mirror, Silence: silence, Transpose: transpose,
+	Line: line, Mirror: mirror, Silence: silence,
 	Tops: ofEachRow(slices.Max), Floors: ofEachRow(slices.Min),
 }
 
@@ -226,14 +226,6 @@ func ofEachRow(pick func([]float32) float32) func(dst []float32, t Tile, rows, c
 	return func(dst []float32, t Tile, rows, cols int) {
 		for i := range rows {
 			dst[i] = pick(t.Row(i, cols))
-		}
-	}
-}
-
-func transpose(dst, src Tile, rows, cols int) {
-	for i := range rows {
-		for j, v := range src.Row(i, cols) {
-			dst.Data[j*dst.Pitch+i] = v
 		}
 	}
 }

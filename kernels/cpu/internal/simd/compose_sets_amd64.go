@@ -17,7 +17,6 @@ func init() {
 		Directed: [4]Backward{{reachKeyAVX512, directMinMaxAVX512}, {reachKeyAVX512, directMaxProductAVX512}},
 
 		Line: lineAVX512, Mirror: mirrorAVX512, Silence: silenceAVX512, Tops: topsAVX512, Floors: floorsAVX512,
-		Transpose: withEdges(transposeAVX512),
 	}
 
 	maxProduct = Backward{reachKeyAVX2, pullMaxProductAVX2}
@@ -34,23 +33,5 @@ func init() {
 		Directed: [4]Backward{{reachKeyAVX2, directMinMaxAVX2}, {reachKeyAVX2, directMaxProductAVX2}},
 
 		Line: lineAVX2, Mirror: mirrorAVX2, Silence: silenceAVX2, Tops: topsAVX2, Floors: floorsAVX2,
-		Transpose: withEdges(transposeAVX2),
-	}
-}
-
-// withEdges finishes a transposition whose assembly takes whole squares only.
-func withEdges(squares func(dst, src Tile, rows, cols int)) func(dst, src Tile, rows, cols int) {
-	const side = 8
-	return func(dst, src Tile, rows, cols int) {
-		height, width := rows/side*side, cols/side*side
-		if height > 0 && width > 0 {
-			squares(dst, src, height, width)
-		}
-		if width < cols {
-			transpose(dst.From(width), Tile{src.Data[width:], src.Pitch}, height, cols-width)
-		}
-		if height < rows {
-			transpose(Tile{dst.Data[height:], dst.Pitch}, src.From(height), rows-height, cols)
-		}
 	}
 }
