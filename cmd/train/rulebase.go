@@ -1,10 +1,20 @@
 package main
 
-import "github.com/fuzzygrad/fuzzygrad/trainer"
+import (
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/trainer"
+)
 
-type ruleBaseFlags struct{}
+type ruleBaseFlags struct {
+	From string `placeholder:"MODEL" help:"Start from a .fis or .fll system, or carry on from a trained model."`
+}
 
-func (ruleBaseFlags) apply(*trainer.Options) error { return nil }
+func (f ruleBaseFlags) apply(o *trainer.Options) (err error) {
+	if f.From != "" {
+		o.From, err = fuzzy.Load(f.From)
+	}
+	return err
+}
 
 // needsData says whether the call is incomplete without a data file or an example.
-func (ruleBaseFlags) needsData() bool { return true }
+func (f ruleBaseFlags) needsData() bool { return f.From == "" }
