@@ -3,7 +3,7 @@
 # make bin/bench-gpu   the benchmarks with the CUDA back end
 # make test-gpu        the tests with the CUDA back end; needs a GPU
 # make ptx             regenerate the committed PTX; needs CUDA 12.2
-# make asm             regenerate the committed AVX2 assembly
+# make asm             regenerate the committed assembly
 
 GO ?= go
 
@@ -71,6 +71,6 @@ NVCC ?= $(firstword $(wildcard $(addsuffix /bin/nvcc,$(CUDA_ROOTS))) nvcc)
 
 ptx: $(patsubst kernels/cuda/src/%.cu,$(PTX_DIR)/%.ptx,$(wildcard kernels/cuda/src/*.cu))
 
-$(PTX_DIR)/%.ptx: kernels/cuda/src/%.cu $(wildcard kernels/cuda/src/*.cuh) kernels/cuda/arguments.h Makefile
+$(PTX_DIR)/%.ptx: kernels/cuda/src/%.cu $(wildcard kernels/cuda/src/*.cuh) $(wildcard kernels/cuda/*.h) Makefile
 	@$(NVCC) --version | grep -q 'release $(PTX_RELEASE),' || { echo "The PTX is made with nvcc $(PTX_RELEASE): set CUDA_HOME to that toolkit." >&2; exit 1; }
 	$(NVCC) -ccbin $(CXX) -std=c++17 -O3 -Werror all-warnings -ptx -arch=compute_$(if $(filter %_sm80,$*),80,75) $< -o $@

@@ -2,7 +2,7 @@
 // in portable Go elsewhere. The build tag purego leaves the assembly out.
 //
 // A kernel cuts its rows into parts by shape, and works through each part one tile of rows at a
-// time, so that a tile's intermediate values stay in cache. Vector lanes run across rules.
+// time, so that a tile's intermediate values stay in cache.
 package cpu
 
 //go:generate go run -C gen . -family loops -out ../internal/simd/loops_amd64.s -stubs ../internal/simd/loops_amd64.go -pkg simd
