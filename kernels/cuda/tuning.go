@@ -16,10 +16,13 @@ type tuning struct {
 	expandedWork    int // at least, in rows × rules, to repay expanding the rules in every block
 	productWork     int // at least, in rows × slopes, to repay the stages around a matrix product
 	longSum         int // terms from which one sum gets a large block
+	choiceWork      int // at least, in terms, to repay choosing the side by which a composition skips
+	mostLive        int // percent of a chunk's terms up to which a composition visits only the live ones
 }
 
 func newTuning(capability, sharedLimit int) tuning {
 	return tuning{
+		choiceWork: 1 << 27, mostLive: 33,
 		tensorCores: capability >= tensorCapability, sharedLimit: sharedLimit,
 		wave: 132, workspaceFloats: 56 << 20, partFloats: 16 << 20,
 		fusedParameters: 32 << 10, expandedWork: 1 << 19, productWork: 1 << 27, longSum: 4096,
