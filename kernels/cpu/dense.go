@@ -56,8 +56,7 @@ func (n *network) partition(rows int, training bool) partition {
 
 // networkScratch holds one tile on its way through the layers.
 type networkScratch struct {
-	// rows lists the tile's rows, and repeats the last up to a multiple of the lanes.
-	rows []uint32
+	feed
 	// units[i] is the inputs of layer i and then a row of ones, for the biases' gradient. The last
 	// is for the outputs.
 	units []simd.Tile
@@ -67,8 +66,9 @@ type networkScratch struct {
 }
 
 // newScratch leaves room to write results of some width, which may be 0.
-func (n *network) newScratch(tileRows, written int) *networkScratch {
-	s := &networkScratch{rows: make([]uint32, tileRows, tileRows+cacheLine), turned: newTile(tileRows, written), order: make([]uint32, simd.Pad(written))}
+func (n *network) newScratch(rows feed, written int) *networkScratch {
+	tileRows := rows.cut.tileRows
+	s := &networkScratch{feed: rows.withLists(), turned: newTile(tileRows, written), order: make([]uint32, simd.Pad(written))}
 	for _, l := range n.layers {
 		units := newTile(padToPanel(l.inputs+1), tileRows)
 		fill(units.Row(l.inputs, tileRows), 1)
@@ -82,15 +82,13 @@ func (n *network) newScratch(tileRows, written int) *networkScratch {
 }
 
 // forward takes a tile as far as the last layer's product, which it returns.
-func (n *network) forward(s *networkScratch, from picker, t tile) simd.Tile {
-	s.rows = s.rows[:simd.Pad(t.rows)]
-	from.pick(s.rows[:t.rows], t.first)
-	for i := t.rows; i < len(s.rows); i++ {
-		s.rows[i] = s.rows[i-1]
-	}
+func (n *network) forward(s *networkScratch, t tile) simd.Tile {
+	s.pick(t)
 	n.dense.Transpose(s.units[0], n.x, s.rows, n.layers[0].inputs)
 	for i, l := range n.layers {
+		s.fetchAhead()
 		n.multiply(s.units[i+1], l.weights.Transposed(), s.units[i], simd.Size{Rows: l.outputs, Cols: len(s.rows), Depth: l.inputs})
+		s.fetchAhead()
 		if i+1 < len(n.layers) {
 			n.dense.Sigmoid(s.units[i+1], l.biases, l.outputs, len(s.rows))
 		}
@@ -100,12 +98,10 @@ func (n *network) forward(s *networkScratch, from picker, t tile) simd.Tile {
 
 // multiply cuts a long sum into runs whose operands stay in the nearest cache.
 func (n *network) multiply(c simd.Tile, a simd.Scalars, b simd.Tile, size simd.Size) {
-	const longestRun = 128
-	depth := size.Depth
-	run := ceilDiv(depth, ceilDiv(depth, longestRun))
-	for first := 0; first < depth; first += run {
-		size.Depth = min(run, depth-first)
-		n.loops.Multiply(c, simd.Scalars{Data: a.Data[first*a.Step:], Row: a.Row, Step: a.Step}, b.From(first), size, first > 0)
+	const run = 128
+	for first := 0; first < size.Depth; first += run {
+		n.loops.Multiply(c, simd.Scalars{Data: a.Data[first*a.Step:], Row: a.Row, Step: a.Step}, b.From(first),
+			simd.Size{Rows: size.Rows, Cols: size.Cols, Depth: min(run, size.Depth-first)}, first > 0)
 	}
 }
 
@@ -120,8 +116,8 @@ func (n *network) write(dst []float32, width int, s *networkScratch, units simd.
 func (p *program) Dense(y kernels.Buffer, x kernels.Matrix, layers []kernels.DenseLayer) {
 	n, outputs := p.newNetwork(x, layers), values(y)
 	cut, last := n.partition(x.Rows, false), n.last()
-	eachTile(p, cut, func() *networkScratch { return n.newScratch(cut.tileRows, last.outputs) }, func(s *networkScratch, t tile) {
-		z := n.forward(s, picker{}, t)
+	eachTile(p, cut, func() *networkScratch { return n.newScratch(feed{cut: cut}, last.outputs) }, func(s *networkScratch, t tile) {
+		z := n.forward(s, t)
 		n.dense.Sigmoid(z, last.biases, last.outputs, len(s.rows))
 		n.write(outputs, last.outputs, s, z, t)
 	})

@@ -15,8 +15,10 @@ type backwardScratch struct {
 // DenseGradient does both passes on each tile while its units are in cache.
 func (p *program) DenseGradient(out kernels.DenseGradients, job kernels.DenseJob) {
 	n, byX, lowest := p.newNetwork(job.X, job.Layers), values(out.X), out.Lowest()
-	cut, picker := n.partition(job.Rows(), true), p.newPicker(job.Batch > 0, job.X.Rows)
+	cut := n.partition(job.Rows(), true)
 	goal := p.newObjective(job.Objective, n.last().outputs, cut.parts)
+	const fetchesInLayer = 3 // two forwards and one backwards
+	rows := p.newFeed(cut, job, fetchesInLayer*len(n.layers))
 
 	written, widest := 0, 0
 	if byX != nil {
@@ -30,13 +32,14 @@ func (p *program) DenseGradient(out kernels.DenseGradients, job kernels.DenseJob
 		}
 	}
 	newScratch := func() *backwardScratch {
-		return &backwardScratch{n.newScratch(cut.tileRows, written), newTile(widest, cut.tileRows), newTile(widest, cut.tileRows), aligned[float32](cut.tileRows)}
+		return &backwardScratch{n.newScratch(rows, written), newTile(widest, cut.tileRows), newTile(widest, cut.tileRows), aligned[float32](cut.tileRows)}
 	}
 	eachTile(p, cut, newScratch, func(s *backwardScratch, t tile) {
-		n.compare(s, goal, n.forward(s.networkScratch, picker, t), t)
+		n.compare(s, goal, n.forward(s.networkScratch, t), t)
 		delta, below := s.delta, s.below
 		for i := len(n.layers) - 1; i >= lowest; i-- {
 			l := &n.layers[i]
+			s.fetchAhead()
 			if sums[i] != nil {
 				size := simd.Size{Rows: padToPanel(l.inputs + 1), Cols: padToPanel(l.outputs), Depth: len(s.rows)}
 				n.dense.Dots(sums[i][t.part].Data, s.units[i], delta, size, t.later)

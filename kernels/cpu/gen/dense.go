@@ -12,7 +12,7 @@ import (
 func init() {
 	families["dense"] = func(m *machine) []func() {
 		return []func(){
-			m.denseTranspose, m.denseDots, m.denseSigmoid, m.denseDamp, m.denseChoose,
+			m.denseTranspose, m.densePrefetch, m.denseDots, m.denseSigmoid, m.denseDamp, m.denseChoose,
 			m.denseSquaredError, m.denseCrossEntropy, m.denseLinear,
 		}
 	}

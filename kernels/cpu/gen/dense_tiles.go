@@ -20,6 +20,15 @@ func loadPitches(path string) (pitch, pitch3 reg.Register) {
 	return pitch, pitch3
 }
 
+// rowStart returns the address of the row of src whose number is at row.
+func rowStart(row Mem, pitch reg.Register) reg.Register {
+	start := GP64()
+	MOVL(row, start.As32())
+	IMULQ(pitch, start)
+	ADDQ(argument("src.Data"), start)
+	return start
+}
+
 // denseTranspose turns a vector's worth of rows, four columns at a time. The loads put each row
 // in its own 128 bits, and the last four columns overlap those before.
 func (m *machine) denseTranspose() {
@@ -34,11 +43,7 @@ func (m *machine) denseTranspose() {
 
 	m.across(end, func(offset reg.Register) {
 		for i := range lanes {
-			start := GP64()
-			MOVL(indexed(rows, offset).Offset(4*i), start.As32())
-			IMULQ(srcPitch, start)
-			ADDQ(argument("src.Data"), start)
-			MOVQ(start, starts.Offset(8*i))
+			MOVQ(rowStart(indexed(rows, offset).Offset(4*i), srcPitch), starts.Offset(8*i))
 		}
 		column, top, done := GP64(), newLabel("columns"), newLabel("done")
 		XORQ(column, column)
@@ -73,6 +78,23 @@ func (m *machine) denseTranspose() {
 		JMP(top)
 		place(done)
 		ADDQ(U8(m.bytes), dst)
+	})
+}
+
+func (m *machine) densePrefetch() {
+	const cacheLine = 64
+	m.function("densePrefetch", "func(src Tile, rows []uint32)")
+	rows, pitch := load(argument("rows")), loadBytes("src.Pitch", 4)
+	repeat(must(Param("rows").Len().Resolve()).Addr, func() {
+		start, offset, top := rowStart(Mem{Base: rows}, pitch), GP64(), newLabel("lines")
+		XORQ(offset, offset)
+		place(top)
+		PREFETCHT1(indexed(start, offset))
+		ADDQ(U8(cacheLine), offset)
+		CMPQ(offset, pitch)
+		JLT(top)
+		PREFETCHT1(indexed(start, pitch).Offset(-1))
+		ADDQ(U8(4), rows)
 	})
 }
 

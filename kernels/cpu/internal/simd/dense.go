@@ -10,6 +10,8 @@ const Panel = 4
 type DenseSet struct {
 	// Transpose sets dst[j][i] = src[rows[i]][j] for each j below cols. It takes a multiple of Lanes rows.
 	Transpose func(dst, src Tile, rows []uint32, cols int)
+	// Prefetch starts the listed rows of src, which has no gaps, on their way to the cache.
+	Prefetch func(src Tile, rows []uint32)
 	// Sigmoid replaces z[i][j] by the sigmoid of z[i][j] + biases[i].
 	Sigmoid func(z Tile, biases []float32, rows, cols int)
 	// Damp multiplies delta by the slope h·(1 − h) of the sigmoid that gave h.
@@ -33,6 +35,7 @@ func (s *Set) Dense() *DenseSet { return denseSets[s.Name] }
 
 var denseSets = map[string]*DenseSet{portable.Name: {
 	Transpose: denseTranspose, Sigmoid: denseSigmoid, Damp: denseDamp, Dots: denseDots, Choose: denseChoose,
+	Prefetch: func(Tile, []uint32) {},
 	SquaredError: comparing(func(z, t float32) (loss, slope float32) {
 		y, _ := sigmoid(z)
 		return (y - t) * (y - t) / 2, (y - t) * y * (1 - y)

@@ -8,6 +8,9 @@ package simd
 func denseTransposeAVX2(dst Tile, src Tile, rows []uint32, cols int)
 
 //go:noescape
+func densePrefetchAVX2(src Tile, rows []uint32)
+
+//go:noescape
 func denseDotsAVX2(c []float32, a Tile, b Tile, size Size, add bool)
 
 //go:noescape
@@ -30,6 +33,9 @@ func denseLinearAVX2(targets Tile, z Tile, biases []float32, weights []float32, 
 
 //go:noescape
 func denseTransposeAVX512(dst Tile, src Tile, rows []uint32, cols int)
+
+//go:noescape
+func densePrefetchAVX512(src Tile, rows []uint32)
 
 //go:noescape
 func denseDotsAVX512(c []float32, a Tile, b Tile, size Size, add bool)

@@ -102,6 +102,32 @@ done3:
 	VZEROUPPER
 	RET
 
+// func densePrefetchAVX2(src Tile, rows []uint32)
+// Requires: AVX, MMX+
+TEXT ·densePrefetchAVX2(SB), NOSPLIT, $0-56
+	MOVQ   rows_base+32(FP), AX
+	MOVQ   src_Pitch+24(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   rows_len+40(FP), DX
+
+repeat4:
+	MOVL  (AX), BX
+	IMULQ CX, BX
+	ADDQ  src_Data_base+0(FP), BX
+	XORQ  SI, SI
+
+lines5:
+	PREFETCHT1 (BX)(SI*1)
+	ADDQ       $0x40, SI
+	CMPQ       SI, CX
+	JLT        lines5
+	PREFETCHT1 -1(BX)(CX*1)
+	ADDQ       $0x04, AX
+	DECQ       DX
+	JNZ        repeat4
+	VZEROUPPER
+	RET
+
 // func denseDotsAVX2(c []float32, a Tile, b Tile, size Size, add bool)
 // Requires: AVX, FMA3
 TEXT ·denseDotsAVX2(SB), NOSPLIT, $24-113
@@ -124,11 +150,11 @@ TEXT ·denseDotsAVX2(SB), NOSPLIT, $24-113
 	MOVQ   SI, 16(SP)
 	MOVQ   (SP), SI
 
-repeat4:
+repeat6:
 	MOVQ a_Data_base+24(FP), DI
 	MOVQ 8(SP), R8
 
-repeat5:
+repeat7:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -141,7 +167,7 @@ repeat5:
 	MOVQ   BX, R10
 	MOVQ   16(SP), R11
 
-repeat6:
+repeat8:
 	VMOVUPS     (R10), Y8
 	VMOVUPS     (R10)(AX*1), Y9
 	VMOVUPS     (R10)(AX*2), Y10
@@ -159,7 +185,7 @@ repeat6:
 	ADDQ        $0x20, R9
 	ADDQ        $0x20, R10
 	DECQ        R11
-	JNZ         repeat6
+	JNZ         repeat8
 	VSHUFPS     $0x88, Y1, Y0, Y12
 	VSHUFPS     $0xdd, Y1, Y0, Y0
 	VADDPS      Y12, Y0, Y0
@@ -182,18 +208,18 @@ repeat6:
 	VPERM2F128  $0x31, Y4, Y0, Y0
 	VADDPS      Y12, Y0, Y0
 	CMPB        add+112(FP), $0x00
-	JEQ         fresh7
+	JEQ         fresh9
 	VADDPS      (DX), Y0, Y0
 
-fresh7:
+fresh9:
 	VMOVUPS Y0, (DX)
 	ADDQ    $0x20, DX
 	LEAQ    (DI)(AX*2), DI
 	DECQ    R8
-	JNZ     repeat5
+	JNZ     repeat7
 	LEAQ    (BX)(AX*4), BX
 	DECQ    SI
-	JNZ     repeat4
+	JNZ     repeat6
 	VZEROUPPER
 	RET
 
@@ -216,10 +242,10 @@ TEXT ·denseSigmoidAVX2(SB), NOSPLIT, $0-72
 	IMUL3Q       $0x04, BX, BX
 	MOVQ         rows+56(FP), SI
 
-repeat8:
+repeat10:
 	XORQ DI, DI
 
-across9:
+across11:
 	VBROADCASTSS (CX), Y10
 	VADDPS       (DX)(DI*1), Y10, Y10
 	VBROADCASTSS signBit<>+0(SB), Y8
@@ -248,11 +274,11 @@ across9:
 	VMOVUPS      Y8, (DX)(DI*1)
 	ADDQ         $0x20, DI
 	CMPQ         DI, AX
-	JLT          across9
+	JLT          across11
 	ADDQ         $0x04, CX
 	ADDQ         BX, DX
 	DECQ         SI
-	JNZ          repeat8
+	JNZ          repeat10
 	VZEROUPPER
 	RET
 
@@ -299,10 +325,10 @@ TEXT ·denseDampAVX2(SB), NOSPLIT, $0-80
 	IMUL3Q $0x04, SI, SI
 	MOVQ   rows+64(FP), DI
 
-repeat10:
+repeat12:
 	XORQ R8, R8
 
-across11:
+across13:
 	VMOVUPS      (CX)(R8*1), Y0
 	VMOVUPS      (BX)(R8*1), Y1
 	VFNMADD231PS Y1, Y1, Y1
@@ -310,11 +336,11 @@ across11:
 	VMOVUPS      Y0, (CX)(R8*1)
 	ADDQ         $0x20, R8
 	CMPQ         R8, AX
-	JLT          across11
+	JLT          across13
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          repeat10
+	JNZ          repeat12
 	VZEROUPPER
 	RET
 
@@ -323,7 +349,7 @@ across11:
 TEXT ·denseChooseAVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_len+8(FP), AX
 	ANDQ $-16, AX
-	JZ   done12
+	JZ   done14
 	SHLQ $0x02, AX
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -332,7 +358,7 @@ TEXT ·denseChooseAVX2(SB), NOSPLIT, $0-120
 	MOVQ second_base+96(FP), DI
 	XORQ R8, R8
 
-across13:
+across15:
 	VMOVUPS   (DX)(R8*1), Y0
 	VMOVUPS   (DI)(R8*1), Y1
 	VCMPPS    $0x02, (BX)(R8*1), Y0, Y0
@@ -340,9 +366,9 @@ across13:
 	VMOVUPS   Y1, (CX)(R8*1)
 	ADDQ      $0x20, R8
 	CMPQ      R8, AX
-	JLT       across13
+	JLT       across15
 
-done12:
+done14:
 	VZEROUPPER
 	RET
 
@@ -370,10 +396,10 @@ TEXT ·denseSquaredErrorAVX2(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat14:
+repeat16:
 	XORQ R10, R10
 
-across15:
+across17:
 	VBROADCASTSS (DX), Y10
 	VADDPS       (BX)(R10*1), Y10, Y10
 	VBROADCASTSS signBit<>+0(SB), Y8
@@ -412,12 +438,12 @@ across15:
 	VMOVUPS      Y12, (DI)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, CX
-	JLT          across15
+	JLT          across17
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat14
+	JNZ          repeat16
 	VPERM2F128   $0x01, Y11, Y11, Y14
 	VADDPS       Y14, Y11, Y11
 	VPERMILPS    $0x4e, Y11, Y14
@@ -456,10 +482,10 @@ TEXT ·denseCrossEntropyAVX2(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat16:
+repeat18:
 	XORQ R10, R10
 
-across17:
+across19:
 	VBROADCASTSS (DX), Y10
 	VADDPS       (BX)(R10*1), Y10, Y10
 	VBROADCASTSS signBit<>+0(SB), Y8
@@ -516,12 +542,12 @@ across17:
 	VMOVUPS      Y12, (DI)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, CX
-	JLT          across17
+	JLT          across19
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat16
+	JNZ          repeat18
 	VPERM2F128   $0x01, Y11, Y11, Y14
 	VADDPS       Y14, Y11, Y11
 	VPERMILPS    $0x4e, Y11, Y14
@@ -578,10 +604,10 @@ TEXT ·denseLinearAVX2(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat18:
+repeat20:
 	XORQ R10, R10
 
-across19:
+across21:
 	VBROADCASTSS (DX), Y10
 	VADDPS       (BX)(R10*1), Y10, Y10
 	VBROADCASTSS signBit<>+0(SB), Y8
@@ -619,12 +645,12 @@ across19:
 	VMOVUPS      Y12, (DI)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, CX
-	JLT          across19
+	JLT          across21
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat18
+	JNZ          repeat20
 	VPERM2F128   $0x01, Y11, Y11, Y14
 	VADDPS       Y14, Y11, Y11
 	VPERMILPS    $0x4e, Y11, Y14
@@ -652,7 +678,7 @@ TEXT ·denseTransposeAVX512(SB), NOSPLIT, $128-96
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 
-across20:
+across22:
 	MOVL  (DX)(R9*1), R10
 	IMULQ SI, R10
 	ADDQ  src_Data_base+32(FP), R10
@@ -719,7 +745,7 @@ across20:
 	MOVQ  R10, 120(SP)
 	XORQ  R10, R10
 
-columns21:
+columns23:
 	MOVQ         (SP), R11
 	VMOVUPS      (R11)(R10*4), X0
 	MOVQ         8(SP), R11
@@ -768,17 +794,43 @@ columns21:
 	VSHUFPS      $0xee, Z7, Z5, Z3
 	VMOVUPS      Z3, (R11)(CX*1)
 	CMPQ         R10, DI
-	JEQ          done22
+	JEQ          done24
 	ADDQ         $0x04, R10
 	CMPQ         R10, DI
 	CMOVQGT      DI, R10
-	JMP          columns21
+	JMP          columns23
 
-done22:
+done24:
 	ADDQ $0x40, BX
 	ADDQ $0x40, R9
 	CMPQ R9, R8
-	JLT  across20
+	JLT  across22
+	VZEROUPPER
+	RET
+
+// func densePrefetchAVX512(src Tile, rows []uint32)
+// Requires: AVX, MMX+
+TEXT ·densePrefetchAVX512(SB), NOSPLIT, $0-56
+	MOVQ   rows_base+32(FP), AX
+	MOVQ   src_Pitch+24(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   rows_len+40(FP), DX
+
+repeat25:
+	MOVL  (AX), BX
+	IMULQ CX, BX
+	ADDQ  src_Data_base+0(FP), BX
+	XORQ  SI, SI
+
+lines26:
+	PREFETCHT1 (BX)(SI*1)
+	ADDQ       $0x40, SI
+	CMPQ       SI, CX
+	JLT        lines26
+	PREFETCHT1 -1(BX)(CX*1)
+	ADDQ       $0x04, AX
+	DECQ       DX
+	JNZ        repeat25
 	VZEROUPPER
 	RET
 
@@ -806,11 +858,11 @@ TEXT ·denseDotsAVX512(SB), NOSPLIT, $24-113
 	MOVQ   SI, 16(SP)
 	MOVQ   (SP), SI
 
-repeat23:
+repeat27:
 	MOVQ a_Data_base+24(FP), DI
 	MOVQ 8(SP), R8
 
-repeat24:
+repeat28:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -831,7 +883,7 @@ repeat24:
 	MOVQ   BX, R10
 	MOVQ   16(SP), R11
 
-repeat25:
+repeat29:
 	VMOVUPS     (R10), Z16
 	VMOVUPS     (R10)(AX*1), Z17
 	VMOVUPS     (R10)(AX*2), Z18
@@ -859,7 +911,7 @@ repeat25:
 	ADDQ        $0x40, R9
 	ADDQ        $0x40, R10
 	DECQ        R11
-	JNZ         repeat25
+	JNZ         repeat29
 	VSHUFPS     $0x88, Z1, Z0, Z20
 	VSHUFPS     $0xdd, Z1, Z0, Z0
 	VADDPS      Z20, Z0, Z0
@@ -906,18 +958,18 @@ repeat25:
 	VSHUFF32X4  $0xdd, Z8, Z0, Z0
 	VADDPS      Z20, Z0, Z0
 	CMPB        add+112(FP), $0x00
-	JEQ         fresh26
+	JEQ         fresh30
 	VADDPS      (DX), Z0, Z0
 
-fresh26:
+fresh30:
 	VMOVUPS Z0, (DX)
 	ADDQ    $0x40, DX
 	LEAQ    (DI)(AX*4), DI
 	DECQ    R8
-	JNZ     repeat24
+	JNZ     repeat28
 	LEAQ    (BX)(AX*4), BX
 	DECQ    SI
-	JNZ     repeat23
+	JNZ     repeat27
 	VZEROUPPER
 	RET
 
@@ -940,10 +992,10 @@ TEXT ·denseSigmoidAVX512(SB), NOSPLIT, $0-72
 	IMUL3Q       $0x04, BX, BX
 	MOVQ         rows+56(FP), SI
 
-repeat27:
+repeat31:
 	XORQ DI, DI
 
-across28:
+across32:
 	VBROADCASTSS (CX), Z10
 	VADDPS       (DX)(DI*1), Z10, Z10
 	VBROADCASTSS signBit<>+0(SB), Z8
@@ -971,11 +1023,11 @@ across28:
 	VMOVUPS      Z8, (DX)(DI*1)
 	ADDQ         $0x40, DI
 	CMPQ         DI, AX
-	JLT          across28
+	JLT          across32
 	ADDQ         $0x04, CX
 	ADDQ         BX, DX
 	DECQ         SI
-	JNZ          repeat27
+	JNZ          repeat31
 	VZEROUPPER
 	RET
 
@@ -992,10 +1044,10 @@ TEXT ·denseDampAVX512(SB), NOSPLIT, $0-80
 	IMUL3Q $0x04, SI, SI
 	MOVQ   rows+64(FP), DI
 
-repeat29:
+repeat33:
 	XORQ R8, R8
 
-across30:
+across34:
 	VMOVUPS      (CX)(R8*1), Z0
 	VMOVUPS      (BX)(R8*1), Z1
 	VFNMADD231PS Z1, Z1, Z1
@@ -1003,11 +1055,11 @@ across30:
 	VMOVUPS      Z0, (CX)(R8*1)
 	ADDQ         $0x40, R8
 	CMPQ         R8, AX
-	JLT          across30
+	JLT          across34
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          repeat29
+	JNZ          repeat33
 	VZEROUPPER
 	RET
 
@@ -1016,7 +1068,7 @@ across30:
 TEXT ·denseChooseAVX512(SB), NOSPLIT, $0-120
 	MOVQ dst_len+8(FP), AX
 	ANDQ $-16, AX
-	JZ   done31
+	JZ   done35
 	SHLQ $0x02, AX
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -1025,7 +1077,7 @@ TEXT ·denseChooseAVX512(SB), NOSPLIT, $0-120
 	MOVQ second_base+96(FP), DI
 	XORQ R8, R8
 
-across32:
+across36:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS (DI)(R8*1), Z1
 	VCMPPS  $0x02, (BX)(R8*1), Z0, K1
@@ -1033,9 +1085,9 @@ across32:
 	VMOVUPS Z1, (CX)(R8*1)
 	ADDQ    $0x40, R8
 	CMPQ    R8, AX
-	JLT     across32
+	JLT     across36
 
-done31:
+done35:
 	VZEROUPPER
 	RET
 
@@ -1063,10 +1115,10 @@ TEXT ·denseSquaredErrorAVX512(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat33:
+repeat37:
 	XORQ R10, R10
 
-across34:
+across38:
 	VBROADCASTSS (DX), Z10
 	VADDPS       (BX)(R10*1), Z10, Z10
 	VBROADCASTSS signBit<>+0(SB), Z8
@@ -1104,12 +1156,12 @@ across34:
 	VMOVUPS      Z12, (DI)(R10*1)
 	ADDQ         $0x40, R10
 	CMPQ         R10, CX
-	JLT          across34
+	JLT          across38
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat33
+	JNZ          repeat37
 	VSHUFF32X4   $0x4e, Z11, Z11, Z14
 	VADDPS       Z14, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z14
@@ -1147,10 +1199,10 @@ TEXT ·denseCrossEntropyAVX512(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat35:
+repeat39:
 	XORQ R10, R10
 
-across36:
+across40:
 	VBROADCASTSS (DX), Z10
 	VADDPS       (BX)(R10*1), Z10, Z10
 	VBROADCASTSS signBit<>+0(SB), Z8
@@ -1206,12 +1258,12 @@ across36:
 	VMOVUPS      Z12, (DI)(R10*1)
 	ADDQ         $0x40, R10
 	CMPQ         R10, CX
-	JLT          across36
+	JLT          across40
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat35
+	JNZ          repeat39
 	VSHUFF32X4   $0x4e, Z11, Z11, Z14
 	VADDPS       Z14, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z14
@@ -1249,10 +1301,10 @@ TEXT ·denseLinearAVX512(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat37:
+repeat41:
 	XORQ R10, R10
 
-across38:
+across42:
 	VBROADCASTSS (DX), Z10
 	VADDPS       (BX)(R10*1), Z10, Z10
 	VBROADCASTSS signBit<>+0(SB), Z8
@@ -1289,12 +1341,12 @@ across38:
 	VMOVUPS      Z12, (DI)(R10*1)
 	ADDQ         $0x40, R10
 	CMPQ         R10, CX
-	JLT          across38
+	JLT          across42
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat37
+	JNZ          repeat41
 	VSHUFF32X4   $0x4e, Z11, Z11, Z14
 	VADDPS       Z14, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z14

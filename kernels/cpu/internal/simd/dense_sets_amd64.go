@@ -5,11 +5,11 @@ package simd
 func init() {
 	denseSets["AVX-512"] = withEdges(DenseSet{
 		Transpose: denseTransposeAVX512, Sigmoid: denseSigmoidAVX512, Damp: denseDampAVX512, Dots: denseDotsAVX512, Choose: denseChooseAVX512,
-		SquaredError: denseSquaredErrorAVX512, CrossEntropy: denseCrossEntropyAVX512, Linear: denseLinearAVX512,
+		SquaredError: denseSquaredErrorAVX512, CrossEntropy: denseCrossEntropyAVX512, Linear: denseLinearAVX512, Prefetch: densePrefetchAVX512,
 	})
 	denseSets["AVX2"] = withEdges(DenseSet{
 		Transpose: denseTransposeAVX2, Sigmoid: denseSigmoidAVX2, Damp: denseDampAVX2, Dots: denseDotsAVX2, Choose: denseChooseAVX2,
-		SquaredError: denseSquaredErrorAVX2, CrossEntropy: denseCrossEntropyAVX2, Linear: denseLinearAVX2,
+		SquaredError: denseSquaredErrorAVX2, CrossEntropy: denseCrossEntropyAVX2, Linear: denseLinearAVX2, Prefetch: densePrefetchAVX2,
 	})
 }
 
