@@ -32,6 +32,14 @@ func (r *recorder) dense(c denseCall) {
 	}
 }
 
+// denseModule chooses between the two builds of a source.
+func (t tuning) denseModule(name string) string {
+	if t.tensorCores {
+		return name + "_sm80"
+	}
+	return name
+}
+
 func (c denseCall) outputs() int { return c.Layers[len(c.Layers)-1].Weights.Cols }
 
 func (c denseCall) shuffle() C.Shuffle {

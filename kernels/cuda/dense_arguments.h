@@ -4,6 +4,7 @@
 
 enum {
   CELL = 4,            // the side of the square of sums that one thread keeps
+  CELL_PITCH = 20,     // between cells of weights in shared memory: odd in CELLs, against bank conflicts
   MOST_CELLS = 4,      // of the weights' gradient, for one thread of a fused block
   PIECE_ROWS = 128,    // a block's piece of a staged product
   PIECE_COLUMNS = 64
@@ -22,7 +23,7 @@ typedef struct {
   // The rest is for a fused block.
   Divisor inputGroups, outputGroups;  // of CELL units
   int32_t units, delta;               // where a row of the tile has the inputs, and the gradient by z
-  int32_t table;                      // where the weights start in shared memory
+  int32_t table, groupPitch;          // where the weights start in shared memory, and each CELL inputs' after
   int32_t firstCell, cells;           // of the gradient; none if it is not wanted
 } DenseLayer;
 DEVICE_POINTER(const DenseLayer, DenseLayers);
@@ -35,8 +36,10 @@ typedef struct {
   DenseLayers layers;
   int32_t depth, lowest;  // the number of layers, and the one where the backward pass ends
   Divisor inputs, outputs;
-  int64_t rows, partRows;
+  int64_t rows;
+  int32_t partRows;               // consecutive rows that one block takes
   int32_t tile, tileRows, pitch;  // where the tile starts in shared memory, and its shape
+  int32_t targets;                // the last layer's delta
   int32_t cells, slices;          // `slices` threads share the rows of each cell
 } DenseFusedArgs;
 

@@ -33,7 +33,8 @@ func (t tuning) fusedNetwork(c denseCall) (f fusedNetwork, fits bool) {
 		l.inputGroups, l.outputGroups = divisor(ceilDiv(int(l.inputs), cellSide)), divisor(across)
 		l.units, l.table, l.firstCell = C.int32_t(f.pitch), C.int32_t(f.tables), C.int32_t(f.cells)
 		f.pitch += cellSide * down
-		f.tables += cellSide * down * (cellSide*across + 1)
+		l.groupPitch = C.int32_t(across*C.CELL_PITCH | cellSide)
+		f.tables += down * int(l.groupPitch)
 		if c.by.Wants(i) {
 			l.cells = C.int32_t(down * across)
 			f.cells += down * across
@@ -45,18 +46,15 @@ func (t tuning) fusedNetwork(c denseCall) (f fusedNetwork, fits bool) {
 	}
 	f.pitch |= cellSide // an odd number of cells, against bank conflicts
 
-	f.kernel = kernel{"dense_fused", "denseSmall"}
-	if t.tensorCores {
-		f.kernel.module += "_sm80"
-	}
-	resident := fusedResident
+	f.kernel = kernel{t.denseModule("dense_fused"), "denseSmall"}
+	resident, owned := 3, 1
 	if f.cells > block {
-		f.kernel.name, resident = "denseMedium", 2
+		f.kernel.name, resident, owned = "denseMedium", 2, C.MOST_CELLS
 	}
 	// Fewer blocks share a multiprocessor if that is the price of a tile worth its barriers.
 	const leastRows, mostRows = 32, 1024
 	for ; resident > 0 && f.tables <= t.fusedParameters && f.cells <= C.MOST_CELLS*block; resident-- {
-		room := (t.sharedLimit/resident - fusedReserve) / floatBytes
+		room := (t.sharedLimit/resident-fusedReserve)/floatBytes - owned*block
 		if rows := (room - f.tables) / (f.pitch + rowNotes); rows >= leastRows {
 			f.partRows = max(leastRows, ceilDiv(c.Rows(), resident*t.wave))
 			f.tileRows = f.bestTile(min(rows, mostRows))
@@ -96,8 +94,8 @@ func (r *recorder) denseFused(c denseCall, f fusedNetwork) {
 		x: in(c.X.Data), objective: objectiveOf(c.Objective), shuffle: c.shuffle(),
 		y: out(c.y), byX: out(c.by.X), loss: sums.split(r, c.by.Loss, g.x),
 		layers: C.DenseLayers(constant(r, f.layers)), depth: C.int32_t(len(f.layers)), lowest: C.int32_t(c.by.Lowest()),
-		inputs: divisor(c.X.Cols), outputs: divisor(c.outputs()), rows: C.int64_t(c.Rows()), partRows: C.int64_t(f.partRows),
-		tile: C.int32_t(f.tables), tileRows: C.int32_t(f.tileRows), pitch: C.int32_t(f.pitch),
+		inputs: divisor(c.X.Cols), outputs: divisor(c.outputs()), rows: C.int64_t(c.Rows()), partRows: C.int32_t(f.partRows),
+		tile: C.int32_t(f.tables), tileRows: C.int32_t(f.tileRows), pitch: C.int32_t(f.pitch), targets: f.layers[len(f.layers)-1].delta,
 		cells: C.int32_t(f.cells), slices: C.int32_t(clamp(block/max(f.cells, 1), 1, warp)),
 	})
 	r.pending = sums

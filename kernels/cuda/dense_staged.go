@@ -22,6 +22,10 @@ type stagedNetwork struct {
 	deltas         [2]kernels.Buffer
 }
 
+func (s *stagedNetwork) kernel(name string) kernel {
+	return kernel{s.r.tuning.denseModule("dense_staged"), name}
+}
+
 func pieces(rows, columns int) geometry {
 	return geometry{x: ceilDiv(rows, C.PIECE_ROWS), y: ceilDiv(columns, C.PIECE_COLUMNS), threads: block}
 }
@@ -83,7 +87,7 @@ func (s *stagedNetwork) chunk(first, rows int) {
 	}
 	units := append([]kernels.Buffer{s.inputs}, s.results...)
 	if s.Batch > 0 {
-		emit(s.r, kernel{"dense_staged", "densePick"}, threadEach(rows*warp), ends)
+		emit(s.r, s.kernel("densePick"), threadEach(rows*warp), ends)
 	} else {
 		units[0] = rowsOf(s.X.Data, s.X.Cols)
 	}
@@ -99,14 +103,14 @@ func (s *stagedNetwork) chunk(first, rows int) {
 		return args
 	}
 	for i, l := range s.Layers {
-		emit(s.r, kernel{"dense_staged", "denseForward"}, pieces(rows, l.Weights.Cols), stage(i, units[i+1], i+1 < depth || s.y != nil))
+		emit(s.r, s.kernel("denseForward"), pieces(rows, l.Weights.Cols), stage(i, units[i+1], i+1 < depth || s.y != nil))
 	}
 	if s.y != nil {
 		return
 	}
 	delta, lowest := units[depth], s.by.Lowest()
 	ends.values, ends.columns = out(delta), C.int32_t(s.outputs())
-	emit(s.r, kernel{"dense_staged", "denseCompare"}, geometry{x: s.lossParts, threads: block}, ends)
+	emit(s.r, s.kernel("denseCompare"), geometry{x: s.lossParts, threads: block}, ends)
 	for i := depth - 1; i >= lowest; i-- {
 		w, below := s.Layers[i].Weights, s.deltas[i%2]
 		if i == 0 && s.by.X != nil {
@@ -117,10 +121,10 @@ func (s *stagedNetwork) chunk(first, rows int) {
 		if s.by.Wants(i) {
 			g := pieces(w.Rows+1, w.Cols)
 			g.z = s.parts[i]
-			emit(s.r, kernel{"dense_staged", "denseWeights"}, g, args)
+			emit(s.r, s.kernel("denseWeights"), g, args)
 		}
 		if i > lowest || s.by.X != nil {
-			emit(s.r, kernel{"dense_staged", "denseBackward"}, pieces(rows, w.Rows), args)
+			emit(s.r, s.kernel("denseBackward"), pieces(rows, w.Rows), args)
 		}
 		delta = below
 	}

@@ -12,11 +12,18 @@ INLINE float sigmoid(float z) {
 
 INLINE float slopeAt(float y) { return fmaf(-y, y, y); }
 
+// ln(1 + x) for x from 0 to 1, to a few parts in a million and without a branch.
+INLINE float logOnePlus(float x) {
+  float log2 = 1 + x, series = x * (1 + x * (-1 / 2.f + x * (1 / 3.f - x * (1 / 4.f))));
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(log2));
+  return x < 1 / 16.f ? series : log2 * (1 / LOG2E);
+}
+
 // Returns the loss of one output, and replaces its target by the gradient by z.
 template <int KIND> INLINE float unitLoss(float z, float& target) {
   float y = sigmoid(z), t = target, miss = y - t;
   target = KIND == CROSS_ENTROPY ? miss : (KIND == LINEAR ? t : miss) * slopeAt(y);
-  if (KIND == CROSS_ENTROPY) return fmaxf(z, 0) - z * t + log1pf(fastExp2(-LOG2E * fabsf(z)));
+  if (KIND == CROSS_ENTROPY) return fmaxf(z, 0) - z * t + logOnePlus(fastExp2(-LOG2E * fabsf(z)));
   return KIND == LINEAR ? t * y : 0.5f * miss * miss;
 }
 

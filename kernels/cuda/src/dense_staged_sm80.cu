@@ -1,0 +1,2 @@
+// The staged perceptron, on tensor cores.
+#include "dense_staged.cuh"
