@@ -44,6 +44,10 @@ func init() {
 			grades := G.Must(Gaussian(s.data("x", 5, 2), s.parameter("gc", 3), s.parameter("gs", 3), []int{2, 1}))
 			return s.squaredError(G.Must(Sugeno(s.perceptron("n", grades, 4, 3), s.rules(3, 4, 2, 1))))
 		},
+		"the minimum of a node and itself": func(s *sandbox) *G.Node {
+			x := s.parameter("x", 1, 1)
+			return s.squaredError(G.Must(Scale(G.Must(Minimum(x, x)), x)))
+		},
 		"a bank of decomposed rules": func(s *sandbox) *G.Node {
 			x, weights := s.parameter("x", 3, 5), Input(s.g, "rule weights", []float32{1, 0.5}, 1, 2)
 			s.parameters = append(s.parameters, weights)

@@ -82,7 +82,7 @@ func (s *stagedNetwork) chunk(first, rows int) {
 		return b.Slice(first*columns, (first+rows)*columns)
 	}
 	ends := C.DenseChunkArgs{
-		x: in(s.X.Data), objective: objectiveOf(s.Objective), shuffle: s.shuffle(), picked: C.Indices(out(s.picked)),
+		x: in(s.X.Data), objective: objectiveOf(s.Objective), shuffle: s.shuffle(), picked: C.Indices(own(s.picked).address),
 		values: out(s.inputs), loss: s.loss, first: C.int64_t(first), rows: C.int32_t(rows), columns: C.int32_t(s.X.Cols),
 	}
 	units := append([]kernels.Buffer{s.inputs}, s.results...)
