@@ -76,17 +76,42 @@ func (r *Recaller) Recall(row []float64, trace bool) (Resonance, error) {
 	}
 	record(end.Output)
 	before, height := make([]float64, len(end.Output)), slices.Max(end.Output)
+	sentBack, sentOn := make([]float64, len(end.Output)), make([]float64, len(end.Input))
 	// Max-min only copies grades, so it always settles.
 	for !end.Settled && (r.norms == MinMax || end.Rounds < mostProductRounds) {
 		copy(before, end.Output)
-		r.backward.infer(end.Output, end.Input)
-		r.forward.infer(end.Input, end.Output)
+		r.pass(r.backward, end.Output, sentBack, end.Input)
+		r.pass(r.forward, end.Input, sentOn, end.Output)
 		record(end.Input, end.Output)
 		end.Rounds++
 		faded := r.norms == MaxProduct && height > 0 && slices.Max(end.Output) < smallestNormal
 		end.Settled = slices.Equal(before, end.Output) && !faded
 	}
 	return end, nil
+}
+
+// pass takes grades through one direction. Under max-min they only rise from round to round, so
+// only those above what was sent before can change the results.
+func (r *Recaller) pass(direction *predictor, grades, sent, results []float64) {
+	if r.norms == MaxProduct {
+		direction.infer(grades, results)
+		return
+	}
+	for i, grade := range grades {
+		if grade == sent[i] {
+			sent[i] = 0
+		} else {
+			sent[i] = grade
+		}
+	}
+	raised := make([]float64, len(results))
+	direction.system.Infer(sent, raised)
+	for j, grade := range raised {
+		if float32(grade) > float32(results[j]) {
+			results[j] = asTyped(grade)
+		}
+	}
+	copy(sent, grades)
 }
 
 // RecallBatch is Recall for rows laid end to end, on every core. The first row that fails is

@@ -250,7 +250,7 @@ func TestRelationAndLogicDoNotAllocate(t *testing.T) {
 }
 
 func BenchmarkRelation(b *testing.B) {
-	const size, batch = 8192, 32
+	const size, batch = 8192, 8
 	random := rand.New(rand.NewPCG(1, 1))
 	m := relationOf(size, size, MinMax, func(int, int) float64 { return random.Float64() })
 	rows := mapped(make([]float64, batch*size), func(float64) float64 { return random.Float64() })
