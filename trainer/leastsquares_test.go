@@ -29,6 +29,8 @@ func near(t *testing.T, name string, got, want []float32, tolerance float64) {
 	}
 }
 
+var host = cpu.New()
+
 func newJob(device kernels.Device) *job { return &job{ctx: context.Background(), device: device} }
 
 func rmse(t tables, rows datasets.Rows) float32 {

@@ -1,0 +1,239 @@
+package trainer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+)
+
+func init() {
+	recipes["logic"] = recipe{
+		takes: "--rules --terms --norms --hidden --or-first --no-complements --radial --epochs --batch",
+		check: checkLogic, plan: planLogic,
+	}
+}
+
+// With the rule for "otherwise", a list is at most 16 lines.
+const defaultLogicRules = 15
+
+func checkLogic(o Options) error {
+	switch {
+	case o.Rules > 0 && o.Hidden != nil:
+		return errors.New("--rules N is --hidden N for a logic network: give one of them")
+	case len(o.Hidden) > 0 && slices.Min(o.Hidden) < 1:
+		return errors.New("every size in --hidden must be at least 1")
+	case o.Terms == 1 || o.Terms > 99:
+		return errors.New("--terms must be from 2 to 99")
+	case o.Norms != nil && *o.Norms == fuzzy.MaxProduct:
+		return errors.New("a logic network takes --norms product, min-max or lukasiewicz")
+	}
+	return nil
+}
+
+// logicRecipe trains from several random starts, and keeps the best.
+type logicRecipe struct {
+	*job
+	frame  fuzzy.Logic
+	hidden []int
+	budget budget
+	best   attempt
+}
+
+// attempt is one start.
+type attempt struct {
+	neurons
+	// explained, if not allClasses, is the one of two classes that has rules. The other is the rest.
+	explained int
+	steps     int
+	loss      float64
+}
+
+const allClasses = -1
+
+func planLogic(j *job) (plan, error) {
+	r := &logicRecipe{job: j, frame: fuzzy.Logic{Norms: fuzzy.Product, Complement: !j.NoComplements}, hidden: j.Hidden, budget: j.adjust(defaultBudget(j.data.Rows.N))}
+	if j.Norms != nil {
+		r.frame.Norms = *j.Norms
+	}
+	if len(r.hidden) == 0 {
+		r.hidden = []int{cmp.Or(j.Rules, defaultLogicRules)}
+	}
+	j.chooseLabels(&r.frame)
+	weights, inputs := 0.0, r.frame.GradeCount()
+	for _, size := range r.hidden {
+		weights, inputs = weights+float64(inputs)*float64(size), size
+	}
+	if weights > mostCoefficients {
+		return plan{}, fmt.Errorf("the network would have %s weights, which is too many: ask for fewer with --rules, --hidden or --terms", count(weights))
+	}
+	return plan{fit: r.fit, summary: func() string {
+		return fmt.Sprintf("a logic network of %v hidden neurons, with %s norms", figures(r.hidden), r.frame.Norms)
+	}}, nil
+}
+
+func (r *logicRecipe) fit(run run) (_ *fuzzy.Model, _ int, err error) {
+	scored, name := run.rows, "training rows"
+	run.rows, run.valid = graded(&r.frame, run.rows), graded(&r.frame, run.valid)
+	if run.phase == Fitting {
+		err = r.search(run)
+	} else {
+		// A new start could land somewhere worse, with no validation rows to tell.
+		b := budget{steps: ceilDiv(r.budget.steps, 4), batch: r.budget.batch}
+		run.steps = b.steps
+		r.best, err = r.train(r.best, run, b, 0.01)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	model, err := r.scoreList(r.best.system().(*fuzzy.Logic), scored, name)
+	return model, r.best.steps, err
+}
+
+func (r *logicRecipe) search(run run) error {
+	starts := 4
+	if r.budget.steps*r.budget.batch > 1<<21 {
+		starts = 2
+	}
+	random, b := rand.New(rand.NewPCG(r.Seed, 1)), r.budget
+	b.warmUp = b.steps / 2
+	r.best.loss = math.Inf(1)
+	for start := range starts {
+		a, outputs := attempt{explained: allClasses}, len(run.rows.Y)/run.rows.N
+		if endsInOr := r.OrFirst == (len(r.hidden)%2 == 0); r.data.Schema.Classifies() && outputs == 2 && endsInOr {
+			a.explained, outputs = 1-start%2, 1
+		}
+		a.neurons = neurons{frame: r.frame, layers: randomLayers(random, slices.Concat([]int{r.frame.GradeCount()}, r.hidden, []int{outputs}), !r.OrFirst, r.Radial)}
+		a.complete = completion(a.explained, run.rows)
+		a, err := r.train(a, run, b, 0.05)
+		if err != nil {
+			return err
+		}
+		if a.loss < r.best.loss {
+			r.best = a
+		}
+	}
+	return nil
+}
+
+// train takes an attempt through a whole run and prunes it; the validation rows only judge it.
+// Every network warms up under the product norms, because the gradients of the others reach too
+// few weights to find a solution.
+func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt, error) {
+	rows, judges := a.targets(run.rows), a.targets(run.valid)
+	if judges.N == 0 {
+		judges = r.sample(rows, 50_000)
+	}
+	run.rows, run.valid = rows, datasets.Rows{}
+	pull := 0.03 / math.Sqrt(float64(rows.N))
+	net := a.network(r.frame.Norms, pull)
+	if own := net; b.warmUp > 0 {
+		net = a.network(fuzzy.Product, 0.3*pull)
+		net.next = func() network { return own }
+	}
+	d, err := r.newDescent(net, rows, run.valid, b, graph.Adam{Rate: cosine(rate, b.steps)})
+	if err != nil {
+		return a, err
+	}
+	trained, steps, err := r.descend(d, run, b)
+	if err != nil {
+		return a, err
+	}
+	if a.neurons, err = r.prune(trained.(neurons), rows); err != nil {
+		return a, err
+	}
+	loss, err := r.measure(a.network(r.frame.Norms, 0), judges)
+	// Of two starts that fit alike, the one with the shorter rules wins.
+	a.steps, a.loss = a.steps+steps, loss+0.2*pull*a.length()
+	return a, err
+}
+
+// length is the number of links that count, in fractions.
+func (a attempt) length() (links float64) {
+	for _, l := range a.layers {
+		for _, weight := range l.weights {
+			links += math.Abs(float64(weight - l.ignored()))
+		}
+	}
+	return links
+}
+
+// targets keeps only the explained class's column, if there is one.
+func (a attempt) targets(rows datasets.Rows) datasets.Rows {
+	if a.explained == allClasses {
+		return rows
+	}
+	column := make([]float32, rows.N)
+	for i := range column {
+		column[i] = rows.Y[2*i+a.explained]
+	}
+	rows.Y = column
+	return rows
+}
+
+// completion says what the model concludes as far as its rules do not fire: the other class of
+// two, or else, weakly, the commonest class or each output's commonest label.
+func completion(explained int, rows datasets.Rows) func(*fuzzy.Logic) {
+	totals := make([]float64, len(rows.Y)/rows.N)
+	for at, grade := range rows.Y {
+		totals[at%len(totals)] += float64(grade)
+	}
+	return func(logic *fuzzy.Logic) {
+		logic.Otherwise = make([]float64, len(totals))
+		if explained == allClasses {
+			const weakly = 0.1
+			labels := len(totals) / max(1, len(logic.Centres))
+			for first := 0; first < len(totals); first += labels {
+				logic.Otherwise[first+floats.MaxIdx(totals[first:][:labels])] = weakly
+			}
+			return
+		}
+		// The other class gets an OR of nothing.
+		last := &logic.Layers[len(logic.Layers)-1]
+		weights := make([]float64, 2*last.Inputs)
+		for i, weight := range last.Weights {
+			weights[2*i+explained] = weight
+		}
+		last.Weights, last.Neurons, logic.Otherwise[1-explained] = weights, 2, 1
+	}
+}
+
+// scoreList returns the model, which records how well its printed rules do alone.
+func (r *logicRecipe) scoreList(logic *fuzzy.Logic, rows datasets.Rows, name string) (*fuzzy.Model, error) {
+	if rows = r.sample(rows, 50_000); r.data.Test.N > 0 {
+		rows, name = r.data.Test, "test rows"
+	}
+	var scores []fuzzy.Score
+	for _, system := range []*fuzzy.Logic{logic, logic.Rounded()} {
+		model, err := fuzzy.New(r.data.Schema, system)
+		if err != nil {
+			return nil, err
+		}
+		scores = append(scores, model.ScoreScaled(rows.X, rows.Y, rows.Weights))
+	}
+	scored := *logic
+	scored.Scores = fuzzy.NewListScores(name, scores[0], scores[1])
+	measure := "an accuracy"
+	if !r.data.Schema.Classifies() {
+		measure = "an RMSE"
+	}
+	r.findings = []string{fmt.Sprintf("The network reads as %d rules. Alone they have %s of %.4g on the %s, against the network's %.4g.",
+		logic.RuleCount(), measure, figures(scored.Scores.List), name, figures(scored.Scores.Network))}
+	return fuzzy.New(r.data.Schema, &scored)
+}
+
+// figures prints one number without brackets.
+func figures[T any](values []T) any {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return values
+}
