@@ -39,6 +39,9 @@ type Spec struct {
 	// Valid, if set, validates instead of rows set aside. Test never steers training.
 	Valid, Test *Table
 	Seed        uint64
+	// Schema, if set, gives the columns: those of a model that training starts from. A column with
+	// the Scale 0 learns its scaling and fill value, and every range grows to hold the rows.
+	Schema *fuzzy.Schema
 }
 
 // Data is a table made ready for training.
@@ -69,11 +72,13 @@ func Prepare(t *Table, spec Spec) (*Data, error) {
 		return nil, err
 	}
 	data := new(Data)
-	if t.headerless {
+	if t.headerless && spec.Schema == nil {
 		data.Notes = append(data.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
 	}
 	if spec.Grades {
 		err = data.takeGrades(t, r, spec)
+	} else if spec.Schema != nil {
+		err = data.adoptSchema(t, r, spec)
 	} else {
 		err = data.learnSchema(t, r, spec.Task)
 	}

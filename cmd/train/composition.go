@@ -10,7 +10,7 @@ import (
 
 type compositionFlags struct {
 	Norms         *fuzzy.Norms `placeholder:"NAME" help:"min-max or max-product; for logic also product (its default) or lukasiewicz."`
-	Encoding      string       `placeholder:"NAME" help:"How a relation stores its pairs: learn (the default), godel, min or product."`
+	Encoding      string       `placeholder:"NAME" help:"How a relation stores its pairs: learn (the default), godel, min or product. For fam, min (the default) or product."`
 	OrFirst       bool         `help:"Start a logic network with OR neurons."`
 	NoComplements bool         `help:"Leave NOT out of a logic network's conditions."`
 	Radial        bool         `help:"Give a logic network's hidden neurons a radial-basis activation."`

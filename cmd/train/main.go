@@ -25,7 +25,8 @@ Examples:
 	train --example mackey-glass
 	train plant.csv --target power -o model.json
 	train digits.csv --classify --test digits-test.csv --rules 64
-	train series.csv --terms 3 --method hybrid`
+	train series.csv --terms 3 --method hybrid
+	train log.csv --from controller.fis --freeze weights`
 
 const defaultOutput = "model.json"
 
