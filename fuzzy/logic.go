@@ -18,7 +18,8 @@ type Logic struct {
 	Complement bool
 	Norms      Norms
 	Layers     []LogicLayer
-	// Otherwise is nil, or the least grade of each neuron of the last layer.
+	// Otherwise is nil, or for each neuron of the last layer the confidence of an "otherwise" rule.
+	// That fires as far as no other does: 1 - the highest grade of the output's classes or labels.
 	Otherwise []float64
 	// Centres, for a regression, holds the scaled centres of each output's labels, and
 	// OutputLabels their names.
@@ -144,14 +145,14 @@ func (l *Logic) Infer(features, outputs []float64) Status {
 	defer signalBuffers.Put(buffer)
 	grades := l.forward(features, buffer)
 	if len(l.Centres) == 0 {
-		status := l.raiseToFloor(grades, 0)
+		status := l.applyOtherwise(grades, 0)
 		copy(outputs, grades)
 		return status
 	}
 	status, first := InRange, 0
 	for k, centres := range l.Centres {
 		own := grades[first:][:len(centres)]
-		status = max(status, l.raiseToFloor(own, first))
+		status = max(status, l.applyOtherwise(own, first))
 		var fired bool
 		if outputs[k], fired = Centroid(centres, own); !fired {
 			outputs[k] = math.NaN()
@@ -161,14 +162,14 @@ func (l *Logic) Infer(features, outputs []float64) Status {
 	return status
 }
 
-// raiseToFloor applies Otherwise to the grades of one output, whose neurons start at first.
-func (l *Logic) raiseToFloor(grades []float64, first int) Status {
-	fired := slices.Max(grades) > 0
+// applyOtherwise applies Otherwise to the grades of one output, whose neurons start at first.
+func (l *Logic) applyOtherwise(grades []float64, first int) Status {
+	highest := slices.Max(grades)
 	for h := 0; len(l.Otherwise) > 0 && h < len(grades); h++ {
-		grades[h] = max(grades[h], l.Otherwise[first+h])
+		grades[h] = max(grades[h], l.Otherwise[first+h]*(1-highest))
 	}
 	switch {
-	case fired:
+	case highest > 0:
 		return InRange
 	case slices.Max(grades) > 0:
 		return Defaulted

@@ -13,7 +13,7 @@ type ruleList struct {
 	network *Logic
 	layers  []crispLayer
 	rules   []listedRule
-	// otherwise is the network's floors, with the digits that are printed.
+	// otherwise is the network's Otherwise, with the digits that are printed.
 	otherwise []float64
 }
 
@@ -84,9 +84,9 @@ func (l *Logic) list() ruleList {
 			list.rules = append(list.rules, listedRule{h, k, confidence(h)})
 		}
 	}
-	for _, floor := range l.Otherwise {
-		floor, _ = strconv.ParseFloat(strconv.FormatFloat(floor, 'g', 2, 64), 64)
-		list.otherwise = append(list.otherwise, floor)
+	for _, confidence := range l.Otherwise {
+		confidence, _ = strconv.ParseFloat(strconv.FormatFloat(confidence, 'g', 2, 64), 64)
+		list.otherwise = append(list.otherwise, confidence)
 	}
 	return list
 }
@@ -185,10 +185,10 @@ func (list ruleList) rounded() *Logic {
 
 func (l *Logic) lastLayer() *LogicLayer { return &l.Layers[len(l.Layers)-1] }
 
-// RuleCount is the number of printed rules, among them one for each floor above 0 in Otherwise.
+// RuleCount is the number of printed rules, among them one for each confidence above 0 in Otherwise.
 func (l *Logic) RuleCount() int {
 	list := l.list()
-	return len(list.rules) + len(slices.DeleteFunc(list.otherwise, func(floor float64) bool { return floor == 0 }))
+	return len(list.rules) + len(slices.DeleteFunc(list.otherwise, func(confidence float64) bool { return confidence == 0 }))
 }
 
 // NewListScores records the scores of a network and of its Rounded twin on the same rows.

@@ -158,11 +158,11 @@ func TestRoundedIsThePrintedList(t *testing.T) {
 	}
 }
 
-// Every later version must read these files and give these predictions, worked out by hand.
+// Every later version must read these files and give these predictions, worked out from the formulas.
 func TestLogicFixtures(t *testing.T) {
 	classifier, regression := must(Load("testdata/logic.json")), must(Load("testdata/logic-regression.json"))
 	wantNear(t, "state", predicted(classifier, 14, 1, 1), 0.36/0.568, 0.208/0.568)
-	wantNear(t, "state", predicted(classifier, 35, 0, 0), 0.1/1.1, 1/1.1)
+	wantNear(t, "state", predicted(classifier, 35, 0, 0), 0, 1)
 	wantNear(t, "power", predicted(regression, 14, 1, 0), 0.4*430+0.6*480)
 	for name, m := range map[string]*Model{"logic": classifier, "logic-regression": regression} {
 		if !bytes.Equal(wantRoundTrip(t, m), must(os.ReadFile("testdata/"+name+".json"))) {

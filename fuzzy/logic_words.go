@@ -117,9 +117,9 @@ func (w logicWords) all() []Rule {
 	for _, rule := range w.rules {
 		add(w.parts(len(w.layers)-1, rule.premise), rule.conclusion, rule.confidence)
 	}
-	for k, floor := range w.otherwise {
-		if floor > 0 {
-			add(nil, k, floor)
+	for k, confidence := range w.otherwise {
+		if confidence > 0 {
+			add(nil, k, confidence)
 			rules[len(rules)-1].Otherwise = true
 		}
 	}
@@ -193,6 +193,16 @@ func (t Trapezoid) spell(resolution float64) string {
 	return fmt.Sprintf("0 below %s, 1 from %s to %s, 0 above %s", a, b, c, d)
 }
 
+// highest is the largest of the last layer's grades for an output.
+func (w logicWords) highest(grades []float64, output string) (top float64) {
+	for h, conclusion := range w.conclusions {
+		if conclusion.Output == output {
+			top = max(top, grades[h])
+		}
+	}
+	return top
+}
+
 // reason fires the printed rules. The result is the network's, so it also says what they conclude.
 func (l *Logic) reason(schema Schema, features []float64, limit int, into *Explanation) {
 	d := 0
@@ -208,7 +218,7 @@ func (l *Logic) reason(schema Schema, features []float64, limit int, into *Expla
 	w := l.words(schema)
 	rounded := w.rounded()
 	var grades signals
-	rounded.forward(features, &grades)
+	last := rounded.forward(features, &grades)
 	var steps []Step
 	for _, rule := range w.all() {
 		step := Step{Rule: rule, Firing: 1, WeakestGrade: 1}
@@ -218,7 +228,10 @@ func (l *Logic) reason(schema Schema, features []float64, limit int, into *Expla
 				step.Weakest, step.WeakestGrade = condition, grade
 			}
 		}
-		step.Support = l.Norms.And(step.Firing, rule.Confidence)
+		if step.Support = l.Norms.And(step.Firing, rule.Confidence); rule.Otherwise {
+			step.Firing = 1 - w.highest(last, rule.Conclusions[0].Output)
+			step.Support = step.Firing * rule.Confidence
+		}
 		steps = append(steps, step)
 	}
 	for place, i := range sortedIndices(len(steps), func(i int) float64 { return -steps[i].Support }) {

@@ -16,7 +16,7 @@ type Rule struct {
 	Conclusions []Conclusion
 	// Confidence limits the grade that the rule gives its conclusions. It is 0 if the kind has none.
 	Confidence float64
-	// Otherwise marks a rule without conditions that sets the least grade of its conclusions.
+	// Otherwise marks a rule without conditions that fires as far as no other does.
 	Otherwise bool
 }
 

@@ -112,6 +112,7 @@ func (r *logicRecipe) search(run run) error {
 			a.explained, outputs = 1-start%2, 1
 		}
 		a.neurons = neurons{frame: r.frame, layers: randomLayers(random, slices.Concat([]int{r.frame.GradeCount()}, r.hidden, []int{outputs}), !r.OrFirst, r.Radial)}
+		run.phase = Phase(fmt.Sprintf("%s from start %d of %d", Fitting, start+1, starts))
 		a.complete = completion(a.explained, run.rows)
 		a, err := r.train(a, run, b, 0.05)
 		if err != nil {

@@ -30,7 +30,7 @@ func (f finished) system() fuzzy.System { return f.System }
 // Phase names one of the runs of [Train].
 type Phase string
 
-// The phases, in order.
+// The phases, in order. A kind with more stages names them itself.
 const (
 	Fitting   Phase = "fitting"
 	Refitting Phase = "refitting on all rows"

@@ -12,7 +12,6 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/graph"
-	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
 func init() {
@@ -123,22 +122,6 @@ func (r *relationRecipe) encode(pairs datasets.Rows, encoding Encoding) ([]float
 		transposed[at%r.rows*pairs.N+at/r.rows] = grade
 	}
 	return compose(r.device, transposed, pairs.Y, pairs.N, norms)
-}
-
-// compose returns x ∘ m, where x has n columns and m has n rows.
-func compose(device kernels.Device, x, m []float32, n int, norms graph.Norms) ([]float32, error) {
-	defer collectIfLarge(len(m) + len(x)/n*len(m)/n)
-	g := G.NewGraph()
-	y, err := graph.Compose(graph.Input(g, "x", x, len(x)/n, n), graph.Input(g, "m", m, n, len(m)/n), graph.Composition{Norms: norms})
-	if err != nil {
-		return nil, err
-	}
-	program, err := graph.Compile(device, y)
-	if err != nil {
-		return nil, err
-	}
-	defer program.Close()
-	return evaluate(program, y)
 }
 
 // collectIfLarge frees a stage's copies of a large matrix before the next stage makes its own.

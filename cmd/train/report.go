@@ -55,7 +55,7 @@ func (r *textReporter) progress(p trainer.Progress) {
 		losses += fmt.Sprintf(", validation %.4g", p.Validation)
 	}
 	if !r.terminal {
-		const linesPerRun = 5
+		const linesPerRun = 3
 		if due := p.Step * linesPerRun / p.Steps; due > r.lines {
 			r.lines = due
 			fmt.Fprintf(r.Err, "%s: step %d of %d, %s\n", p.Phase, p.Step, p.Steps, losses)
