@@ -81,6 +81,9 @@ func (n *network) newScratch(rows feed, written int) *networkScratch {
 	return s
 }
 
+// forwardFetches is the number of times that forward fetches ahead in each layer.
+const forwardFetches = 2
+
 // forward takes a tile as far as the last layer's product, which it returns.
 func (n *network) forward(s *networkScratch, t tile) simd.Tile {
 	s.pick(t)
@@ -116,7 +119,8 @@ func (n *network) write(dst []float32, width int, s *networkScratch, units simd.
 func (p *program) Dense(y kernels.Buffer, x kernels.Matrix, layers []kernels.DenseLayer) {
 	n, outputs := p.newNetwork(x, layers), values(y)
 	cut, last := n.partition(x.Rows, false), n.last()
-	eachTile(p, cut, func() *networkScratch { return n.newScratch(feed{cut: cut}, last.outputs) }, func(s *networkScratch, t tile) {
+	rows := p.newFeed(cut, kernels.DenseJob{X: x}, forwardFetches*len(layers))
+	eachTile(p, cut, func() *networkScratch { return n.newScratch(rows, last.outputs) }, func(s *networkScratch, t tile) {
 		z := n.forward(s, t)
 		n.dense.Sigmoid(z, last.biases, last.outputs, len(s.rows))
 		n.write(outputs, last.outputs, s, z, t)

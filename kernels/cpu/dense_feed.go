@@ -6,7 +6,7 @@ import (
 )
 
 // feed picks a perceptron's rows one tile ahead. A small network does so little with a row that
-// it would otherwise wait on memory, since the processor cannot foresee a shuffle.
+// it would otherwise wait on memory.
 type feed struct {
 	cut    partition
 	picker picker
@@ -22,11 +22,17 @@ type feed struct {
 
 // newFeed returns a feed on which fetchAhead will be called some number of times for each tile.
 func (p *program) newFeed(cut partition, job kernels.DenseJob, fetches int) feed {
-	const cachedValues = 1 << 21 // below which prefetching costs more than it saves
+	// Prefetching costs more than it saves on less data than this, and on longer rows in order.
+	const cachedValues, longRow = 1 << 21, 128
 	f := feed{cut: cut, picker: p.newPicker(job.Batch > 0, job.X.Rows), prefetch: p.loops.Dense().Prefetch, fetches: fetches}
 	x, targets := values(job.X.Data), values(job.Objective.Targets)
-	if job.Batch > 0 && len(x)+len(targets) > cachedValues {
-		f.tables = []simd.Tile{{Data: x, Pitch: job.X.Cols}, {Data: targets, Pitch: len(targets) / job.X.Rows}}
+	if len(x)+len(targets) < cachedValues || job.Batch == 0 && job.X.Cols > longRow {
+		return f
+	}
+	for _, table := range [][]float32{x, targets} {
+		if table != nil {
+			f.tables = append(f.tables, simd.Tile{Data: table, Pitch: len(table) / job.X.Rows})
+		}
 	}
 	return f
 }

@@ -17,8 +17,7 @@ func (p *program) DenseGradient(out kernels.DenseGradients, job kernels.DenseJob
 	n, byX, lowest := p.newNetwork(job.X, job.Layers), values(out.X), out.Lowest()
 	cut := n.partition(job.Rows(), true)
 	goal := p.newObjective(job.Objective, n.last().outputs, cut.parts)
-	const fetchesInLayer = 3 // two forwards and one backwards
-	rows := p.newFeed(cut, job, fetchesInLayer*len(n.layers))
+	rows := p.newFeed(cut, job, (forwardFetches+1)*len(n.layers))
 
 	written, widest := 0, 0
 	if byX != nil {

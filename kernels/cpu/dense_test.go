@@ -74,6 +74,7 @@ func BenchmarkDenseGradient(b *testing.B) {
 		}{
 			{16384, 0, []int{33, 11, 11}, kernels.SquaredError}, {16384, 16384, []int{33, 11, 11}, kernels.SquaredError},
 			{262144, 16384, []int{33, 11, 11}, kernels.SquaredError}, {16384, 0, []int{33, 11, 11}, kernels.CrossEntropy},
+			{262144, 0, []int{33, 11, 11}, kernels.SquaredError},
 			{18, 0, []int{33, 11, 11}, kernels.CrossEntropy}, {16384, 0, []int{2, 3, 3, 2}, kernels.SquaredError},
 			{16384, 0, []int{64, 64, 64, 10}, kernels.SquaredError}, {16384, 0, []int{231, 11, 21}, kernels.SquaredError},
 			{16384, 0, []int{1000, 256, 100}, kernels.SquaredError}, {4096, 256, []int{1000, 256, 100}, kernels.SquaredError},
