@@ -165,6 +165,10 @@ func (t *Table) requireNumbers(c *column, advice string) error {
 		}
 		return t.cellError(row, c, "%.40q is not a number; correct it, or leave it empty if it is missing%s", c.text(row), advice)
 	}
+	return t.requireFinite(c)
+}
+
+func (t *Table) requireFinite(c *column) error {
 	if row := slices.IndexFunc(c.numbers, func(v float64) bool { return math.IsInf(v, 0) }); row >= 0 {
 		return t.cellError(row, c, "%q is not a finite number; correct it, or leave it empty if it is missing", c.text(row))
 	}

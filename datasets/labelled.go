@@ -182,7 +182,7 @@ func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, note
 	if score, err = model.Score(l.inputs.gather(l.rows), l.targets.gather(l.rows), l.weights()); err != nil {
 		return score, nil, t.locate(err, l.rows)
 	}
-	return score, append(l.notes, tally{score.Rows, score.OutOfRange, score.Defaulted, score.NoRuleFired}.notes(t.name, "they count as misses")...), nil
+	return score, append(l.notes, tally{score.Rows, score.OutOfRange, score.Defaulted, score.NoRuleFired}.notes(t.name, model.Schema(), "they count as misses")...), nil
 }
 
 // locate says where in the table a row of a batch failed.
@@ -208,13 +208,17 @@ func (t *tally) add(status fuzzy.Status) {
 }
 
 // notes reports the counts. ifSilent says what became of the rows on which no rule fired.
-func (t tally) notes(file, ifSilent string) (notes []string) {
+func (t tally) notes(file string, schema fuzzy.Schema, ifSilent string) (notes []string) {
 	note := func(rows int, what string) {
 		if rows > 0 {
 			notes = append(notes, fmt.Sprintf("%s: %s of %d %s", file, count(rows, "row"), t.rows, what))
 		}
 	}
-	note(t.far, "out of range: far from the training rows, a prediction is an extrapolation")
+	if schema.Inputs[0].Stated {
+		note(t.far, "out of range: an input lies outside the range that the system states")
+	} else {
+		note(t.far, "out of range: far from the training rows, a prediction is an extrapolation")
+	}
 	note(t.defaulted, "fired no rule, and took the default")
 	note(t.silent, "fired no rule; "+ifSilent)
 	return notes

@@ -22,6 +22,9 @@ func (t *Table) newField(c *column, model *fuzzy.Column) (field, error) {
 	if model.Grade {
 		return f, t.requireGrades(c)
 	}
+	if !model.IsText() && t.takesWords {
+		return f, t.requireFinite(c)
+	}
 	if !model.IsText() {
 		return f, t.requireNumbers(c, "")
 	}
@@ -137,7 +140,9 @@ func (g *gaps) notes(file string) []string {
 	for i, c := range g.columns {
 		if g.missing[i] > 0 {
 			fill := "the training median, " + fuzzy.FormatNumber(c.Fill)
-			if c.IsText() {
+			if c.Stated {
+				fill = "the middle of its range, " + fuzzy.FormatNumber(c.Fill)
+			} else if c.IsText() {
 				fill = "the commonest category, " + fuzzy.Printable(c.Categories[int(c.Fill)])
 			}
 			missing = append(missing, fmt.Sprintf("%s: filled %s of %q with %s", file, count(g.missing[i], "missing value"), c.Name, fill))

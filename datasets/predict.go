@@ -36,7 +36,7 @@ func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []s
 	for _, c := range kept {
 		keptAt = append(keptAt, slices.Index(columns.columns, c))
 	}
-	p := predictions{model: model, out: w, header: predictionHeader(schema, columnNames(kept))}
+	p := predictions{model: model.InOrder(), out: w, header: predictionHeader(schema, columnNames(kept))}
 	if err := s.each(keptAt, p.write); err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []s
 		// With one column, a blank line may have been meant as a row.
 		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, count(blank, "blank line")))
 	}
-	return slices.Concat(notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, "they are left empty, unless --fallback gives a value")), nil
+	return slices.Concat(notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, schema, "they are left empty, unless --fallback gives a value")), nil
 }
 
 // predictionHeader names the results after the outputs. A kept column of such a name, like the
@@ -89,7 +89,12 @@ func (t *Table) everyRow() []int {
 }
 
 func (p *predictions) write(next chunk) error {
+	next.takesWords = p.model.TakesSets()
 	inputs, _, err := next.match(p.model.Schema(), false)
+	if err != nil {
+		return err
+	}
+	setsOf, err := next.readWords(p.model, inputs)
 	if err != nil {
 		return err
 	}
@@ -98,7 +103,7 @@ func (p *predictions) write(next chunk) error {
 	if next.rows > 0 {
 		p.firstLine, p.lastLine = cmp.Or(p.firstLine, next.line(0)), next.line(next.rows-1)
 	}
-	values, statuses, err := p.model.PredictBatch(inputs.gather(rows))
+	values, statuses, err := p.model.PredictBatchGiven(inputs.gather(rows), setsOf)
 	if err != nil {
 		return next.locate(err, rows)
 	}

@@ -21,6 +21,7 @@ type Table struct {
 	rows       int
 	headerless bool
 	lines      []lineMark
+	takesWords bool // in the columns of numbers, for readWords to read
 }
 
 // lineMark says that a row is on a line of the file, and that the next rows follow line by line.

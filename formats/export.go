@@ -1,4 +1,8 @@
-// Package formats writes a trained model in forms that other programs use.
+// Package formats reads and writes models in the forms that other programs use.
+//
+// [Load] reads a model file, a .fis file of MATLAB or Octave, or a .fll file of fuzzylite. The last
+// two become a [fuzzy.RuleBase] that computes what its own program does; [ParseFIS], [ParseFLL],
+// [EncodeFIS] and [EncodeFLL] work on their bytes.
 //
 // [Export] chooses the form from the path. [WriteGo] makes a Go package that needs only the
 // standard library of Go 1.22 and offers
@@ -20,24 +24,28 @@ import (
 
 // fileWriters has a row for each extension that names a file rather than a folder. A nil writer
 // refuses the extension, so that it does not become the name of a folder.
-var fileWriters = map[string]func(model *fuzzy.Model, path string) error{
-	".json": (*fuzzy.Model).Save,
-	".fis":  nil,
-	".fll":  nil,
+var fileWriters = map[string]func(model *fuzzy.Model, path string) (notes []string, err error){
+	".json": func(model *fuzzy.Model, path string) ([]string, error) { return nil, model.Save(path) },
+	".fis":  writerOf(EncodeFIS),
+	".fll":  writerOf(EncodeFLL),
 	".go":   nil,
 }
 
-// Export writes a model file if the path ends in .json, and otherwise a Go package into the folder
-// of that name. It returns a sentence that says what it wrote.
+// Export writes a file if the path ends in .json, .fis or .fll, and otherwise a Go package into the
+// folder of that name. It returns a sentence that says what it wrote, and a line for each note.
 func Export(model *fuzzy.Model, path string) (string, error) {
 	extension := strings.ToLower(filepath.Ext(path))
 	write, isFile := fileWriters[extension]
 	if existing, err := os.Stat(path); !isFile || err == nil && existing.IsDir() {
 		written, err := WriteGo(model, path)
+		if model.InOrder() != model {
+			return written.String() + "\nPredict keeps no previous value: where lock-previous would repeat it, do so in the caller", err
+		}
 		return written.String(), err
 	}
 	if write == nil {
-		return "", fmt.Errorf("cannot export %s as a %s file; name a .json file, or a folder for a Go package", path, extension)
+		return "", fmt.Errorf("cannot export %s as a %s file; name a .json, .fis or .fll file, or a folder for a Go package", path, extension)
 	}
-	return "wrote " + path, write(model, path)
+	notes, err := write(model, path)
+	return strings.Join(append([]string{"wrote " + path}, notes...), "\n"), err
 }

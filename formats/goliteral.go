@@ -109,7 +109,11 @@ func (l *literal) writeStruct(v reflect.Value, outer bool) {
 	}
 	l.WriteString("{" + gap)
 	for _, field := range setFields(v) {
-		l.WriteString(field + ": ")
+		if declared, _ := v.Type().FieldByName(field); declared.Anonymous {
+			l.WriteString(typeName(declared.Type) + ": ")
+		} else {
+			l.WriteString(field + ": ")
+		}
 		l.write(v.FieldByName(field), true)
 		l.WriteString("," + gap)
 	}

@@ -58,6 +58,8 @@ func (f goField) Comment() string {
 		return fmt.Sprintf("%q: one of %q", f.Name, f.Categories)
 	case f.Grade:
 		return fmt.Sprintf("%q: a grade from 0 to 1", f.Name)
+	case f.Stated && f.Min < f.Max:
+		return fmt.Sprintf("%q: %s to %s", f.Name, fuzzy.FormatNumber(f.Min), fuzzy.FormatNumber(f.Max))
 	case f.Min < f.Max:
 		return fmt.Sprintf("%q: %s to %s in training", f.Name, fuzzy.FormatNumber(f.Min), fuzzy.FormatNumber(f.Max))
 	}

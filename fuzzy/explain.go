@@ -66,11 +66,16 @@ func (p *Part) add(share float64, conclusion []float64) {
 type Step struct {
 	Rule Rule
 	Part
-	Firing       float64
+	Firing float64
+	// Weakest is the condition that decides the firing: for a rule whose conditions are joined by
+	// OR, the strongest.
 	Weakest      Condition
 	WeakestGrade float64
-	// Conclusion is the value of each of the rule's conclusions for this row.
+	// Conclusion is the value of each of the rule's conclusions for this row: one for each output
+	// or class, and NaN where the rule says nothing.
 	Conclusion []float64
+
+	strongest bool // the conditions are joined by OR
 }
 
 // Explain gives the reasoning behind Predict for a row, spelling out at most limit rules.
@@ -86,12 +91,21 @@ func (m *Model) Explain(row []float64, limit int) (*Explanation, error) {
 		e.Inputs = append(e.Inputs, Reading{Name: input.Name, Value: input.spell(row[i])})
 	}
 	features := make([]float64, schema.Features())
-	schema.EncodeInputs(row, features)
-	m.system.Infer(features, e.Totals)
-	for k, output := range featuresOf(schema.Outputs) {
+	m.predictor.coding.EncodeInputs(row, features)
+	m.predictor.system.Infer(features, e.Totals)
+	for k, output := range featuresOf(m.predictor.coding.Outputs) {
 		e.Totals[k] = output.decode(e.Totals[k])
 	}
-	m.system.reason(schema, features, limit, e)
+	system, prepared := m.predictor.system.(reasoner)
+	if !prepared {
+		system = m.system
+	}
+	system.reason(schema, features, limit, e)
+	for i, words := range m.words {
+		if words != "" {
+			e.Inputs[i].Value = Printable(words)
+		}
+	}
 	return e, nil
 }
 
@@ -130,7 +144,11 @@ func (e *Explanation) String() string {
 		fmt.Fprintf(&text, "\nOther rules (%d): support at most %.3g\n", others.Rules, others.Support)
 	}
 	e.writeResult(&text)
-	for _, note := range append([]string{statusNotes[e.Status]}, e.Notes...) {
+	status := statusNotes[e.Status]
+	if e.Status == OutOfRange && e.schema.Inputs[0].Stated {
+		status = "This row is out of range: an input lies outside the range that the system states."
+	}
+	for _, note := range append([]string{status}, e.Notes...) {
 		if note != "" {
 			text.WriteString(note + "\n")
 		}
@@ -150,7 +168,9 @@ func (e *Explanation) writeStep(text *strings.Builder, step Step) {
 	} else {
 		fmt.Fprintf(text, "\nRule %d: share %.2f%%, firing %.3g\n%s", step.Rule.Number, 100*step.Share, step.Firing, step.Rule.Lines("    "))
 	}
-	if len(step.Rule.Conditions) > 0 {
+	if step.strongest {
+		fmt.Fprintf(text, "  strongest condition: %s, grade %.3g\n", step.Weakest, step.WeakestGrade)
+	} else if len(step.Rule.Conditions) > 0 {
 		fmt.Fprintf(text, "  weakest condition: %s, grade %.3g\n", step.Weakest, step.WeakestGrade)
 	}
 	if step.Contribution != nil {

@@ -8,7 +8,8 @@ import (
 )
 
 // System is the rule base of one kind of model, in scaled units. *Sugeno is one.
-// A kind may also be a preparer, a ruleWriter, approximated or bulky.
+// A kind may also be a preparer, a ruleWriter, approximated, bulky, a rawTaker or convertible, and
+// once prepared a setTaker or orderly.
 type System interface {
 	inferrer
 
@@ -35,12 +36,18 @@ var kinds = []kind{
 	{"sugeno", func() System { return new(Sugeno) }, []string{"gaussian.go", "sugeno.go"}},
 	{"relation", func() System { return new(Relation) }, []string{"norms.go", "relation.go"}},
 	{"logic", func() System { return new(Logic) }, []string{"gaussian.go", "sets.go", "defuzzify.go", "norms.go", "logic.go"}},
+	{"rulebase", func() System { return new(RuleBase) }, []string{
+		"gaussian.go", "sets.go", "defuzzify.go", "rulebase.go", "rulebase_terms.go", "rulebase_operators.go",
+		"rulebase_plan.go", "rulebase_evaluator.go", "rulebase_result.go", "rulebase_infer.go",
+	}},
 }
 
 // Generated packages hold a copy of these files, so they keep to Go 1.22 and use no other file.
 //
 //go:embed schema.go predictor.go gaussian.go sets.go defuzzify.go norms.go
 //go:embed sugeno.go relation.go logic.go
+//go:embed rulebase.go rulebase_terms.go rulebase_operators.go rulebase_plan.go
+//go:embed rulebase_evaluator.go rulebase_result.go rulebase_infer.go
 var sourceFiles embed.FS
 
 var sharedSources = []string{"schema.go", "predictor.go"}

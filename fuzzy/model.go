@@ -16,6 +16,9 @@ type Model struct {
 	kind      kind
 	system    System
 	predictor *predictor
+
+	words   []string // in a twin from Read, what was said of each input
+	ordered bool     // in a twin from InOrder
 }
 
 // New checks that the system is sound and fits the schema. The model keeps both: do not change
@@ -31,7 +34,7 @@ func New(schema Schema, system System) (*Model, error) {
 	if err := system.check(schema); err != nil {
 		return nil, err
 	}
-	return &Model{kind, system, newPredictor(schema, system)}, nil
+	return &Model{kind: kind, system: system, predictor: newPredictor(schema, system)}, nil
 }
 
 // Kind names the model's kind, such as "sugeno".
@@ -40,7 +43,7 @@ func (m *Model) Kind() string { return m.kind.name }
 // Schema describes the model's columns. Do not change it.
 func (m *Model) Schema() Schema { return m.predictor.schema }
 
-// System returns the rule base, in scaled units. Do not change it.
+// System returns the rules, in scaled units unless they are a RuleBase. Do not change it.
 func (m *Model) System() System { return m.system }
 
 // Predict takes one raw value for each input and writes Schema.Width values: the outputs in the
@@ -66,10 +69,9 @@ func (m *Model) WithFallback(value string) (*Model, error) {
 	} else if !ok || !finite(number) {
 		return nil, fmt.Errorf("%q is not a finite number", value)
 	}
-	twin := *m
-	twin.predictor = newPredictor(schema, m.system)
+	twin := m.through(m.predictor.system)
 	twin.predictor.fallback = fallback
-	return &twin, nil
+	return twin, nil
 }
 
 // RowError is the failure of one row of a batch.
@@ -85,14 +87,32 @@ func (e *RowError) Unwrap() error { return e.Err }
 // likewise. The first row that fails is reported as a *RowError. A row on which no rule fires is
 // not a failure: it has the status NoRuleFired, and NaN for the values that it lacks.
 func (m *Model) PredictBatch(rows []float64) ([]float64, []Status, error) {
+	return m.PredictBatchGiven(rows, nil)
+}
+
+// PredictBatchGiven is PredictBatch in which rows may have fuzzy sets for inputs. For each row,
+// setsOf gives nil or what Given takes. It is called from many goroutines.
+func (m *Model) PredictBatchGiven(rows []float64, setsOf func(row int) []SampledSet) ([]float64, []Status, error) {
 	inputs, width := len(m.Schema().Inputs), m.predictor.width
 	count, err := wholeRows(rows, inputs)
 	if err != nil {
 		return nil, nil, err
 	}
 	statuses, predictions := make([]Status, count), make([]float64, count*width)
-	if err := eachRow(count, func(r int) (err error) {
-		if statuses[r], err = m.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); statuses[r] == NoRuleFired {
+	each := eachRow
+	if m = m.InOrder(); m.ordered {
+		each = eachRowInOrder
+	}
+	if err := each(count, func(r int) (err error) {
+		model := m
+		if setsOf != nil {
+			if sets := setsOf(r); sets != nil {
+				if model, err = m.Given(sets); err != nil {
+					return err
+				}
+			}
+		}
+		if statuses[r], err = model.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); statuses[r] == NoRuleFired {
 			return nil
 		}
 		return err
@@ -107,6 +127,15 @@ func wholeRows(values []float64, inputs int) (int, error) {
 		return 0, fmt.Errorf("%d values do not make whole rows of %d inputs: row %d has %d", len(values), inputs, len(values)/inputs, rest)
 	}
 	return len(values) / inputs, nil
+}
+
+func eachRowInOrder(rows int, work func(row int) error) error {
+	for r := range rows {
+		if err := work(r); err != nil {
+			return &RowError{r, err}
+		}
+	}
+	return nil
 }
 
 // eachRow works on every core, and reports the first row that fails as a *RowError.

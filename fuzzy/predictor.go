@@ -39,25 +39,42 @@ type inferrer interface {
 // preparer is a system that infers faster with tables that are made once.
 type preparer interface{ prepared() inferrer }
 
+// rawTaker is a system that works in the user's units, whatever scaling the schema has.
+type rawTaker interface{ takesRawValues() }
+
 // predictor takes raw values through a system to raw predictions.
 type predictor struct {
 	schema   Schema
+	coding   Schema // the schema with the scaling that the system wants
 	system   inferrer
 	width    int
-	fallback []float64 // nil, or the prediction for a row on which no rule fires
-	buffers  sync.Pool // of *[]float64, each with room for the features
+	fallback []float64  // nil, or the prediction for a row on which no rule fires
+	buffers  *sync.Pool // of *[]float64, each with room for the features
 }
 
 func newPredictor(schema Schema, system inferrer) *predictor {
+	coding := schema
+	if _, ok := system.(rawTaker); ok {
+		coding = Schema{withoutScaling(schema.Inputs), withoutScaling(schema.Outputs)}
+	}
 	if slow, ok := system.(preparer); ok {
 		system = slow.prepared()
 	}
-	p := &predictor{schema: schema, system: system, width: schema.Width()}
+	p := &predictor{schema: schema, coding: coding, system: system, width: schema.Width(), buffers: new(sync.Pool)}
 	p.buffers.New = func() any {
 		features := make([]float64, schema.Features())
 		return &features
 	}
 	return p
+}
+
+func withoutScaling(columns []Column) []Column {
+	raw := make([]Column, len(columns))
+	for i, column := range columns {
+		column.Mean, column.Scale = 0, 1
+		raw[i] = column
+	}
+	return raw
 }
 
 func (p *predictor) predict(row, prediction []float64) (Status, error) {
@@ -70,7 +87,7 @@ func (p *predictor) predict(row, prediction []float64) (Status, error) {
 		return OutOfRange, err
 	}
 	features := p.buffers.Get().(*[]float64)
-	p.schema.EncodeInputs(row, *features)
+	p.coding.EncodeInputs(row, *features)
 	status := p.infer(*features, prediction)
 	p.buffers.Put(features)
 	if status == NoRuleFired {
@@ -112,7 +129,7 @@ func (p *predictor) infer(features, prediction []float64) Status {
 		p.system.confidences(prediction)
 	} else {
 		for k := range prediction {
-			prediction[k] = p.schema.Outputs[k].decode(prediction[k])
+			prediction[k] = p.coding.Outputs[k].decode(prediction[k])
 		}
 	}
 	if status != NoRuleFired || p.fallback == nil {
@@ -132,6 +149,17 @@ func (c *Column) decode(scaled float64) float64 {
 		return asTyped(scaled)
 	}
 	return c.Mean + c.Scale*scaled
+}
+
+// conclude evaluates a linear conclusion: its slopes, then its constant.
+func conclude(conclusion, features []float64) float64 {
+	slopes := conclusion[:len(conclusion)-1]
+	features = features[:len(slopes)]
+	value := conclusion[len(slopes)]
+	for d, slope := range slopes {
+		value += slope * features[d]
+	}
+	return value
 }
 
 func finite(values ...float64) bool {

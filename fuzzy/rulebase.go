@@ -54,14 +54,17 @@ type OutputVariable struct {
 // Defuzzification names the way in which an output becomes a number.
 type Defuzzification string
 
-// The first five sample the aggregated set: see [Centroid] and its like.
+// The first six sample the aggregated set: see [Centroid] and its like.
 const (
 	ByCentroid      Defuzzification = "centroid"
 	ByBisector      Defuzzification = "bisector"
 	ByFirstOfMaxima Defuzzification = "first of maxima"
 	ByLastOfMaxima  Defuzzification = "last of maxima"
 	ByMeanOfMaxima  Defuzzification = "mean of maxima"
-	// ByAverage and BySum weigh each rule's constant or linear term by the rule's strength.
+	// ByIntegral is the centroid by the trapezoid rule, in which the two end points count half.
+	ByIntegral Defuzzification = "centroid integral"
+	// ByAverage and BySum weigh each rule's constant or linear term by the rule's strength. As in
+	// Octave, a hedge on such a conclusion raises the strength to the inverse of its power.
 	ByAverage Defuzzification = "weighted average"
 	BySum     Defuzzification = "weighted sum"
 	// ByWidths is Σ centre·width·u / Σ width·u over Gaussian terms, where u aggregates the
@@ -123,8 +126,11 @@ func (b *RuleBase) Variable(index int) *Variable {
 	if index < len(b.Inputs) {
 		return &b.Inputs[index]
 	}
-	return &b.Outputs[index-len(b.Inputs)].Variable
+	return b.Outputs[index-len(b.Inputs)].itself()
 }
+
+// itself reaches an embedded variable without the field's name, which differs in generated code.
+func (v *Variable) itself() *Variable { return v }
 
 // Points returns the points at which an output is sampled.
 func (b *RuleBase) Points(output int) []float64 {
@@ -133,8 +139,8 @@ func (b *RuleBase) Points(output int) []float64 {
 	for i := range points {
 		if b.Fuzzylite {
 			points[i] = v.Min + (float64(i)+0.5)*((v.Max-v.Min)/float64(len(points)))
-		} else {
-			points[i] = evenPoint(v.Min, v.Max, i, len(points))
+		} else if points[i] = evenPoint(v.Min, v.Max, i, len(points)); i > 0 && i == len(points)-1 {
+			points[i] = v.Max // exactly, for it is often an upright edge
 		}
 	}
 	return points

@@ -97,7 +97,7 @@ func (b *RuleBase) checkVariable(index int) (term int, err error) {
 }
 
 func (v *OutputVariable) check() error {
-	methods := []Defuzzification{ByCentroid, ByBisector, ByFirstOfMaxima, ByLastOfMaxima, ByMeanOfMaxima, ByAverage, BySum, ByWidths}
+	methods := []Defuzzification{ByCentroid, ByBisector, ByFirstOfMaxima, ByLastOfMaxima, ByMeanOfMaxima, ByIntegral, ByAverage, BySum, ByWidths}
 	needsSets := v.Defuzzifier != ByAverage && v.Defuzzifier != BySum
 	switch {
 	case v.Defuzzifier == "":
@@ -106,7 +106,7 @@ func (v *OutputVariable) check() error {
 		return fmt.Errorf("there is no defuzzifier %q", v.Defuzzifier)
 	case v.Aggregation == "" && needsSets:
 		return errors.New("it has no aggregation")
-	case v.Aggregation != "" && v.Aggregation.sNorm() == nil:
+	case v.Aggregation != "" && v.Aggregation.sNorm(0) == nil:
 		return fmt.Errorf("%q cannot serve as the aggregation", v.Aggregation)
 	case needsSets && !finite(v.Max-v.Min):
 		return fmt.Errorf("the %s needs a finite range", v.Defuzzifier)
@@ -167,7 +167,7 @@ func (t *Term) check(method Defuzzification, inputs int) error {
 }
 
 func (s Shape) checkGeometry(p []float64) error {
-	var width float64 = 1
+	width := 1.0
 	switch s {
 	case ShapeTriangle, ShapeTrapezoid, ShapeRectangle:
 		if !slices.IsSorted(p) {
@@ -194,11 +194,11 @@ func (s Shape) checkGeometry(p []float64) error {
 
 func (b *RuleBase) checkBlock(block *RuleBlock) (rule int, err error) {
 	switch {
-	case block.And != "" && block.And.tNorm() == nil:
+	case block.And != "" && block.And.tNorm(0) == nil:
 		return -1, fmt.Errorf("%q cannot serve as AND", block.And)
-	case block.Or != "" && block.Or.sNorm() == nil:
+	case block.Or != "" && block.Or.sNorm(0) == nil:
 		return -1, fmt.Errorf("%q cannot serve as OR", block.Or)
-	case block.Implication != "" && block.Implication.tNorm() == nil:
+	case block.Implication != "" && block.Implication.tNorm(0) == nil:
 		return -1, fmt.Errorf("%q cannot serve as the implication", block.Implication)
 	case block.Weights != nil && len(block.Weights) != block.Len():
 		return -1, fmt.Errorf("%d rules have %d weights", block.Len(), len(block.Weights))
@@ -262,7 +262,7 @@ func (b *RuleBase) checkRule(block *RuleBlock, r int) error {
 		switch output := &b.Outputs[c.Variable-len(b.Inputs)]; {
 		case output.Defuzzifier.Samples() && block.Implication == "":
 			return fmt.Errorf("concluding %q needs an implication, and there is none", output.Name)
-		case !output.Defuzzifier.Samples() && c.Hedges != "" && !b.Fuzzylite:
+		case c.Hedges != "" && !output.Defuzzifier.Samples() && !b.Fuzzylite && c.Hedges.inverse() == nil:
 			return fmt.Errorf("%q takes a %s, so its terms cannot have the hedge %q", output.Name, output.Defuzzifier, c.Hedges)
 		}
 	}

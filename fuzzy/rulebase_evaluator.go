@@ -226,14 +226,18 @@ func (e *Evaluator) fire(b, rule int, firing float64, conclusions []int32) {
 	if !block.WeighSets {
 		firing, weight = firing*weight, 1
 	}
+	unhedged := firing
 	for _, i := range conclusions {
 		c := &block.clauses[i]
 		output, state := &e.plan.outputs[c.output], &e.outputs[c.output]
 		if output.Disabled {
 			continue
 		}
-		if fuzzylite {
-			firing = c.hedged(firing) // the later conclusions inherit it
+		if !fuzzylite { // there, later conclusions inherit the hedges of earlier ones
+			firing = unhedged
+		}
+		if c.onStrength != nil {
+			firing = c.onStrength(firing)
 		}
 		strength := firing * weight
 		state.strengths[c.Term] = output.aggregate(state.strengths[c.Term], strength)

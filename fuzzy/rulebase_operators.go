@@ -30,14 +30,17 @@ const (
 )
 
 // Func returns the operator as a function, or nil if there is none of that name.
-func (o Operator) Func() func(a, b float64) float64 {
-	if and := o.tNorm(); and != nil {
+func (o Operator) Func() func(a, b float64) float64 { return o.within(0) }
+
+// within takes numbers that differ by no more than the tolerance as equal.
+func (o Operator) within(tolerance float64) func(a, b float64) float64 {
+	if and := o.tNorm(tolerance); and != nil {
 		return and
 	}
-	return o.sNorm()
+	return o.sNorm(tolerance)
 }
 
-func (o Operator) tNorm() func(a, b float64) float64 {
+func (o Operator) tNorm(tolerance float64) func(a, b float64) float64 {
 	switch o {
 	case AndMin:
 		return func(a, b float64) float64 { return min(a, b) }
@@ -46,18 +49,18 @@ func (o Operator) tNorm() func(a, b float64) float64 {
 	case AndBounded:
 		return func(a, b float64) float64 { return max(0, a+b-1) }
 	case AndDrastic:
-		return func(a, b float64) float64 { return min(a, b) * crisp(max(a, b) >= 1) }
+		return func(a, b float64) float64 { return min(a, b) * crisp(max(a, b) >= 1-tolerance) }
 	case AndEinstein:
 		return func(a, b float64) float64 { return a * b / (2 - (a + b - a*b)) }
 	case AndHamacher:
 		return func(a, b float64) float64 { return a * b / max(a+b-a*b, math.SmallestNonzeroFloat64) }
 	case AndNilpotent:
-		return func(a, b float64) float64 { return min(a, b) * crisp(a+b > 1) }
+		return func(a, b float64) float64 { return min(a, b) * crisp(a+b > 1+tolerance) }
 	}
 	return nil
 }
 
-func (o Operator) sNorm() func(a, b float64) float64 {
+func (o Operator) sNorm(tolerance float64) func(a, b float64) float64 {
 	switch o {
 	case OrMax:
 		return func(a, b float64) float64 { return max(a, b) }
@@ -66,7 +69,7 @@ func (o Operator) sNorm() func(a, b float64) float64 {
 	case OrBounded:
 		return func(a, b float64) float64 { return min(1, a+b) }
 	case OrDrastic:
-		return func(a, b float64) float64 { return max(a, b, crisp(min(a, b) > 0)) }
+		return func(a, b float64) float64 { return max(a, b, crisp(min(a, b) > tolerance)) }
 	case OrEinstein:
 		return func(a, b float64) float64 { return (a + b) / (1 + a*b) }
 	case OrHamacher:
@@ -77,7 +80,7 @@ func (o Operator) sNorm() func(a, b float64) float64 {
 			return (a + b - 2*a*b) / (1 - a*b)
 		}
 	case OrNilpotent:
-		return func(a, b float64) float64 { return max(a, b, crisp(a+b >= 1)) }
+		return func(a, b float64) float64 { return max(a, b, crisp(a+b >= 1-tolerance)) }
 	case OrSum:
 		return func(a, b float64) float64 { return a + b }
 	}
@@ -116,7 +119,7 @@ func (h Hedges) Func() func(grade float64) float64 {
 func hedgeFunc(word string) func(float64) float64 {
 	switch word {
 	case "not":
-		return func(grade float64) float64 { return 1 - grade }
+		return func(grade float64) float64 { return max(0, 1-grade) }
 	case "very":
 		return func(grade float64) float64 { return grade * grade }
 	case "somewhat":
@@ -131,9 +134,48 @@ func hedgeFunc(word string) func(float64) float64 {
 			return 1 - math.Sqrt((1-grade)/2)
 		}
 	}
-	number, isPower := strings.CutPrefix(word, "power")
-	if power, err := strconv.ParseFloat(number, 64); isPower && err == nil && power > 0 {
+	if power := hedgePower(word); power > 0 {
 		return func(grade float64) float64 { return math.Pow(grade, power) }
 	}
 	return nil
+}
+
+// hedgePower is not positive for a word that is not a power.
+func hedgePower(word string) float64 {
+	switch word {
+	case "very":
+		return 2
+	case "somewhat":
+		return 0.5
+	}
+	number, isPower := strings.CutPrefix(word, "power")
+	if power, err := strconv.ParseFloat(number, 64); isPower && err == nil && finite(power) {
+		return power
+	}
+	return 0
+}
+
+// Power writes the hedges as a power followed, if negated, by NOT. It returns false if they are not that.
+func (h Hedges) Power() (power float64, negated, ok bool) {
+	power = 1
+	for i, word := range strings.Fields(string(h)) {
+		if i == 0 && word == "not" {
+			negated = true
+		} else if power *= hedgePower(word); power <= 0 {
+			return 0, false, false
+		}
+	}
+	return power, negated, true
+}
+
+// inverse is the hedges with the inverse of their power, or nil if they have none.
+func (h Hedges) inverse() func(float64) float64 {
+	power, negated, ok := h.Power()
+	switch {
+	case !ok:
+		return nil
+	case negated:
+		return func(grade float64) float64 { return max(0, 1-math.Pow(grade, 1/power)) }
+	}
+	return func(grade float64) float64 { return math.Pow(grade, 1/power) }
 }

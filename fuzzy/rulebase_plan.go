@@ -1,5 +1,7 @@
 package fuzzy
 
+import "math"
+
 // fuzzyliteTolerance is the least difference between two numbers that fuzzylite sees.
 const fuzzyliteTolerance = 1e-6
 
@@ -29,11 +31,13 @@ type blockPlan struct {
 }
 
 type clausePlan struct {
-	Clause
-	term   *Term                 // nil for AnyTerm
-	hedge  func(float64) float64 // nil without hedges
-	output int                   // negative for an input
-	pooled bool
+	Variable, Term int                   // as in the Clause
+	term           *Term                 // nil for AnyTerm
+	hedge          func(float64) float64 // nil without hedges
+	// onStrength, if set, is what a conclusion's hedges do to the rule's strength.
+	onStrength func(float64) float64
+	output     int // negative for an input
+	pooled     bool
 	// samples are a conclusion's grades from the point first on. The rest are 0.
 	samples []float64
 	first   int
@@ -42,9 +46,9 @@ type clausePlan struct {
 func newRulePlan(base *RuleBase) *rulePlan {
 	p := &rulePlan{base: base}
 	for k := range base.Outputs {
-		output := outputPlan{OutputVariable: &base.Outputs[k], aggregate: OrSum.Func()}
+		output := outputPlan{&base.Outputs[k], OrSum.Func(), nil}
 		if output.Aggregation != "" {
-			output.aggregate = output.Aggregation.Func()
+			output.aggregate = p.operator(output.Aggregation)
 		}
 		if output.Defuzzifier.Samples() {
 			output.points = base.Points(k)
@@ -57,13 +61,21 @@ func newRulePlan(base *RuleBase) *rulePlan {
 	return p
 }
 
+// operator gives those that jump fuzzylite's tolerance, if the rule base has its arithmetic.
+func (p *rulePlan) operator(o Operator) func(a, b float64) float64 {
+	if p.base.Fuzzylite {
+		return o.within(fuzzyliteTolerance)
+	}
+	return o.Func()
+}
+
 func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
-	b := blockPlan{RuleBlock: block, and: block.And.Func(), or: block.Or.Func(), imply: block.Implication.Func()}
+	b := blockPlan{block, p.operator(block.And), p.operator(block.Or), p.operator(block.Implication), nil, nil, nil, false}
 	isCondition, isConclusion := block.uses()
 	b.clauses = make([]clausePlan, len(block.Clauses))
 	for i, clause := range block.Clauses {
 		c := &b.clauses[i]
-		*c = clausePlan{Clause: clause, output: clause.Variable - len(p.base.Inputs)}
+		c.Variable, c.Term, c.output = clause.Variable, clause.Term, clause.Variable-len(p.base.Inputs)
 		if clause.Term != AnyTerm {
 			c.term = &p.base.Variable(clause.Variable).Terms[clause.Term]
 		}
@@ -74,7 +86,15 @@ func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
 			b.conditions = append(b.conditions, int32(i))
 		}
 		b.chained = b.chained || isCondition[i] && c.output >= 0
-		if !isConclusion[i] || p.outputs[c.output].points == nil {
+		if !isConclusion[i] {
+			continue
+		}
+		if p.base.Fuzzylite {
+			c.onStrength = c.hedge
+		} else if c.hedge != nil && p.outputs[c.output].points == nil {
+			c.onStrength = clause.Hedges.inverse()
+		}
+		if p.outputs[c.output].points == nil {
 			continue
 		}
 		p.sample(c)
@@ -91,8 +111,14 @@ func (p *rulePlan) sample(c *clausePlan) {
 	points := p.outputs[c.output].points
 	c.samples = make([]float64, len(points))
 	for i, point := range points {
+		// In fuzzylite, a point that misses an upright edge by a rounding error is on it.
+		for j := 0; p.base.Fuzzylite && j < min(len(c.term.Parameters), 4); j++ {
+			if corner := c.term.Parameters[j]; math.Abs(point-corner) < 1e-12*math.Abs(points[len(points)-1]-points[0]) {
+				point = corner
+			}
+		}
 		c.samples[i] = c.term.Grade(point)
-		if c.hedge != nil && !p.base.Fuzzylite {
+		if c.hedge != nil && c.onStrength == nil {
 			c.samples[i] = c.hedge(c.samples[i])
 		}
 	}

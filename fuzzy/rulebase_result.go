@@ -32,6 +32,12 @@ func (e *Evaluator) defuzzify(output *outputPlan, state *outputState) (value flo
 	switch output.Defuzzifier {
 	case ByCentroid:
 		return Centroid(output.points, state.set)
+	case ByIntegral:
+		for i := 1; i < len(state.set); i++ {
+			state.moment += output.points[i-1]*state.set[i-1] + output.points[i]*state.set[i]
+			state.total += state.set[i-1] + state.set[i]
+		}
+		return state.moment / state.total, state.total > 0
 	case ByAverage:
 		return state.moment / state.total, state.total > 0
 	case BySum:

@@ -18,6 +18,10 @@ type Rule struct {
 	Confidence float64
 	// Otherwise marks a rule without conditions that fires as far as no other does.
 	Otherwise bool
+	// Weight multiplies the rule's strength. It is 0 if the kind has none.
+	Weight float64
+
+	weighted bool // the weight is worth printing
 }
 
 // Grader is a fuzzy set of any shape.
@@ -81,6 +85,12 @@ func (r Rule) join(separator string) string {
 	}
 	for _, conclusion := range r.Conclusions {
 		clauses, keyword = append(clauses, keyword+conclusion.text), "AND "
+	}
+	if len(r.Conclusions) == 0 {
+		clauses = append(clauses, keyword+"nothing")
+	}
+	if r.weighted {
+		return strings.Join(clauses, separator) + " [weight " + digitsOf(r.Weight, 1) + "]"
 	}
 	if r.Confidence > 0 && r.Confidence < 1 {
 		return strings.Join(clauses, separator) + " [confidence " + FormatNumber(r.Confidence) + "]"

@@ -33,6 +33,10 @@ type Column struct {
 	// Grade marks a number from 0 to 1 that is taken as it is, to the precision of a float32.
 	// Any other value is an error, and so is a missing one.
 	Grade bool `json:"grade,omitempty"`
+
+	// Stated marks a number that a rule base describes, and no training rows: Min and Max are its
+	// stated range, outside which any value is out of range, and Fill is the middle.
+	Stated bool `json:"stated,omitempty"`
 }
 
 // GradeColumns describes columns of grades.
@@ -140,6 +144,9 @@ func (c *Column) encode(value float64, features []float64) {
 // excess is how far a number lies outside the training range, in standard deviations.
 func (c *Column) excess(value float64) float64 {
 	if c.Min < c.Max && (value < c.Min || value > c.Max) {
+		if c.Stated {
+			return math.Inf(1)
+		}
 		return max(c.Min-value, value-c.Max) / c.Scale
 	}
 	return 0

@@ -115,16 +115,6 @@ func (s *Sugeno) conclusion(rule, output int) []float64 {
 	return s.Conclusions[(rule*s.Outputs+output)*size:][:size]
 }
 
-func conclude(conclusion, features []float64) float64 {
-	slopes := conclusion[:len(conclusion)-1]
-	features = features[:len(slopes)]
-	value := conclusion[len(slopes)]
-	for d, slope := range slopes {
-		value += slope * features[d]
-	}
-	return value
-}
-
 // confidences is the softmax.
 func (*Sugeno) confidences(scores []float64) {
 	best, total := slices.Max(scores), 0.0

@@ -14,11 +14,11 @@ import (
 
 // modelArgument is the first argument of every command.
 type modelArgument struct {
-	Model string `arg:"" help:"The model file."`
+	Model string `arg:"" help:"The model: a .json file from train, a MATLAB .fis or a fuzzylite .fll."`
 }
 
 // ProvideModel is called by kong, and lets a command's Run take the model that its first argument names.
-func (a *modelArgument) ProvideModel() (*fuzzy.Model, error) { return fuzzy.Load(a.Model) }
+func (a *modelArgument) ProvideModel() (*fuzzy.Model, error) { return formats.Load(a.Model) }
 
 // fallbackFlag answers the rows on which no rule fires.
 type fallbackFlag struct {
@@ -46,6 +46,7 @@ type predictCommand struct {
 func (*predictCommand) Help() string {
 	return `Columns are matched by name, and others are ignored. A classifier writes the class, then
 the probability of each class. Where no rule fires the cells are empty, unless --fallback is given.
+For a rule base, a cell may hold words, such as "very good", in place of a number.
 
 Examples:
 
@@ -103,7 +104,11 @@ func (c *scoreCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	if c.JSON {
 		return json.NewEncoder(console.Out).Encode(score)
 	}
-	return cli.PrintScores(console.Out, scoreTitle(filepath.Base(table.Name()), score.Rows), cli.NamedScore{Name: "model", Score: score}, cli.Baseline(score))
+	baseline := cli.Baseline(score)
+	if model.Schema().Outputs[0].Stated {
+		baseline.Name = "middle of range"
+	}
+	return cli.PrintScores(console.Out, scoreTitle(filepath.Base(table.Name()), score.Rows), cli.NamedScore{Name: "model", Score: score}, baseline)
 }
 
 func scoreTitle(on string, rows int) string {
@@ -122,6 +127,8 @@ conclusions, weighted by firing. [origin=japan] is 1 for that category, and othe
 
 logic: the rules are read off the weights, one to a line. Under them stand the meanings of
 their labels, and how well the list alone scores: in training, or on DATA.
+
+rulebase (and any .fis or .fll): the rules, one to a line, then the terms of each variable.
 
 relation: the matrix, or its corner if it is large.
 
@@ -169,7 +176,8 @@ shown with the input that decides it.
 Examples:
 
 	fuzzy explain model.json temperature=21 humidity=60
-	fuzzy explain model.json 'engine size=1.6' origin=japan weight=NA --top 3`
+	fuzzy explain model.json 'engine size=1.6' origin=japan weight=NA --top 3
+	fuzzy explain tipper.fis service='very good' food=8`
 }
 
 func (c *explainCommand) Run(console *cli.Console, model *fuzzy.Model) error {
@@ -184,7 +192,7 @@ func (c *explainCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 		}
 		values[name] = value
 	}
-	row, err := model.Schema().Row(values)
+	model, row, err := model.Read(values)
 	if err != nil {
 		return cli.Usagef("%w", err)
 	}
@@ -211,23 +219,25 @@ func splitAssignment(argument string, schema fuzzy.Schema) (name, value string, 
 
 type exportCommand struct {
 	modelArgument
-	Output string `short:"o" required:"" placeholder:"PATH" help:"A folder for a Go package, or a .json file."`
+	Output string `short:"o" required:"" placeholder:"PATH" help:"A folder for a Go package, or a .json, .fis or .fll file."`
 }
 
 func (*exportCommand) Help() string {
 	return `The Go package needs only the standard library, and offers Predict(Input) (Output, error).
-Exporting again replaces only the files that were generated.
+Exporting again replaces only the files that were generated. A .fis or .fll file gives the
+model's predictions in MATLAB or fuzzylite; what the format cannot hold is refused.
 
 Examples:
 
 	fuzzy export model.json -o ./powermodel
-	fuzzy export model.json -o copy.json`
+	fuzzy export model.json -o controller.fis
+	fuzzy export tipper.fis -o tipper.fll`
 }
 
 func (c *exportCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	summary, err := formats.Export(model, c.Output)
 	if err == nil {
-		console.Notes(summary)
+		console.Notes(strings.Split(summary, "\n")...)
 	}
 	return err
 }

@@ -1,0 +1,48 @@
+package datasets
+
+import (
+	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// readWords reads the words in the numeric inputs, such as "very good", as the model's fuzzy sets.
+// It returns nil if there are none, and otherwise the sets of a row as Model.PredictBatchGiven takes
+// them. The number of such a cell becomes its set's centroid, so that it does not count as missing.
+func (t *Table) readWords(model *fuzzy.Model, inputs fields) (setsOf func(row int) []fuzzy.SampledSet, err error) {
+	meanings := make([][]fuzzy.SampledSet, len(inputs)) // of each input's words
+	for i, f := range inputs {
+		if f.model.IsText() || f.codes == nil {
+			continue
+		}
+		var centroids []float64
+		for code, word := range f.words {
+			set, err := model.Set(i, word)
+			if err != nil {
+				return nil, t.cellError(slices.Index(f.codes, int32(code+1)), f.column, "%v", err)
+			}
+			centroid, _ := fuzzy.Centroid(set.Points, set.Grades)
+			meanings[i], centroids = append(meanings[i], set), append(centroids, centroid)
+		}
+		for r, code := range f.codes {
+			if code != 0 {
+				f.numbers[r] = centroids[code-1]
+			}
+		}
+	}
+	if !slices.ContainsFunc(meanings, func(sets []fuzzy.SampledSet) bool { return sets != nil }) {
+		return nil, nil
+	}
+	return func(row int) (sets []fuzzy.SampledSet) {
+		for i, f := range inputs {
+			if meanings[i] == nil || !f.isWord(row) {
+				continue
+			}
+			if sets == nil {
+				sets = make([]fuzzy.SampledSet, len(inputs))
+			}
+			sets[i] = meanings[i][f.codes[row]-1]
+		}
+		return sets
+	}, nil
+}

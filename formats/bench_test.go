@@ -1,0 +1,69 @@
+package formats_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/fuzzygrad/fuzzygrad/formats"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// BenchmarkMamdaniRow times Predict on one core, beside the time that fuzzylite's own benchmark
+// reports for the same file and rows, which leaves out reading and printing.
+func BenchmarkMamdaniRow(b *testing.B) {
+	for _, path := range slices.Concat(publicFiles(b, "fuzzylite/mamdani_*.fll"), publicFiles(b, "real/ma[mt][dl]a[nb]*.fis")) {
+		model := loadModel(b, path)
+		if base := model.System().(*fuzzy.RuleBase); base.Len() == 0 || !base.Outputs[0].Defuzzifier.Samples() {
+			continue
+		}
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			const count = 500
+			inputs := len(model.Schema().Inputs)
+			rows, prediction := randomRows(model, count), make([]float64, model.Schema().Width())
+			theirs := fuzzyliteNanoseconds(b, path, tableFile(b, rows, inputs)) / count
+			b.ReportAllocs()
+			for r := 0; b.Loop(); r = (r + 1) % count {
+				if status, err := model.Predict(rows[r*inputs:][:inputs], prediction); err != nil && status != fuzzy.NoRuleFired {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(theirs, "fuzzylite-ns/op")
+			b.ReportMetric(theirs*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "times-faster")
+		})
+	}
+}
+
+// fuzzyliteNanoseconds is the best of a few runs through the rows of a file.
+func fuzzyliteNanoseconds(b *testing.B, system, rows string) float64 {
+	const runs = 5
+	if filepath.Ext(system) == ".fis" { // its benchmark reads only .fll
+		system = fileWith(b, "system.fll", runOracle(b, "fuzzylite", "-i", system, "-if", "fis", "-of", "fll", "-decimals", "9"))
+	}
+	fields := strings.Fields(runOracle(b, "fuzzylite", "benchmark", system, rows, strconv.Itoa(runs)))
+	_, times := splitTable(strings.Join(fields[len(fields)-runs:], " "), 0)
+	if len(times) != runs {
+		b.Fatalf("fuzzylite printed %q", fields)
+	}
+	return slices.Min(times)
+}
+
+// BenchmarkLoad reads full rule matrices of 16,807 and 823,543 rules.
+func BenchmarkLoad(b *testing.B) {
+	for _, inputs := range []int{5, 7} {
+		base := gridBase(inputs, 7, bankOutput)
+		for _, extension := range []string{".json", ".fis", ".fll"} {
+			b.Run(strconv.Itoa(base.Len())+extension, func(b *testing.B) {
+				path := exportAs(b, modelOf(b, base), extension)
+				for b.Loop() {
+					if _, err := formats.Load(path); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*base.Len()), "ns/rule")
+			})
+		}
+	}
+}

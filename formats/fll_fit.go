@@ -1,0 +1,183 @@
+package formats
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// lift multiplies every weight of a weighted average. It cancels in the result, and keeps fuzzylite
+// from dropping rules that fire under 1e-6, as products of Gaussians often all do.
+const lift = 1e280
+
+// dropLift undoes the lift in a file that was read, so that the weights are the model's again.
+func dropLift(base *fuzzy.RuleBase) {
+	if least, largest := weightRange(base); largest > 0 && least > lift*1e-30 && onlyAverages(base) {
+		reweigh(base, func(weight float64) float64 { return weight / lift })
+		base.Fuzzylite = false
+	}
+}
+
+// fitFuzzylite rewrites a rule base with MATLAB's arithmetic to give the same results in fuzzylite's.
+func (w *fllWriter) fitFuzzylite() error {
+	found, joined, err := w.controllerLabels()
+	switch {
+	case err != nil:
+		return err
+	case joined != "":
+		err = w.chainLabels(joined)
+	case found:
+		w.averageByWidths()
+	}
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(w.spellHedges(), w.eachTerm(fitFLLTerm)); err != nil || w.Fuzzylite {
+		return err
+	}
+	if _, largest := weightRange(w.RuleBase); largest < 1e10 && w.hasTails() && onlyAverages(w.RuleBase) {
+		reweigh(w.RuleBase, func(weight float64) float64 { return weight * lift })
+		w.comment("The factor %s in the weights cancels in the average. It keeps rules that fire under 1e-6.", numerals(lift))
+	}
+	return w.fitSampling()
+}
+
+func fitFLLTerm(v *fuzzy.Variable, term *fuzzy.Term) error {
+	if term.Shape == fuzzy.ShapeSigmoidDifference {
+		return swapSigmoids(v, term, fuzzy.ShapeSigmoidDistance)
+	}
+	return nil
+}
+
+// hasTails reports whether a grade can be tiny over a wide stretch of some input.
+func (w *fllWriter) hasTails() bool {
+	bounded := []fuzzy.Shape{fuzzy.ShapeTriangle, fuzzy.ShapeTrapezoid, fuzzy.ShapeRamp, fuzzy.ShapeRectangle, fuzzy.ShapeBinary, fuzzy.ShapeDiscrete}
+	return slices.ContainsFunc(w.Inputs, func(v fuzzy.Variable) bool {
+		return slices.ContainsFunc(v.Terms, func(t fuzzy.Term) bool { return !slices.Contains(bounded, t.Shape) })
+	})
+}
+
+// chainLabels writes a width-weighted average of bounded sums as two stages on one output. The
+// first sums the rules of each label. The second clips each sum and concludes the label again, with
+// its width, so much more strongly that the first has no part in the average.
+func (w *fllWriter) chainLabels(joined string) error {
+	const stage = 1e30
+	reweigh(w.RuleBase, func(weight float64) float64 { return weight * stage })
+	first := &w.Inputs[0]
+	limit := fuzzy.Clause{Term: len(first.Terms)}
+	first.Terms = append(first.Terms, fuzzy.Term{Name: "saturated", Shape: fuzzy.ShapeConstant, Parameters: []float64{stage}})
+	labels := fuzzy.RuleBlock{Name: "labels", And: fuzzy.AndMin}
+	for k := range w.Outputs {
+		output := &w.Outputs[k]
+		if output.Defuzzifier != fuzzy.ByWidths || output.Aggregation != fuzzy.OrBounded || first.Disabled {
+			return fmt.Errorf("a Sugeno system has no place for %s", joined)
+		}
+		for t := range output.Terms {
+			label := fuzzy.Clause{Variable: len(w.Inputs) + k, Term: t}
+			labels.Add(fuzzy.IfThen{If: fuzzy.Premise{Clauses: []fuzzy.Clause{label, limit}}, Then: []fuzzy.Clause{label}, Weight: stage * relativeWidth(output, t)})
+		}
+	}
+	w.Blocks = append(w.Blocks, labels)
+	w.centresAsConstants()
+	w.comment("The rules are summed for each label, in units of %s. The block \"labels\" clips each sum at 1 and weighs it", numerals(stage))
+	w.comment("by the label's width, times %s so that only that block counts in the average.", numerals(stage))
+	return nil
+}
+
+// spellHedges writes powers in fuzzylite's words. A hedged conclusion, which fuzzylite would read
+// otherwise, becomes a term of its own.
+func (w *fllWriter) spellHedges() error {
+	hedgedTerms, number, chained := map[fuzzy.Clause]int{}, 0, isChained(w.RuleBase)
+	for b := range w.Blocks {
+		block := w.Blocks[b].WithoutRules()
+		for _, rule := range w.Blocks[b].All() {
+			number++
+			for i, c := range rule.Then {
+				if c.Hedges == "" || w.Fuzzylite {
+					continue
+				}
+				if output := w.outputOf(c); !output.Defuzzifier.Samples() || chained {
+					return fmt.Errorf("rule %d: fuzzylite would give the hedge %q on %q another meaning", number, c.Hedges, output.Name)
+				}
+				if _, made := hedgedTerms[c]; !made {
+					hedgedTerms[c] = w.addHedgedTerm(c)
+				}
+				rule.Then[i] = fuzzy.Clause{Variable: c.Variable, Term: hedgedTerms[c]}
+			}
+			if err := cmp.Or(spellPowers(rule.If), spellPowers(fuzzy.Premise{Clauses: rule.Then})); err != nil {
+				return fmt.Errorf("rule %d: %w", number, err)
+			}
+			block.Add(rule)
+		}
+		w.Blocks[b] = block
+	}
+	return nil
+}
+
+// addHedgedTerm gives an output the hedged term, sampled at the output's points, and returns its index.
+func (w *fllWriter) addHedgedTerm(c fuzzy.Clause) int {
+	output, hedge := w.outputOf(c), c.Hedges.Func()
+	term := fuzzy.Term{Name: string(c.Hedges) + " " + output.Terms[c.Term].Name, Shape: fuzzy.ShapeDiscrete}
+	for _, point := range w.Points(c.Variable - len(w.Inputs)) {
+		term.Parameters = append(term.Parameters, point, hedge(output.Terms[c.Term].Grade(point)))
+	}
+	output.Terms = append(output.Terms, term)
+	return len(output.Terms) - 1
+}
+
+func spellPowers(premise fuzzy.Premise) error {
+	for i, clause := range premise.Clauses {
+		if !strings.Contains(string(clause.Hedges), "power") {
+			continue
+		}
+		power, negated, ok := clause.Hedges.Power()
+		fraction, exponent := math.Frexp(power)
+		if !ok || fraction != 0.5 {
+			return fmt.Errorf("fuzzylite has no hedge %q", clause.Hedges)
+		}
+		words := strings.Repeat("very ", max(exponent-1, 0)) + strings.Repeat("somewhat ", max(1-exponent, 0))
+		if negated {
+			words = "not " + words
+		}
+		premise.Clauses[i].Hedges = fuzzy.Hedges(strings.TrimSpace(words))
+	}
+	for _, group := range premise.Groups {
+		if err := spellPowers(group); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fitSampling widens each range by half a step, so that the middles of fuzzylite's cells are the
+// rule base's own points.
+func (w *fllWriter) fitSampling() error {
+	var inexact fuzzy.Defuzzification
+	for k := range w.Outputs {
+		v := &w.Outputs[k]
+		if !v.Defuzzifier.Samples() {
+			continue
+		}
+		if err := refuseMeanOfMaxima(v); err != nil {
+			return err
+		}
+		if v.Defuzzifier != fuzzy.ByCentroid {
+			inexact = v.Defuzzifier
+		}
+		if v.Defuzzifier == fuzzy.ByIntegral {
+			v.Defuzzifier, v.Resolution = fuzzy.ByCentroid, max(v.Resolution-1, 1)
+		} else if v.Resolution > 1 {
+			half := (v.Max - v.Min) / float64(v.Resolution-1) / 2
+			v.Min, v.Max = v.Min-half, v.Max+half
+			w.comment("A sampled output's range is half a step wider at each end, so that the points are those of the original.")
+		}
+	}
+	if w.Fuzzylite = true; inexact == "" {
+		return nil
+	}
+	return w.noteDifference(fmt.Sprintf("fuzzylite finds the %s in its own way", inexact))
+}
