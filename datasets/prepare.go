@@ -42,6 +42,9 @@ type Spec struct {
 	// Schema, if set, gives the columns: those of a model that training starts from. A column with
 	// the Scale 0 learns its scaling and fill value, and every range grows to hold the rows.
 	Schema *fuzzy.Schema
+	// Memory is the job's whole budget in bytes, or 0 for no limit. Rows that would take over a
+	// third of it go to Data.Spool.
+	Memory int64
 }
 
 // Data is a table made ready for training.
@@ -52,6 +55,9 @@ type Data struct {
 	// two parts keeps the table's order, so it is not shuffled.
 	Rows  Rows
 	Train int
+	// Spool is nil if the rows fit in memory. Otherwise it holds every training row, and the first
+	// Train of Rows are a uniform sample of them. Close frees it.
+	Spool *Spool
 	// Valid is the rest of Rows, or the rows of Spec.Valid. Like Test, it may be empty.
 	Valid, Test Rows
 	// Notes tell the user what was chosen, left out, filled and skipped.
@@ -100,6 +106,9 @@ func Prepare(t *Table, spec Spec) (*Data, error) {
 			return nil, err
 		}
 		data.Notes = append(data.Notes, how)
+	}
+	if err := data.spool(l, spec.Memory); err != nil {
+		return nil, err
 	}
 	data.Rows = l.encode(data.Schema)
 	data.Valid = data.Rows.Slice(data.Train, data.Rows.N)

@@ -1,0 +1,102 @@
+package datasets
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// Spool holds training rows, scaled and in the table's order, in a temporary file.
+//
+// The file has every row's inputs, then every row's targets, then any weights. A text column takes
+// one value there, the index of its category, however many features it becomes.
+type Spool struct {
+	file     *scratch
+	rows     int
+	schema   fuzzy.Schema
+	weighted bool
+}
+
+// Len is the number of rows.
+func (s *Spool) Len() int { return s.rows }
+
+// Read fills the slices of into with into.N consecutive rows, from the row first. Weights are read
+// if the rows have them and into has room for them. It is safe from several goroutines.
+func (s *Spool) Read(into Rows, first int) error {
+	if first < 0 || into.N < 0 || first+into.N > s.rows {
+		return fmt.Errorf("datasets: rows %d to %d are not among the %d spooled", first, first+into.N, s.rows)
+	}
+	if len(into.X) < into.N*s.schema.Features() || len(into.Y) < into.N*s.schema.Width() || len(into.Weights) > 0 && len(into.Weights) < into.N {
+		return fmt.Errorf("datasets: the slices are too short for %s", count(into.N, "row"))
+	}
+	if err := s.transfer(s.file.get, into, first); err != nil {
+		return err
+	}
+	expand(into.X, into.N, s.schema.Inputs, s.schema.Features())
+	expand(into.Y, into.N, s.schema.Outputs, s.schema.Width())
+	return nil
+}
+
+// transfer reads or writes rows that have one value for each column.
+func (s *Spool) transfer(move func([]byte, int64) error, r Rows, first int) error {
+	inputs, outputs := len(s.schema.Inputs), len(s.schema.Outputs)
+	section := func(values []float32, width, before int) error {
+		return move(bytesOf(values[:r.N*width]), 4*(int64(s.rows)*int64(before)+int64(first)*int64(width)))
+	}
+	err := cmp.Or(section(r.X, inputs, 0), section(r.Y, outputs, inputs))
+	if err == nil && s.weighted && len(r.Weights) > 0 {
+		return section(r.Weights, 1, inputs+outputs)
+	}
+	return err
+}
+
+// indexed is the schema under which a category stays its index, as in a spool's file.
+func indexed(schema fuzzy.Schema) fuzzy.Schema {
+	convert := func(columns []fuzzy.Column) []fuzzy.Column {
+		columns = slices.Clone(columns)
+		for i, c := range columns {
+			if c.IsText() {
+				columns[i] = fuzzy.Column{Scale: 1, Fill: c.Fill}
+			}
+		}
+		return columns
+	}
+	return fuzzy.Schema{Inputs: convert(schema.Inputs), Outputs: convert(schema.Outputs)}
+}
+
+// expand turns rows of one value for each column into rows of features, in place, from the end.
+func expand(values []float32, rows int, columns []fuzzy.Column, features int) {
+	if !slices.ContainsFunc(columns, func(c fuzzy.Column) bool { return c.IsText() }) {
+		return
+	}
+	from, to := rows*len(columns), rows*features
+	for range rows {
+		for i := len(columns) - 1; i >= 0; i-- {
+			from--
+			value, categories := values[from], len(columns[i].Categories)
+			if to -= max(categories, 1); categories == 0 {
+				values[to] = value
+				continue
+			}
+			if clear(values[to : to+categories]); value >= 0 {
+				values[to+int(value)] = 1
+			}
+		}
+	}
+}
+
+// bytesOf views numbers as they lie in memory.
+func bytesOf[T int32 | float32 | float64](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
+// Close frees the spool, if there is one. The rows in memory stay usable.
+func (d *Data) Close() error {
+	if d == nil || d.Spool == nil {
+		return nil
+	}
+	return d.Spool.file.Close()
+}
