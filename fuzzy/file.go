@@ -18,7 +18,8 @@ type modelFile[S any] struct {
 	Format int    `json:"format"`
 	Kind   string `json:"kind"`
 	Schema
-	System S `json:"system"`
+	System  S       `json:"system"`
+	History History `json:"history,omitzero"`
 }
 
 // Load reads a model file.
@@ -85,7 +86,7 @@ func read(source io.Reader, size int64) (*Model, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return model, nil
+	return model.WithHistory(file.History), nil
 }
 
 func damaged(err error) error { return fmt.Errorf("damaged model file: %w", err) }
@@ -111,7 +112,7 @@ func (m *Model) write(w io.Writer) error {
 	var compact bytes.Buffer
 	encoder := json.NewEncoder(&compact)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(modelFile[any]{format, m.kind.name, m.Schema(), m.system.stored()}); err != nil {
+	if err := encoder.Encode(modelFile[any]{format, m.kind.name, m.Schema(), m.system.stored(), m.history}); err != nil {
 		return err
 	}
 	var bulk []float32

@@ -13,6 +13,7 @@ import (
 // Model is a system with the schema that lets it take and give raw values.
 // It never changes, and is safe to use from many goroutines.
 type Model struct {
+	history   History
 	kind      kind
 	system    System
 	predictor *predictor

@@ -1,0 +1,70 @@
+package fuzzy
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// History is what a model's file remembers of its training. It does not affect predictions.
+type History struct {
+	// Summary says what was trained, and on what, in a sentence or two.
+	Summary string `json:"summary,omitempty"`
+	// Curve is the learning curve, in the order of the steps.
+	Curve []CurvePoint `json:"curve,omitempty"`
+}
+
+// CurvePoint is the loss after a step of training. Either loss is NaN if it was not measured.
+type CurvePoint struct {
+	Step             int
+	Loss, Validation float64
+}
+
+// mostCurvePoints keeps a model file short enough to read.
+const mostCurvePoints = 200
+
+// WithHistory returns a twin whose file holds the history. A curve of over 200 points is thinned
+// evenly, keeping both ends, and losses keep five digits.
+func (m *Model) WithHistory(history History) *Model {
+	curve := make([]CurvePoint, min(len(history.Curve), mostCurvePoints))
+	for i := range curve {
+		point := history.Curve[i*(len(history.Curve)-1)/max(len(curve)-1, 1)]
+		curve[i] = CurvePoint{point.Step, fiveDigits(point.Loss), fiveDigits(point.Validation)}
+	}
+	twin := *m
+	twin.history = History{strings.ToValidUTF8(history.Summary, "?"), curve}
+	if len(curve) == 0 {
+		twin.history.Curve = nil
+	}
+	return &twin
+}
+
+// History is the record of the model's training, or empty if it has none.
+func (m *Model) History() History { return History{m.history.Summary, slices.Clone(m.history.Curve)} }
+
+func fiveDigits(loss float64) float64 {
+	if loss, _ = strconv.ParseFloat(strconv.FormatFloat(loss, 'g', 5, 64), 64); !finite(loss) {
+		return math.NaN()
+	}
+	return loss
+}
+
+// MarshalJSON writes [step, loss, validation], with null for NaN.
+func (p CurvePoint) MarshalJSON() ([]byte, error) {
+	return json.Marshal(append([]any{p.Step}, nullable(p.Loss, p.Validation)...))
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (p *CurvePoint) UnmarshalJSON(data []byte) error {
+	var values []*float64
+	if err := json.Unmarshal(data, &values); err != nil || len(values) != 3 || values[0] == nil || *values[0] != math.Abs(float64(int(*values[0]))) {
+		return fmt.Errorf("a point of the learning curve is %.40s, not [step, loss, validation]", data)
+	}
+	missing := new(math.NaN())
+	*p = CurvePoint{int(*values[0]), *cmp.Or(values[1], missing), *cmp.Or(values[2], missing)}
+	return nil
+}
