@@ -46,6 +46,8 @@ type recipe struct {
 	// prepare, if set, replaces datasets.Prepare. Its table may be nil.
 	prepare func(*datasets.Table, datasets.Spec, Options) (*datasets.Data, error)
 	plan    func(*job) (plan, error)
+	// rulesSuffice lets the data have no rows.
+	rulesSuffice bool
 }
 
 // recipes has a row for each kind, which the kind's own file adds.

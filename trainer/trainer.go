@@ -73,7 +73,7 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	if data == nil || data.Train < 1 {
+	if data == nil || data.Train < 1 && !recipes[options.kind()].rulesSuffice {
 		return nil, errors.New("there are no rows to train on")
 	}
 	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New())}

@@ -26,6 +26,7 @@ Examples:
 	train plant.csv --target power -o model.json
 	train digits.csv --classify --test digits-test.csv --rules 64
 	train series.csv --terms 3 --method hybrid
+	train --model rulenet --from rules.fll
 	train log.csv --from controller.fis --freeze weights`
 
 const defaultOutput = "model.json"
