@@ -105,6 +105,20 @@ func (b *Bench) RunCompose(c ComposeCase) (y, dx, dm kernels.Buffer) {
 	return y, dx, dm
 }
 
+// ComposeBits returns the bits of all that RunCompose does.
+func (b *Bench) ComposeBits(c ComposeCase) (bits []uint32) {
+	y, dx, dm := b.RunCompose(c)
+	for _, result := range []kernels.Buffer{y, dx, dm} {
+		if result == nil {
+			break
+		}
+		for _, value := range b.Read(result) {
+			bits = append(bits, math.Float32bits(value))
+		}
+	}
+	return bits
+}
+
 // CheckCompose compares a case with float64. Where nothing is rounded, the outputs must be exact.
 func (b *Bench) CheckCompose(c ComposeCase) {
 	b.Helper()
