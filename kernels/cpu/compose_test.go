@@ -76,6 +76,14 @@ type gradeMaker func(row, col, rows, cols int) float64
 func even(_, _, _, _ int) float64  { return rand.Float64() }
 func crisp(_, _, _, _ int) float64 { return float64(rand.IntN(2)) }
 
+// uneven has faint rows and columns, whose outputs keep the floors low.
+func uneven(row, col, _, _ int) float64 {
+	if row%16 == 0 || col%16 == 0 {
+		return 0
+	}
+	return rand.Float64()
+}
+
 func mostly(value float64) gradeMaker {
 	return func(_, _, _, _ int) float64 {
 		if rand.IntN(20) > 0 {
@@ -139,6 +147,7 @@ func BenchmarkCompose(b *testing.B) {
 		x, m       gradeMaker
 	}{
 		{"max-min", how{}, 512, 512, 512, even, even},
+		{"max-min uneven", how{}, 512, 512, 512, uneven, uneven},
 		{"max-min", how{}, 256, 4096, 4096, even, even},
 		{"max-min", how{}, 1, 4096, 4096, even, even},
 		{"max-min", how{}, 16, 4096, 4096, even, even},

@@ -105,36 +105,44 @@ func (p *program) eachComposeTask(tasks, rows int, how kernels.Composition, do f
 	p.stages = append(p.stages, s)
 }
 
-// load copies a view. It pads each row with its last value, which leaves the row's bounds alone.
+// readsWhole says whether the rows can be read as whole vectors, where they lie. What follows a row
+// then pads it. Padding may loosen a bound, and gives sums that are not stored.
+func (v view) readsWhole() bool {
+	return !v.transposed && (v.rows-1)*v.stored.Pitch+simd.Pad(v.cols) <= len(v.stored.Data)
+}
+
+// load copies a view. Failing what follows a row, its last value pads it.
 func (c *composer) load(dst simd.Tile, v view) {
-	if v.transposed {
+	padded := simd.Pad(v.cols)
+	switch {
+	case v.readsWhole():
+		c.Copy(dst, v.stored, v.rows, padded)
+		return
+	case v.transposed:
 		c.dense.TransposeAny(dst, v.stored, c.inOrder[:v.cols], v.rows)
-	} else {
-		for i := range v.rows {
-			copy(dst.Row(i, v.cols), v.stored.Row(i, v.cols))
-		}
+	default:
+		simd.CopyTile(dst, v.stored, v.rows, v.cols)
 	}
-	if padded := simd.Pad(v.cols); padded > v.cols {
-		for i := range v.rows {
-			row := dst.Row(i, padded)
-			fill(row[v.cols:], row[v.cols-1])
-		}
+	for i := 0; i < v.rows && padded > v.cols; i++ {
+		row := dst.Row(i, padded)
+		fill(row[v.cols:], row[v.cols-1])
 	}
 }
 
 func (c *composer) store(v view, src simd.Tile) {
-	if v.transposed {
+	switch {
+	case v.transposed:
 		c.dense.TransposeAny(v.stored, src, c.inOrder[:v.rows], v.cols)
-		return
-	}
-	for i := range v.rows {
-		copy(v.stored.Row(i, v.cols), src.Row(i, v.cols))
+	case v.cols%simd.Lanes == 0:
+		c.Copy(v.stored, src, v.rows, v.cols)
+	default:
+		simd.CopyTile(v.stored, src, v.rows, v.cols)
 	}
 }
 
 func (c *composer) loadKeys(dst simd.Tile, grades view) {
 	src, cols, in := grades.stored, simd.Pad(grades.cols), c.keying.In
-	if grades.transposed || cols > grades.cols {
+	if !grades.readsWhole() {
 		c.load(dst, grades)
 		src = dst
 	}

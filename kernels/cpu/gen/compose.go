@@ -16,7 +16,7 @@ const (
 func init() {
 	families["compose"] = func(m *machine) []func() {
 		emitters := []func(){
-			m.line, m.mirror, m.silence,
+			m.copyTile, m.line, m.mirror, m.silence,
 			func() { m.ofEachRow("tops", VMAXPS) }, func() { m.ofEachRow("floors", VMINPS) },
 		}
 		for _, n := range m.norms() {

@@ -144,7 +144,7 @@ func (m *machine) pull(p pull) {
 	emit := p.setUp()
 	allSums, allOwn, panel, gains := load(argument("sums")), load(argument("own")), load(argument("panel")), load(argument("gains"))
 	withoutDenormals(p.flushes, func() {
-		m.walk(m.pick(4, 8), func(width int, offset reg.Register) rowWork {
+		m.walk(4, func(width int, offset reg.Register) rowWork {
 			sums, own := m.loadRow(width, indexed(allSums, offset)), m.loadRow(width, indexed(allOwn, offset))
 			return rowWork{
 				visit: func(other reg.VecPhysical, row reg.Register) {

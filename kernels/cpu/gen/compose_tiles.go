@@ -20,6 +20,15 @@ func (m *machine) eachOfTiles(tiles []string, body func(at []Mem)) {
 	})
 }
 
+func (m *machine) copyTile() {
+	m.function("copyTile", "func(dst, src Tile, rows, cols int)")
+	v := m.vector()
+	m.eachOfTiles([]string{"dst", "src"}, func(at []Mem) {
+		VMOVUPS(at[1], v)
+		VMOVUPS(v, at[0])
+	})
+}
+
 func (m *machine) line() {
 	m.function("line", "func(dst, src Tile, rows, cols int, scale, offset, low, high float32)")
 	scale, offset := m.broadcast(argument("scale")), m.broadcast(argument("offset"))

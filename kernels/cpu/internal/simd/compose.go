@@ -46,6 +46,8 @@ type Composer struct {
 	Forward                      [6]Forward
 	ByInputs, ByMatrix, Directed [4]Backward
 
+	// Copy sets dst to src.
+	Copy func(dst, src Tile, rows, cols int)
 	// Line sets dst to scale·src + offset, clamped.
 	Line func(dst, src Tile, rows, cols int, scale, offset, low, high float32)
 	// Mirror subtracts the bits of each value from those of 2.

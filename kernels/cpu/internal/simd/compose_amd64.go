@@ -5,6 +5,9 @@
 package simd
 
 //go:noescape
+func copyTileAVX2(dst Tile, src Tile, rows int, cols int)
+
+//go:noescape
 func lineAVX2(dst Tile, src Tile, rows int, cols int, scale float32, offset float32, low float32, high float32)
 
 //go:noescape
@@ -84,6 +87,9 @@ func directMinMaxAVX2(sums []float32, own []float32, scalars []float32, panel []
 
 //go:noescape
 func directMaxProductAVX2(sums []float32, own []float32, scalars []float32, panel []float32, gains []float32, live []uint64, cols int, sign float32)
+
+//go:noescape
+func copyTileAVX512(dst Tile, src Tile, rows int, cols int)
 
 //go:noescape
 func lineAVX512(dst Tile, src Tile, rows int, cols int, scale float32, offset float32, low float32, high float32)

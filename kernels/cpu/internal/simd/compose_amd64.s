@@ -4,6 +4,35 @@
 
 #include "textflag.h"
 
+// func copyTileAVX2(dst Tile, src Tile, rows int, cols int)
+// Requires: AVX
+TEXT ·copyTileAVX2(SB), NOSPLIT, $0-80
+	MOVQ   cols+72(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   dst_Data_base+0(FP), CX
+	MOVQ   dst_Pitch+24(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   src_Data_base+32(FP), BX
+	MOVQ   src_Pitch+56(FP), SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   rows+64(FP), DI
+
+repeat1:
+	XORQ R8, R8
+
+across2:
+	VMOVUPS (BX)(R8*1), Y0
+	VMOVUPS Y0, (CX)(R8*1)
+	ADDQ    $0x20, R8
+	CMPQ    R8, AX
+	JLT     across2
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	DECQ    DI
+	JNZ     repeat1
+	VZEROUPPER
+	RET
+
 // func lineAVX2(dst Tile, src Tile, rows int, cols int, scale float32, offset float32, low float32, high float32)
 // Requires: AVX, FMA3
 TEXT ·lineAVX2(SB), NOSPLIT, $0-96
@@ -21,10 +50,10 @@ TEXT ·lineAVX2(SB), NOSPLIT, $0-96
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         rows+64(FP), DI
 
-repeat1:
+repeat3:
 	XORQ R8, R8
 
-across2:
+across4:
 	VMOVUPS     (BX)(R8*1), Y4
 	VFMADD213PS Y1, Y0, Y4
 	VMAXPS      Y2, Y4, Y4
@@ -32,11 +61,11 @@ across2:
 	VMOVUPS     Y4, (CX)(R8*1)
 	ADDQ        $0x20, R8
 	CMPQ        R8, AX
-	JLT         across2
+	JLT         across4
 	ADDQ        DX, CX
 	ADDQ        SI, BX
 	DECQ        DI
-	JNZ         repeat1
+	JNZ         repeat3
 	VZEROUPPER
 	RET
 
@@ -51,18 +80,18 @@ TEXT ·mirrorAVX2(SB), NOSPLIT, $0-48
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         rows+32(FP), BX
 
-repeat3:
+repeat5:
 	XORQ SI, SI
 
-across4:
+across6:
 	VPSUBD  (CX)(SI*1), Y0, Y1
 	VMOVUPS Y1, (CX)(SI*1)
 	ADDQ    $0x20, SI
 	CMPQ    SI, AX
-	JLT     across4
+	JLT     across6
 	ADDQ    DX, CX
 	DECQ    BX
-	JNZ     repeat3
+	JNZ     repeat5
 	VZEROUPPER
 	RET
 
@@ -84,21 +113,21 @@ TEXT ·silenceAVX2(SB), NOSPLIT, $0-80
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         rows+64(FP), DI
 
-repeat5:
+repeat7:
 	XORQ R8, R8
 
-across6:
+across8:
 	VMOVUPS   (CX)(R8*1), Y2
 	VCMPPS    $0x00, (BX)(R8*1), Y0, Y3
 	VBLENDVPS Y3, Y1, Y2, Y2
 	VMOVUPS   Y2, (CX)(R8*1)
 	ADDQ      $0x20, R8
 	CMPQ      R8, AX
-	JLT       across6
+	JLT       across8
 	ADDQ      DX, CX
 	ADDQ      SI, BX
 	DECQ      DI
-	JNZ       repeat5
+	JNZ       repeat7
 	VZEROUPPER
 	RET
 
@@ -119,15 +148,15 @@ TEXT ·topsAVX2(SB), NOSPLIT, $0-72
 	IMUL3Q $0x04, BX, BX
 	MOVQ   rows+56(FP), SI
 
-repeat7:
+repeat9:
 	VMOVUPS (DX), Y0
 	XORQ    DI, DI
 
-across8:
+across10:
 	VMAXPS     (DX)(DI*1), Y0, Y0
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JLT        across8
+	JLT        across10
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -138,7 +167,7 @@ across8:
 	ADDQ       $0x04, AX
 	ADDQ       BX, DX
 	DECQ       SI
-	JNZ        repeat7
+	JNZ        repeat9
 	VZEROUPPER
 	RET
 
@@ -153,15 +182,15 @@ TEXT ·floorsAVX2(SB), NOSPLIT, $0-72
 	IMUL3Q $0x04, BX, BX
 	MOVQ   rows+56(FP), SI
 
-repeat9:
+repeat11:
 	VMOVUPS (DX), Y0
 	XORQ    DI, DI
 
-across10:
+across12:
 	VMINPS     (DX)(DI*1), Y0, Y0
 	ADDQ       $0x20, DI
 	CMPQ       DI, CX
-	JLT        across10
+	JLT        across12
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMINPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -172,7 +201,7 @@ across10:
 	ADDQ       $0x04, AX
 	ADDQ       BX, DX
 	DECQ       SI
-	JNZ        repeat9
+	JNZ        repeat11
 	VZEROUPPER
 	RET
 
@@ -186,7 +215,7 @@ TEXT ·liveMinMaxAVX2(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat11:
+repeat13:
 	VBROADCASTSS (CX), Y0
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Y1
@@ -232,7 +261,7 @@ repeat11:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat11
+	JNZ          repeat13
 	VZEROUPPER
 	RET
 
@@ -247,19 +276,19 @@ TEXT ·joinMinMaxAVX2(SB), NOSPLIT, $16-104
 	IMUL3Q $0x04, DX, DX
 	MOVQ   DX, 8(SP)
 
-columns12:
+columns14:
 	CMPQ 8(SP), $0x00000100
-	JLT  done13
+	JLT  done15
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat14:
+repeat16:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next16
+	JZ      next18
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 	VMOVUPS 64(AX)(SI*1), Y2
@@ -269,7 +298,7 @@ repeat14:
 	VMOVUPS 192(AX)(SI*1), Y6
 	VMOVUPS 224(AX)(SI*1), Y7
 
-visit15:
+visit17:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y8
 	IMUL3Q       $0x00000240, R10, R10
@@ -293,7 +322,7 @@ visit15:
 	VPMAXSD      Y9, Y7, Y7
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit15
+	JNZ          visit17
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 	VMOVUPS      Y2, 64(AX)(SI*1)
@@ -303,36 +332,36 @@ visit15:
 	VMOVUPS      Y6, 192(AX)(SI*1)
 	VMOVUPS      Y7, 224(AX)(SI*1)
 
-next16:
+next18:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat14
+	JNZ  repeat16
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns12
+	JMP  columns14
 
-done13:
-columns17:
+done15:
+columns19:
 	CMPQ 8(SP), $0x00000080
-	JLT  done18
+	JLT  done20
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat19:
+repeat21:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next21
+	JZ      next23
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 	VMOVUPS 64(AX)(SI*1), Y2
 	VMOVUPS 96(AX)(SI*1), Y3
 
-visit20:
+visit22:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y4
 	IMUL3Q       $0x00000240, R10, R10
@@ -348,40 +377,40 @@ visit20:
 	VPMAXSD      Y5, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit20
+	JNZ          visit22
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 	VMOVUPS      Y2, 64(AX)(SI*1)
 	VMOVUPS      Y3, 96(AX)(SI*1)
 
-next21:
+next23:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat19
+	JNZ  repeat21
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns17
+	JMP  columns19
 
-done18:
-columns22:
+done20:
+columns24:
 	CMPQ 8(SP), $0x00000040
-	JLT  done23
+	JLT  done25
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat24:
+repeat26:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next26
+	JZ      next28
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 
-visit25:
+visit27:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y2
 	IMUL3Q       $0x00000240, R10, R10
@@ -393,21 +422,21 @@ visit25:
 	VPMAXSD      Y3, Y1, Y1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit25
+	JNZ          visit27
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 
-next26:
+next28:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat24
+	JNZ  repeat26
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns22
+	JMP  columns24
 
-done23:
+done25:
 	VZEROUPPER
 	RET
 
@@ -426,7 +455,7 @@ TEXT ·liveMaxProductAVX2(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat27:
+repeat29:
 	VBROADCASTSS (CX), Y0
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Y1
@@ -472,7 +501,7 @@ repeat27:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat27
+	JNZ          repeat29
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -493,19 +522,19 @@ TEXT ·joinMaxProductAVX2(SB), NOSPLIT, $32-104
 	IMUL3Q   $0x04, DX, DX
 	MOVQ     DX, 24(SP)
 
-columns28:
+columns30:
 	CMPQ 24(SP), $0x00000100
-	JLT  done29
+	JLT  done31
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat30:
+repeat32:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next32
+	JZ      next34
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 	VMOVUPS 64(AX)(SI*1), Y2
@@ -515,7 +544,7 @@ repeat30:
 	VMOVUPS 192(AX)(SI*1), Y6
 	VMOVUPS 224(AX)(SI*1), Y7
 
-visit31:
+visit33:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y8
 	IMUL3Q       $0x00000240, R10, R10
@@ -539,7 +568,7 @@ visit31:
 	VPMAXSD      Y9, Y7, Y7
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit31
+	JNZ          visit33
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 	VMOVUPS      Y2, 64(AX)(SI*1)
@@ -549,36 +578,36 @@ visit31:
 	VMOVUPS      Y6, 192(AX)(SI*1)
 	VMOVUPS      Y7, 224(AX)(SI*1)
 
-next32:
+next34:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat30
+	JNZ  repeat32
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns28
+	JMP  columns30
 
-done29:
-columns33:
+done31:
+columns35:
 	CMPQ 24(SP), $0x00000080
-	JLT  done34
+	JLT  done36
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat35:
+repeat37:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next37
+	JZ      next39
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 	VMOVUPS 64(AX)(SI*1), Y2
 	VMOVUPS 96(AX)(SI*1), Y3
 
-visit36:
+visit38:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y4
 	IMUL3Q       $0x00000240, R10, R10
@@ -594,40 +623,40 @@ visit36:
 	VPMAXSD      Y5, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit36
+	JNZ          visit38
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 	VMOVUPS      Y2, 64(AX)(SI*1)
 	VMOVUPS      Y3, 96(AX)(SI*1)
 
-next37:
+next39:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat35
+	JNZ  repeat37
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns33
+	JMP  columns35
 
-done34:
-columns38:
+done36:
+columns40:
 	CMPQ 24(SP), $0x00000040
-	JLT  done39
+	JLT  done41
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat40:
+repeat42:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next42
+	JZ      next44
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS 32(AX)(SI*1), Y1
 
-visit41:
+visit43:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y2
 	IMUL3Q       $0x00000240, R10, R10
@@ -639,21 +668,21 @@ visit41:
 	VPMAXSD      Y3, Y1, Y1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit41
+	JNZ          visit43
 	VMOVUPS      Y0, (AX)(SI*1)
 	VMOVUPS      Y1, 32(AX)(SI*1)
 
-next42:
+next44:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat40
+	JNZ  repeat42
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns38
+	JMP  columns40
 
-done39:
+done41:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -673,7 +702,7 @@ TEXT ·liveProductAVX2(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat43:
+repeat45:
 	VMOVUPS   (DX), Y1
 	VMULPS    (AX), Y1, Y2
 	VCMPPS    $0x1e, Y0, Y2, Y3
@@ -717,7 +746,7 @@ repeat43:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat43
+	JNZ       repeat45
 	VLDMXCSR  (SP)
 	VZEROUPPER
 	RET
@@ -740,19 +769,19 @@ TEXT ·joinProductAVX2(SB), NOSPLIT, $32-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 24(SP)
 
-columns44:
+columns46:
 	CMPQ 24(SP), $0x00000080
-	JLT  done45
+	JLT  done47
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat46:
+repeat48:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next48
+	JZ      next50
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
@@ -770,7 +799,7 @@ repeat46:
 	VMAXPS  Y0, Y9, Y9
 	VMAXPS  Y0, Y5, Y5
 
-visit47:
+visit49:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y10
 	IMUL3Q       $0x00000240, R10, R10
@@ -794,7 +823,7 @@ visit47:
 	VMULPS       Y11, Y5, Y5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit47
+	JNZ          visit49
 	VSUBPS       Y6, Y0, Y6
 	VCMPPS       $0x00, Y0, Y2, Y11
 	VBLENDVPS    Y11, Y6, Y2, Y2
@@ -812,30 +841,30 @@ visit47:
 	VBLENDVPS    Y11, Y9, Y5, Y5
 	VMOVUPS      Y5, 96(AX)(SI*1)
 
-next48:
+next50:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat46
+	JNZ  repeat48
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns44
+	JMP  columns46
 
-done45:
-columns49:
+done47:
+columns51:
 	CMPQ 24(SP), $0x00000040
-	JLT  done50
+	JLT  done52
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat51:
+repeat53:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next53
+	JZ      next55
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VSUBPS  Y2, Y0, Y4
@@ -845,7 +874,7 @@ repeat51:
 	VMAXPS  Y0, Y5, Y5
 	VMAXPS  Y0, Y3, Y3
 
-visit52:
+visit54:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y6
 	IMUL3Q       $0x00000240, R10, R10
@@ -861,7 +890,7 @@ visit52:
 	VMULPS       Y7, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit52
+	JNZ          visit54
 	VSUBPS       Y4, Y0, Y4
 	VCMPPS       $0x00, Y0, Y2, Y7
 	VBLENDVPS    Y7, Y4, Y2, Y2
@@ -871,17 +900,17 @@ visit52:
 	VBLENDVPS    Y7, Y5, Y3, Y3
 	VMOVUPS      Y3, 32(AX)(SI*1)
 
-next53:
+next55:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat51
+	JNZ  repeat53
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns49
+	JMP  columns51
 
-done50:
+done52:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -900,7 +929,7 @@ TEXT ·liveLukasiewiczAVX2(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat54:
+repeat56:
 	VMOVUPS   (DX), Y2
 	VADDPS    (AX), Y2, Y3
 	VPMAXSD   Y0, Y3, Y3
@@ -952,7 +981,7 @@ repeat54:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat54
+	JNZ       repeat56
 	VZEROUPPER
 	RET
 
@@ -968,19 +997,19 @@ TEXT ·joinLukasiewiczAVX2(SB), NOSPLIT, $16-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 8(SP)
 
-columns55:
+columns57:
 	CMPQ 8(SP), $0x00000100
-	JLT  done56
+	JLT  done58
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat57:
+repeat59:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next59
+	JZ      next61
 	VMOVUPS (AX)(SI*1), Y1
 	VMOVUPS 32(AX)(SI*1), Y2
 	VMOVUPS 64(AX)(SI*1), Y3
@@ -990,7 +1019,7 @@ repeat57:
 	VMOVUPS 192(AX)(SI*1), Y7
 	VMOVUPS 224(AX)(SI*1), Y8
 
-visit58:
+visit60:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y9
 	IMUL3Q       $0x00000240, R10, R10
@@ -1022,7 +1051,7 @@ visit58:
 	VADDPS       Y10, Y8, Y8
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit58
+	JNZ          visit60
 	VMOVUPS      Y1, (AX)(SI*1)
 	VMOVUPS      Y2, 32(AX)(SI*1)
 	VMOVUPS      Y3, 64(AX)(SI*1)
@@ -1032,36 +1061,36 @@ visit58:
 	VMOVUPS      Y7, 192(AX)(SI*1)
 	VMOVUPS      Y8, 224(AX)(SI*1)
 
-next59:
+next61:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat57
+	JNZ  repeat59
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns55
+	JMP  columns57
 
-done56:
-columns60:
+done58:
+columns62:
 	CMPQ 8(SP), $0x00000080
-	JLT  done61
+	JLT  done63
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat62:
+repeat64:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next64
+	JZ      next66
 	VMOVUPS (AX)(SI*1), Y1
 	VMOVUPS 32(AX)(SI*1), Y2
 	VMOVUPS 64(AX)(SI*1), Y3
 	VMOVUPS 96(AX)(SI*1), Y4
 
-visit63:
+visit65:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y5
 	IMUL3Q       $0x00000240, R10, R10
@@ -1081,40 +1110,40 @@ visit63:
 	VADDPS       Y6, Y4, Y4
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit63
+	JNZ          visit65
 	VMOVUPS      Y1, (AX)(SI*1)
 	VMOVUPS      Y2, 32(AX)(SI*1)
 	VMOVUPS      Y3, 64(AX)(SI*1)
 	VMOVUPS      Y4, 96(AX)(SI*1)
 
-next64:
+next66:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat62
+	JNZ  repeat64
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns60
+	JMP  columns62
 
-done61:
-columns65:
+done63:
+columns67:
 	CMPQ 8(SP), $0x00000040
-	JLT  done66
+	JLT  done68
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat67:
+repeat69:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next69
+	JZ      next71
 	VMOVUPS (AX)(SI*1), Y1
 	VMOVUPS 32(AX)(SI*1), Y2
 
-visit68:
+visit70:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y3
 	IMUL3Q       $0x00000240, R10, R10
@@ -1128,21 +1157,21 @@ visit68:
 	VADDPS       Y4, Y2, Y2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit68
+	JNZ          visit70
 	VMOVUPS      Y1, (AX)(SI*1)
 	VMOVUPS      Y2, 32(AX)(SI*1)
 
-next69:
+next71:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat67
+	JNZ  repeat69
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns65
+	JMP  columns67
 
-done66:
+done68:
 	VZEROUPPER
 	RET
 
@@ -1158,7 +1187,7 @@ TEXT ·liveGodelAVX2(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat70:
+repeat72:
 	VBROADCASTSS (CX), Y2
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Y3
@@ -1220,7 +1249,7 @@ repeat70:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat70
+	JNZ          repeat72
 	VZEROUPPER
 	RET
 
@@ -1243,19 +1272,19 @@ TEXT ·joinGodelAVX2(SB), NOSPLIT, $16-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 8(SP)
 
-columns71:
+columns73:
 	CMPQ 8(SP), $0x00000100
-	JLT  done72
+	JLT  done74
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat73:
+repeat75:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next75
+	JZ      next77
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
@@ -1265,7 +1294,7 @@ repeat73:
 	VMOVUPS 192(AX)(SI*1), Y8
 	VMOVUPS 224(AX)(SI*1), Y9
 
-visit74:
+visit76:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y10
 	IMUL3Q       $0x00000240, R10, R10
@@ -1305,7 +1334,7 @@ visit74:
 	VMAXPS       Y12, Y9, Y9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit74
+	JNZ          visit76
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 	VMOVUPS      Y4, 64(AX)(SI*1)
@@ -1315,36 +1344,36 @@ visit74:
 	VMOVUPS      Y8, 192(AX)(SI*1)
 	VMOVUPS      Y9, 224(AX)(SI*1)
 
-next75:
+next77:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat73
+	JNZ  repeat75
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns71
+	JMP  columns73
 
-done72:
-columns76:
+done74:
+columns78:
 	CMPQ 8(SP), $0x00000080
-	JLT  done77
+	JLT  done79
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat78:
+repeat80:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next80
+	JZ      next82
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
 	VMOVUPS 96(AX)(SI*1), Y5
 
-visit79:
+visit81:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y6
 	IMUL3Q       $0x00000240, R10, R10
@@ -1368,40 +1397,40 @@ visit79:
 	VMAXPS       Y8, Y5, Y5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit79
+	JNZ          visit81
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 	VMOVUPS      Y4, 64(AX)(SI*1)
 	VMOVUPS      Y5, 96(AX)(SI*1)
 
-next80:
+next82:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat78
+	JNZ  repeat80
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns76
+	JMP  columns78
 
-done77:
-columns81:
+done79:
+columns83:
 	CMPQ 8(SP), $0x00000040
-	JLT  done82
+	JLT  done84
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat83:
+repeat85:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next85
+	JZ      next87
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 
-visit84:
+visit86:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y4
 	IMUL3Q       $0x00000240, R10, R10
@@ -1417,21 +1446,21 @@ visit84:
 	VMAXPS       Y6, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit84
+	JNZ          visit86
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 
-next85:
+next87:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat83
+	JNZ  repeat85
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns81
+	JMP  columns83
 
-done82:
+done84:
 	VZEROUPPER
 	RET
 
@@ -1452,7 +1481,7 @@ TEXT ·liveGoguenAVX2(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat86:
+repeat88:
 	VBROADCASTSS (CX), Y2
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Y3
@@ -1538,7 +1567,7 @@ repeat86:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat86
+	JNZ          repeat88
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -1561,19 +1590,19 @@ TEXT ·joinGoguenAVX2(SB), NOSPLIT, $32-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 24(SP)
 
-columns87:
+columns89:
 	CMPQ 24(SP), $0x00000100
-	JLT  done88
+	JLT  done90
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat89:
+repeat91:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next91
+	JZ      next93
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
@@ -1583,7 +1612,7 @@ repeat89:
 	VMOVUPS 192(AX)(SI*1), Y8
 	VMOVUPS 224(AX)(SI*1), Y9
 
-visit90:
+visit92:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y10
 	IMUL3Q       $0x00000240, R10, R10
@@ -1633,7 +1662,7 @@ visit90:
 	VMAXPS       Y12, Y9, Y9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit90
+	JNZ          visit92
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 	VMOVUPS      Y4, 64(AX)(SI*1)
@@ -1643,36 +1672,36 @@ visit90:
 	VMOVUPS      Y8, 192(AX)(SI*1)
 	VMOVUPS      Y9, 224(AX)(SI*1)
 
-next91:
+next93:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat89
+	JNZ  repeat91
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns87
+	JMP  columns89
 
-done88:
-columns92:
+done90:
+columns94:
 	CMPQ 24(SP), $0x00000080
-	JLT  done93
+	JLT  done95
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat94:
+repeat96:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next96
+	JZ      next98
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 	VMOVUPS 64(AX)(SI*1), Y4
 	VMOVUPS 96(AX)(SI*1), Y5
 
-visit95:
+visit97:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y6
 	IMUL3Q       $0x00000240, R10, R10
@@ -1702,40 +1731,40 @@ visit95:
 	VMAXPS       Y8, Y5, Y5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit95
+	JNZ          visit97
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 	VMOVUPS      Y4, 64(AX)(SI*1)
 	VMOVUPS      Y5, 96(AX)(SI*1)
 
-next96:
+next98:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat94
+	JNZ  repeat96
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns92
+	JMP  columns94
 
-done93:
-columns97:
+done95:
+columns99:
 	CMPQ 24(SP), $0x00000040
-	JLT  done98
+	JLT  done100
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat99:
+repeat101:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next101
+	JZ      next103
 	VMOVUPS (AX)(SI*1), Y2
 	VMOVUPS 32(AX)(SI*1), Y3
 
-visit100:
+visit102:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Y4
 	IMUL3Q       $0x00000240, R10, R10
@@ -1755,21 +1784,21 @@ visit100:
 	VMAXPS       Y6, Y3, Y3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit100
+	JNZ          visit102
 	VMOVUPS      Y2, (AX)(SI*1)
 	VMOVUPS      Y3, 32(AX)(SI*1)
 
-next101:
+next103:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat99
+	JNZ  repeat101
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns97
+	JMP  columns99
 
-done98:
+done100:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1784,7 +1813,7 @@ TEXT ·reachKeyAVX2(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat102:
+repeat104:
 	VMOVUPS   (DX), Y2
 	VCMPPS    $0x1d, (AX), Y2, Y3
 	VMOVMSKPS Y3, SI
@@ -1820,7 +1849,7 @@ repeat102:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat102
+	JNZ       repeat104
 	VZEROUPPER
 	RET
 
@@ -1834,7 +1863,7 @@ TEXT ·reachProductAVX2(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat103:
+repeat105:
 	VMOVUPS   (DX), Y2
 	VCMPPS    $0x1d, (AX), Y1, Y3
 	VCMPPS    $0x1e, Y0, Y2, Y4
@@ -1886,7 +1915,7 @@ repeat103:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat103
+	JNZ       repeat105
 	VZEROUPPER
 	RET
 
@@ -1900,7 +1929,7 @@ TEXT ·reachLukasiewiczAVX2(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat104:
+repeat106:
 	VMOVUPS   (DX), Y2
 	VCMPPS    $0x1d, (AX), Y1, Y3
 	VMOVMSKPS Y3, SI
@@ -1936,7 +1965,7 @@ repeat104:
 	ADDQ      $0x08, CX
 	ADDQ      $0x00000100, DX
 	DECQ      BX
-	JNZ       repeat104
+	JNZ       repeat106
 	VZEROUPPER
 	RET
 
@@ -1953,19 +1982,19 @@ TEXT ·pullMinMaxInputsAVX2(SB), NOSPLIT, $16-156
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 8(SP)
 
-columns105:
+columns107:
 	CMPQ 8(SP), $0x00000080
-	JLT  done106
+	JLT  done108
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat107:
+repeat109:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next109
+	JZ      next111
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS 64(AX)(R8*1), Y2
@@ -1975,7 +2004,7 @@ repeat107:
 	VMOVUPS 64(CX)(R8*1), Y6
 	VMOVUPS 96(CX)(R8*1), Y7
 
-visit108:
+visit110:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y8
 	IMUL3Q       $0x00000240, R12, R12
@@ -2006,42 +2035,42 @@ visit108:
 	VADDPS       Y10, Y3, Y3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit108
+	JNZ          visit110
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 	VMOVUPS      Y2, 64(AX)(R8*1)
 	VMOVUPS      Y3, 96(AX)(R8*1)
 
-next109:
+next111:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat107
+	JNZ  repeat109
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns105
+	JMP  columns107
 
-done106:
-columns110:
+done108:
+columns112:
 	CMPQ 8(SP), $0x00000040
-	JLT  done111
+	JLT  done113
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat112:
+repeat114:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next114
+	JZ      next116
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS (CX)(R8*1), Y2
 	VMOVUPS 32(CX)(R8*1), Y3
 
-visit113:
+visit115:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y4
 	IMUL3Q       $0x00000240, R12, R12
@@ -2060,21 +2089,21 @@ visit113:
 	VADDPS       Y6, Y1, Y1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit113
+	JNZ          visit115
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 
-next114:
+next116:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat112
+	JNZ  repeat114
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns110
+	JMP  columns112
 
-done111:
+done113:
 	VZEROUPPER
 	RET
 
@@ -2091,19 +2120,19 @@ TEXT ·pullMinMaxMatrixAVX2(SB), NOSPLIT, $16-156
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 8(SP)
 
-columns115:
+columns117:
 	CMPQ 8(SP), $0x00000080
-	JLT  done116
+	JLT  done118
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat117:
+repeat119:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next119
+	JZ      next121
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS 64(AX)(R8*1), Y2
@@ -2113,7 +2142,7 @@ repeat117:
 	VMOVUPS 64(CX)(R8*1), Y6
 	VMOVUPS 96(CX)(R8*1), Y7
 
-visit118:
+visit120:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y8
 	IMUL3Q       $0x00000240, R12, R12
@@ -2144,42 +2173,42 @@ visit118:
 	VADDPS       Y10, Y3, Y3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit118
+	JNZ          visit120
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 	VMOVUPS      Y2, 64(AX)(R8*1)
 	VMOVUPS      Y3, 96(AX)(R8*1)
 
-next119:
+next121:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat117
+	JNZ  repeat119
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns115
+	JMP  columns117
 
-done116:
-columns120:
+done118:
+columns122:
 	CMPQ 8(SP), $0x00000040
-	JLT  done121
+	JLT  done123
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat122:
+repeat124:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next124
+	JZ      next126
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS (CX)(R8*1), Y2
 	VMOVUPS 32(CX)(R8*1), Y3
 
-visit123:
+visit125:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y4
 	IMUL3Q       $0x00000240, R12, R12
@@ -2198,21 +2227,21 @@ visit123:
 	VADDPS       Y6, Y1, Y1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit123
+	JNZ          visit125
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 
-next124:
+next126:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat122
+	JNZ  repeat124
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns120
+	JMP  columns122
 
-done121:
+done123:
 	VZEROUPPER
 	RET
 
@@ -2234,19 +2263,19 @@ TEXT ·pullMaxProductAVX2(SB), NOSPLIT, $32-156
 	IMUL3Q   $0x04, SI, SI
 	MOVQ     SI, 24(SP)
 
-columns125:
+columns127:
 	CMPQ 24(SP), $0x00000080
-	JLT  done126
+	JLT  done128
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat127:
+repeat129:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next129
+	JZ      next131
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS 64(AX)(R8*1), Y2
@@ -2256,7 +2285,7 @@ repeat127:
 	VMOVUPS 64(CX)(R8*1), Y6
 	VMOVUPS 96(CX)(R8*1), Y7
 
-visit128:
+visit130:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y8
 	IMUL3Q       $0x00000240, R12, R12
@@ -2283,42 +2312,42 @@ visit128:
 	VFMADD231PS  Y11, Y8, Y3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit128
+	JNZ          visit130
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 	VMOVUPS      Y2, 64(AX)(R8*1)
 	VMOVUPS      Y3, 96(AX)(R8*1)
 
-next129:
+next131:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat127
+	JNZ  repeat129
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns125
+	JMP  columns127
 
-done126:
-columns130:
+done128:
+columns132:
 	CMPQ 24(SP), $0x00000040
-	JLT  done131
+	JLT  done133
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat132:
+repeat134:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next134
+	JZ      next136
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	VMOVUPS (CX)(R8*1), Y2
 	VMOVUPS 32(CX)(R8*1), Y3
 
-visit133:
+visit135:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y4
 	IMUL3Q       $0x00000240, R12, R12
@@ -2335,21 +2364,21 @@ visit133:
 	VFMADD231PS  Y7, Y4, Y1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit133
+	JNZ          visit135
 	VMOVUPS      Y0, (AX)(R8*1)
 	VMOVUPS      Y1, 32(AX)(R8*1)
 
-next134:
+next136:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat132
+	JNZ  repeat134
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns130
+	JMP  columns132
 
-done131:
+done133:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2375,19 +2404,19 @@ TEXT ·pullProductAVX2(SB), NOSPLIT, $32-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 24(SP)
 
-columns135:
+columns137:
 	CMPQ 24(SP), $0x00000080
-	JLT  done136
+	JLT  done138
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat137:
+repeat139:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next139
+	JZ      next141
 	VMOVUPS (AX)(R8*1), Y3
 	VMOVUPS 32(AX)(R8*1), Y4
 	VMOVUPS 64(AX)(R8*1), Y5
@@ -2397,7 +2426,7 @@ repeat137:
 	VMOVUPS 64(CX)(R8*1), Y9
 	VMOVUPS 96(CX)(R8*1), Y10
 
-visit138:
+visit140:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y11
 	IMUL3Q       $0x00000240, R12, R12
@@ -2440,42 +2469,42 @@ visit138:
 	VFMADD231PS  Y13, Y12, Y6
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit138
+	JNZ          visit140
 	VMOVUPS      Y3, (AX)(R8*1)
 	VMOVUPS      Y4, 32(AX)(R8*1)
 	VMOVUPS      Y5, 64(AX)(R8*1)
 	VMOVUPS      Y6, 96(AX)(R8*1)
 
-next139:
+next141:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat137
+	JNZ  repeat139
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns135
+	JMP  columns137
 
-done136:
-columns140:
+done138:
+columns142:
 	CMPQ 24(SP), $0x00000040
-	JLT  done141
+	JLT  done143
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat142:
+repeat144:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next144
+	JZ      next146
 	VMOVUPS (AX)(R8*1), Y3
 	VMOVUPS 32(AX)(R8*1), Y4
 	VMOVUPS (CX)(R8*1), Y5
 	VMOVUPS 32(CX)(R8*1), Y6
 
-visit143:
+visit145:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y7
 	IMUL3Q       $0x00000240, R12, R12
@@ -2500,21 +2529,21 @@ visit143:
 	VFMADD231PS  Y9, Y8, Y4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit143
+	JNZ          visit145
 	VMOVUPS      Y3, (AX)(R8*1)
 	VMOVUPS      Y4, 32(AX)(R8*1)
 
-next144:
+next146:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat142
+	JNZ  repeat144
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns140
+	JMP  columns142
 
-done141:
+done143:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2534,19 +2563,19 @@ TEXT ·pullLukasiewiczAVX2(SB), NOSPLIT, $16-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 8(SP)
 
-columns145:
+columns147:
 	CMPQ 8(SP), $0x00000080
-	JLT  done146
+	JLT  done148
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat147:
+repeat149:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next149
+	JZ      next151
 	VMOVUPS (AX)(R8*1), Y2
 	VMOVUPS 32(AX)(R8*1), Y3
 	VMOVUPS 64(AX)(R8*1), Y4
@@ -2556,7 +2585,7 @@ repeat147:
 	VMOVUPS 64(CX)(R8*1), Y8
 	VMOVUPS 96(CX)(R8*1), Y9
 
-visit148:
+visit150:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y10
 	IMUL3Q       $0x00000240, R12, R12
@@ -2591,42 +2620,42 @@ visit148:
 	VADDPS       Y12, Y5, Y5
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit148
+	JNZ          visit150
 	VMOVUPS      Y2, (AX)(R8*1)
 	VMOVUPS      Y3, 32(AX)(R8*1)
 	VMOVUPS      Y4, 64(AX)(R8*1)
 	VMOVUPS      Y5, 96(AX)(R8*1)
 
-next149:
+next151:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat147
+	JNZ  repeat149
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns145
+	JMP  columns147
 
-done146:
-columns150:
+done148:
+columns152:
 	CMPQ 8(SP), $0x00000040
-	JLT  done151
+	JLT  done153
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat152:
+repeat154:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next154
+	JZ      next156
 	VMOVUPS (AX)(R8*1), Y2
 	VMOVUPS 32(AX)(R8*1), Y3
 	VMOVUPS (CX)(R8*1), Y4
 	VMOVUPS 32(CX)(R8*1), Y5
 
-visit153:
+visit155:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y6
 	IMUL3Q       $0x00000240, R12, R12
@@ -2647,21 +2676,21 @@ visit153:
 	VADDPS       Y8, Y3, Y3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit153
+	JNZ          visit155
 	VMOVUPS      Y2, (AX)(R8*1)
 	VMOVUPS      Y3, 32(AX)(R8*1)
 
-next154:
+next156:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat152
+	JNZ  repeat154
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns150
+	JMP  columns152
 
-done151:
+done153:
 	VZEROUPPER
 	RET
 
@@ -2679,19 +2708,19 @@ TEXT ·directMinMaxAVX2(SB), NOSPLIT, $16-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 8(SP)
 
-columns155:
+columns157:
 	CMPQ 8(SP), $0x00000080
-	JLT  done156
+	JLT  done158
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat157:
+repeat159:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next159
+	JZ      next161
 	VMOVUPS (AX)(R8*1), Y1
 	VMOVUPS 32(AX)(R8*1), Y2
 	VMOVUPS 64(AX)(R8*1), Y3
@@ -2701,7 +2730,7 @@ repeat157:
 	VMOVUPS 64(CX)(R8*1), Y7
 	VMOVUPS 96(CX)(R8*1), Y8
 
-visit158:
+visit160:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y9
 	IMUL3Q       $0x00000240, R12, R12
@@ -2740,42 +2769,42 @@ visit158:
 	VADDPS       Y12, Y4, Y4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit158
+	JNZ          visit160
 	VMOVUPS      Y1, (AX)(R8*1)
 	VMOVUPS      Y2, 32(AX)(R8*1)
 	VMOVUPS      Y3, 64(AX)(R8*1)
 	VMOVUPS      Y4, 96(AX)(R8*1)
 
-next159:
+next161:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat157
+	JNZ  repeat159
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns155
+	JMP  columns157
 
-done156:
-columns160:
+done158:
+columns162:
 	CMPQ 8(SP), $0x00000040
-	JLT  done161
+	JLT  done163
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat162:
+repeat164:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next164
+	JZ      next166
 	VMOVUPS (AX)(R8*1), Y1
 	VMOVUPS 32(AX)(R8*1), Y2
 	VMOVUPS (CX)(R8*1), Y3
 	VMOVUPS 32(CX)(R8*1), Y4
 
-visit163:
+visit165:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y5
 	IMUL3Q       $0x00000240, R12, R12
@@ -2798,21 +2827,21 @@ visit163:
 	VADDPS       Y8, Y2, Y2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit163
+	JNZ          visit165
 	VMOVUPS      Y1, (AX)(R8*1)
 	VMOVUPS      Y2, 32(AX)(R8*1)
 
-next164:
+next166:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat162
+	JNZ  repeat164
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns160
+	JMP  columns162
 
-done161:
+done163:
 	VZEROUPPER
 	RET
 
@@ -2835,19 +2864,19 @@ TEXT ·directMaxProductAVX2(SB), NOSPLIT, $32-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 24(SP)
 
-columns165:
+columns167:
 	CMPQ 24(SP), $0x00000080
-	JLT  done166
+	JLT  done168
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat167:
+repeat169:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next169
+	JZ      next171
 	VMOVUPS (AX)(R8*1), Y1
 	VMOVUPS 32(AX)(R8*1), Y2
 	VMOVUPS 64(AX)(R8*1), Y3
@@ -2857,7 +2886,7 @@ repeat167:
 	VMOVUPS 64(CX)(R8*1), Y7
 	VMOVUPS 96(CX)(R8*1), Y8
 
-visit168:
+visit170:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y9
 	IMUL3Q       $0x00000240, R12, R12
@@ -2896,42 +2925,42 @@ visit168:
 	VFMADD231PS  Y12, Y9, Y4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit168
+	JNZ          visit170
 	VMOVUPS      Y1, (AX)(R8*1)
 	VMOVUPS      Y2, 32(AX)(R8*1)
 	VMOVUPS      Y3, 64(AX)(R8*1)
 	VMOVUPS      Y4, 96(AX)(R8*1)
 
-next169:
+next171:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat167
+	JNZ  repeat169
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns165
+	JMP  columns167
 
-done166:
-columns170:
+done168:
+columns172:
 	CMPQ 24(SP), $0x00000040
-	JLT  done171
+	JLT  done173
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat172:
+repeat174:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next174
+	JZ      next176
 	VMOVUPS (AX)(R8*1), Y1
 	VMOVUPS 32(AX)(R8*1), Y2
 	VMOVUPS (CX)(R8*1), Y3
 	VMOVUPS 32(CX)(R8*1), Y4
 
-visit173:
+visit175:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Y5
 	IMUL3Q       $0x00000240, R12, R12
@@ -2954,22 +2983,51 @@ visit173:
 	VFMADD231PS  Y8, Y5, Y2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit173
+	JNZ          visit175
 	VMOVUPS      Y1, (AX)(R8*1)
 	VMOVUPS      Y2, 32(AX)(R8*1)
 
-next174:
+next176:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat172
+	JNZ  repeat174
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns170
+	JMP  columns172
 
-done171:
+done173:
 	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func copyTileAVX512(dst Tile, src Tile, rows int, cols int)
+// Requires: AVX, AVX512F
+TEXT ·copyTileAVX512(SB), NOSPLIT, $0-80
+	MOVQ   cols+72(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   dst_Data_base+0(FP), CX
+	MOVQ   dst_Pitch+24(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   src_Data_base+32(FP), BX
+	MOVQ   src_Pitch+56(FP), SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   rows+64(FP), DI
+
+repeat177:
+	XORQ R8, R8
+
+across178:
+	VMOVUPS (BX)(R8*1), Z0
+	VMOVUPS Z0, (CX)(R8*1)
+	ADDQ    $0x40, R8
+	CMPQ    R8, AX
+	JLT     across178
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	DECQ    DI
+	JNZ     repeat177
 	VZEROUPPER
 	RET
 
@@ -2990,10 +3048,10 @@ TEXT ·lineAVX512(SB), NOSPLIT, $0-96
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         rows+64(FP), DI
 
-repeat175:
+repeat179:
 	XORQ R8, R8
 
-across176:
+across180:
 	VMOVUPS     (BX)(R8*1), Z4
 	VFMADD213PS Z1, Z0, Z4
 	VMAXPS      Z2, Z4, Z4
@@ -3001,11 +3059,11 @@ across176:
 	VMOVUPS     Z4, (CX)(R8*1)
 	ADDQ        $0x40, R8
 	CMPQ        R8, AX
-	JLT         across176
+	JLT         across180
 	ADDQ        DX, CX
 	ADDQ        SI, BX
 	DECQ        DI
-	JNZ         repeat175
+	JNZ         repeat179
 	VZEROUPPER
 	RET
 
@@ -3020,18 +3078,18 @@ TEXT ·mirrorAVX512(SB), NOSPLIT, $0-48
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         rows+32(FP), BX
 
-repeat177:
+repeat181:
 	XORQ SI, SI
 
-across178:
+across182:
 	VPSUBD  (CX)(SI*1), Z0, Z1
 	VMOVUPS Z1, (CX)(SI*1)
 	ADDQ    $0x40, SI
 	CMPQ    SI, AX
-	JLT     across178
+	JLT     across182
 	ADDQ    DX, CX
 	DECQ    BX
-	JNZ     repeat177
+	JNZ     repeat181
 	VZEROUPPER
 	RET
 
@@ -3050,21 +3108,21 @@ TEXT ·silenceAVX512(SB), NOSPLIT, $0-80
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         rows+64(FP), DI
 
-repeat179:
+repeat183:
 	XORQ R8, R8
 
-across180:
+across184:
 	VMOVUPS (CX)(R8*1), Z2
 	VCMPPS  $0x00, (BX)(R8*1), Z0, K1
 	VMOVAPS Z1, K1, Z2
 	VMOVUPS Z2, (CX)(R8*1)
 	ADDQ    $0x40, R8
 	CMPQ    R8, AX
-	JLT     across180
+	JLT     across184
 	ADDQ    DX, CX
 	ADDQ    SI, BX
 	DECQ    DI
-	JNZ     repeat179
+	JNZ     repeat183
 	VZEROUPPER
 	RET
 
@@ -3079,15 +3137,15 @@ TEXT ·topsAVX512(SB), NOSPLIT, $0-72
 	IMUL3Q $0x04, BX, BX
 	MOVQ   rows+56(FP), SI
 
-repeat181:
+repeat185:
 	VMOVUPS (DX), Z0
 	XORQ    DI, DI
 
-across182:
+across186:
 	VMAXPS     (DX)(DI*1), Z0, Z0
 	ADDQ       $0x40, DI
 	CMPQ       DI, CX
-	JLT        across182
+	JLT        across186
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -3100,7 +3158,7 @@ across182:
 	ADDQ       $0x04, AX
 	ADDQ       BX, DX
 	DECQ       SI
-	JNZ        repeat181
+	JNZ        repeat185
 	VZEROUPPER
 	RET
 
@@ -3115,15 +3173,15 @@ TEXT ·floorsAVX512(SB), NOSPLIT, $0-72
 	IMUL3Q $0x04, BX, BX
 	MOVQ   rows+56(FP), SI
 
-repeat183:
+repeat187:
 	VMOVUPS (DX), Z0
 	XORQ    DI, DI
 
-across184:
+across188:
 	VMINPS     (DX)(DI*1), Z0, Z0
 	ADDQ       $0x40, DI
 	CMPQ       DI, CX
-	JLT        across184
+	JLT        across188
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMINPS     Z1, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -3136,7 +3194,7 @@ across184:
 	ADDQ       $0x04, AX
 	ADDQ       BX, DX
 	DECQ       SI
-	JNZ        repeat183
+	JNZ        repeat187
 	VZEROUPPER
 	RET
 
@@ -3150,7 +3208,7 @@ TEXT ·liveMinMaxAVX512(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat185:
+repeat189:
 	VBROADCASTSS (CX), Z0
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Z1
@@ -3172,7 +3230,7 @@ repeat185:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat185
+	JNZ          repeat189
 	VZEROUPPER
 	RET
 
@@ -3187,19 +3245,19 @@ TEXT ·joinMinMaxAVX512(SB), NOSPLIT, $16-104
 	IMUL3Q $0x04, DX, DX
 	MOVQ   DX, 8(SP)
 
-columns186:
+columns190:
 	CMPQ 8(SP), $0x00000200
-	JLT  done187
+	JLT  done191
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat188:
+repeat192:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next190
+	JZ      next194
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 	VMOVUPS 128(AX)(SI*1), Z2
@@ -3209,7 +3267,7 @@ repeat188:
 	VMOVUPS 384(AX)(SI*1), Z6
 	VMOVUPS 448(AX)(SI*1), Z7
 
-visit189:
+visit193:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z8
 	IMUL3Q       $0x00000240, R10, R10
@@ -3233,7 +3291,7 @@ visit189:
 	VPMAXSD      Z9, Z7, Z7
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit189
+	JNZ          visit193
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 	VMOVUPS      Z2, 128(AX)(SI*1)
@@ -3243,36 +3301,36 @@ visit189:
 	VMOVUPS      Z6, 384(AX)(SI*1)
 	VMOVUPS      Z7, 448(AX)(SI*1)
 
-next190:
+next194:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat188
+	JNZ  repeat192
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns186
+	JMP  columns190
 
-done187:
-columns191:
+done191:
+columns195:
 	CMPQ 8(SP), $0x00000100
-	JLT  done192
+	JLT  done196
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat193:
+repeat197:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next195
+	JZ      next199
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 	VMOVUPS 128(AX)(SI*1), Z2
 	VMOVUPS 192(AX)(SI*1), Z3
 
-visit194:
+visit198:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -3288,40 +3346,40 @@ visit194:
 	VPMAXSD      Z5, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit194
+	JNZ          visit198
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 	VMOVUPS      Z2, 128(AX)(SI*1)
 	VMOVUPS      Z3, 192(AX)(SI*1)
 
-next195:
+next199:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat193
+	JNZ  repeat197
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns191
+	JMP  columns195
 
-done192:
-columns196:
+done196:
+columns200:
 	CMPQ 8(SP), $0x00000080
-	JLT  done197
+	JLT  done201
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat198:
+repeat202:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next200
+	JZ      next204
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 
-visit199:
+visit203:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z2
 	IMUL3Q       $0x00000240, R10, R10
@@ -3333,37 +3391,37 @@ visit199:
 	VPMAXSD      Z3, Z1, Z1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit199
+	JNZ          visit203
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 
-next200:
+next204:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat198
+	JNZ  repeat202
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns196
+	JMP  columns200
 
-done197:
-columns201:
+done201:
+columns205:
 	CMPQ 8(SP), $0x00000040
-	JLT  done202
+	JLT  done206
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat203:
+repeat207:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next205
+	JZ      next209
 	VMOVUPS (AX)(SI*1), Z0
 
-visit204:
+visit208:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z1
 	IMUL3Q       $0x00000240, R10, R10
@@ -3373,20 +3431,20 @@ visit204:
 	VPMAXSD      Z2, Z0, Z0
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit204
+	JNZ          visit208
 	VMOVUPS      Z0, (AX)(SI*1)
 
-next205:
+next209:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat203
+	JNZ  repeat207
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns201
+	JMP  columns205
 
-done202:
+done206:
 	VZEROUPPER
 	RET
 
@@ -3405,7 +3463,7 @@ TEXT ·liveMaxProductAVX512(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat206:
+repeat210:
 	VBROADCASTSS (CX), Z0
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Z1
@@ -3427,7 +3485,7 @@ repeat206:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat206
+	JNZ          repeat210
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -3448,19 +3506,19 @@ TEXT ·joinMaxProductAVX512(SB), NOSPLIT, $32-104
 	IMUL3Q   $0x04, DX, DX
 	MOVQ     DX, 24(SP)
 
-columns207:
+columns211:
 	CMPQ 24(SP), $0x00000200
-	JLT  done208
+	JLT  done212
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat209:
+repeat213:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next211
+	JZ      next215
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 	VMOVUPS 128(AX)(SI*1), Z2
@@ -3470,7 +3528,7 @@ repeat209:
 	VMOVUPS 384(AX)(SI*1), Z6
 	VMOVUPS 448(AX)(SI*1), Z7
 
-visit210:
+visit214:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z8
 	IMUL3Q       $0x00000240, R10, R10
@@ -3494,7 +3552,7 @@ visit210:
 	VPMAXSD      Z9, Z7, Z7
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit210
+	JNZ          visit214
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 	VMOVUPS      Z2, 128(AX)(SI*1)
@@ -3504,36 +3562,36 @@ visit210:
 	VMOVUPS      Z6, 384(AX)(SI*1)
 	VMOVUPS      Z7, 448(AX)(SI*1)
 
-next211:
+next215:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat209
+	JNZ  repeat213
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns207
+	JMP  columns211
 
-done208:
-columns212:
+done212:
+columns216:
 	CMPQ 24(SP), $0x00000100
-	JLT  done213
+	JLT  done217
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat214:
+repeat218:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next216
+	JZ      next220
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 	VMOVUPS 128(AX)(SI*1), Z2
 	VMOVUPS 192(AX)(SI*1), Z3
 
-visit215:
+visit219:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -3549,40 +3607,40 @@ visit215:
 	VPMAXSD      Z5, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit215
+	JNZ          visit219
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 	VMOVUPS      Z2, 128(AX)(SI*1)
 	VMOVUPS      Z3, 192(AX)(SI*1)
 
-next216:
+next220:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat214
+	JNZ  repeat218
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns212
+	JMP  columns216
 
-done213:
-columns217:
+done217:
+columns221:
 	CMPQ 24(SP), $0x00000080
-	JLT  done218
+	JLT  done222
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat219:
+repeat223:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next221
+	JZ      next225
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS 64(AX)(SI*1), Z1
 
-visit220:
+visit224:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z2
 	IMUL3Q       $0x00000240, R10, R10
@@ -3594,37 +3652,37 @@ visit220:
 	VPMAXSD      Z3, Z1, Z1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit220
+	JNZ          visit224
 	VMOVUPS      Z0, (AX)(SI*1)
 	VMOVUPS      Z1, 64(AX)(SI*1)
 
-next221:
+next225:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat219
+	JNZ  repeat223
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns217
+	JMP  columns221
 
-done218:
-columns222:
+done222:
+columns226:
 	CMPQ 24(SP), $0x00000040
-	JLT  done223
+	JLT  done227
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat224:
+repeat228:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next226
+	JZ      next230
 	VMOVUPS (AX)(SI*1), Z0
 
-visit225:
+visit229:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z1
 	IMUL3Q       $0x00000240, R10, R10
@@ -3634,20 +3692,20 @@ visit225:
 	VPMAXSD      Z2, Z0, Z0
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit225
+	JNZ          visit229
 	VMOVUPS      Z0, (AX)(SI*1)
 
-next226:
+next230:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat224
+	JNZ  repeat228
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns222
+	JMP  columns226
 
-done223:
+done227:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3667,7 +3725,7 @@ TEXT ·liveProductAVX512(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat227:
+repeat231:
 	VMOVUPS  (DX), Z1
 	VMULPS   (AX), Z1, Z2
 	VCMPPS   $0x1e, Z0, Z2, K1
@@ -3687,7 +3745,7 @@ repeat227:
 	ADDQ     $0x08, CX
 	ADDQ     $0x00000100, DX
 	DECQ     BX
-	JNZ      repeat227
+	JNZ      repeat231
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3710,19 +3768,19 @@ TEXT ·joinProductAVX512(SB), NOSPLIT, $32-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 24(SP)
 
-columns228:
+columns232:
 	CMPQ 24(SP), $0x00000200
-	JLT  done229
+	JLT  done233
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat230:
+repeat234:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next232
+	JZ      next236
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
@@ -3756,7 +3814,7 @@ repeat230:
 	VMAXPS  Z0, Z17, Z17
 	VMAXPS  Z0, Z9, Z9
 
-visit231:
+visit235:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z18
 	IMUL3Q       $0x00000240, R10, R10
@@ -3796,7 +3854,7 @@ visit231:
 	VMULPS       Z19, Z9, Z9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit231
+	JNZ          visit235
 	VSUBPS       Z10, Z0, Z10
 	VCMPPS       $0x00, Z0, Z2, K1
 	VMOVAPS      Z10, K1, Z2
@@ -3830,30 +3888,30 @@ visit231:
 	VMOVAPS      Z17, K1, Z9
 	VMOVUPS      Z9, 448(AX)(SI*1)
 
-next232:
+next236:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat230
+	JNZ  repeat234
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns228
+	JMP  columns232
 
-done229:
-columns233:
+done233:
+columns237:
 	CMPQ 24(SP), $0x00000100
-	JLT  done234
+	JLT  done238
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat235:
+repeat239:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next237
+	JZ      next241
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
@@ -3871,7 +3929,7 @@ repeat235:
 	VMAXPS  Z0, Z9, Z9
 	VMAXPS  Z0, Z5, Z5
 
-visit236:
+visit240:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z10
 	IMUL3Q       $0x00000240, R10, R10
@@ -3895,7 +3953,7 @@ visit236:
 	VMULPS       Z11, Z5, Z5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit236
+	JNZ          visit240
 	VSUBPS       Z6, Z0, Z6
 	VCMPPS       $0x00, Z0, Z2, K1
 	VMOVAPS      Z6, K1, Z2
@@ -3913,30 +3971,30 @@ visit236:
 	VMOVAPS      Z9, K1, Z5
 	VMOVUPS      Z5, 192(AX)(SI*1)
 
-next237:
+next241:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat235
+	JNZ  repeat239
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns233
+	JMP  columns237
 
-done234:
-columns238:
+done238:
+columns242:
 	CMPQ 24(SP), $0x00000080
-	JLT  done239
+	JLT  done243
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat240:
+repeat244:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next242
+	JZ      next246
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VSUBPS  Z2, Z0, Z4
@@ -3946,7 +4004,7 @@ repeat240:
 	VMAXPS  Z0, Z5, Z5
 	VMAXPS  Z0, Z3, Z3
 
-visit241:
+visit245:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z6
 	IMUL3Q       $0x00000240, R10, R10
@@ -3962,7 +4020,7 @@ visit241:
 	VMULPS       Z7, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit241
+	JNZ          visit245
 	VSUBPS       Z4, Z0, Z4
 	VCMPPS       $0x00, Z0, Z2, K1
 	VMOVAPS      Z4, K1, Z2
@@ -3972,36 +4030,36 @@ visit241:
 	VMOVAPS      Z5, K1, Z3
 	VMOVUPS      Z3, 64(AX)(SI*1)
 
-next242:
+next246:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat240
+	JNZ  repeat244
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns238
+	JMP  columns242
 
-done239:
-columns243:
+done243:
+columns247:
 	CMPQ 24(SP), $0x00000040
-	JLT  done244
+	JLT  done248
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat245:
+repeat249:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next247
+	JZ      next251
 	VMOVUPS (AX)(SI*1), Z2
 	VSUBPS  Z2, Z0, Z3
 	VMAXPS  Z0, Z3, Z3
 	VMAXPS  Z0, Z2, Z2
 
-visit246:
+visit250:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -4013,23 +4071,23 @@ visit246:
 	VMULPS       Z5, Z2, Z2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit246
+	JNZ          visit250
 	VSUBPS       Z3, Z0, Z3
 	VCMPPS       $0x00, Z0, Z2, K1
 	VMOVAPS      Z3, K1, Z2
 	VMOVUPS      Z2, (AX)(SI*1)
 
-next247:
+next251:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat245
+	JNZ  repeat249
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns243
+	JMP  columns247
 
-done244:
+done248:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4045,7 +4103,7 @@ TEXT ·liveLukasiewiczAVX512(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat248:
+repeat252:
 	VMOVUPS (DX), Z2
 	VADDPS  (AX), Z2, Z3
 	VPMAXSD Z0, Z3, Z3
@@ -4069,7 +4127,7 @@ repeat248:
 	ADDQ    $0x08, CX
 	ADDQ    $0x00000100, DX
 	DECQ    BX
-	JNZ     repeat248
+	JNZ     repeat252
 	VZEROUPPER
 	RET
 
@@ -4085,19 +4143,19 @@ TEXT ·joinLukasiewiczAVX512(SB), NOSPLIT, $16-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 8(SP)
 
-columns249:
+columns253:
 	CMPQ 8(SP), $0x00000200
-	JLT  done250
+	JLT  done254
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat251:
+repeat255:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next253
+	JZ      next257
 	VMOVUPS (AX)(SI*1), Z1
 	VMOVUPS 64(AX)(SI*1), Z2
 	VMOVUPS 128(AX)(SI*1), Z3
@@ -4107,7 +4165,7 @@ repeat251:
 	VMOVUPS 384(AX)(SI*1), Z7
 	VMOVUPS 448(AX)(SI*1), Z8
 
-visit252:
+visit256:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z9
 	IMUL3Q       $0x00000240, R10, R10
@@ -4139,7 +4197,7 @@ visit252:
 	VADDPS       Z10, Z8, Z8
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit252
+	JNZ          visit256
 	VMOVUPS      Z1, (AX)(SI*1)
 	VMOVUPS      Z2, 64(AX)(SI*1)
 	VMOVUPS      Z3, 128(AX)(SI*1)
@@ -4149,36 +4207,36 @@ visit252:
 	VMOVUPS      Z7, 384(AX)(SI*1)
 	VMOVUPS      Z8, 448(AX)(SI*1)
 
-next253:
+next257:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat251
+	JNZ  repeat255
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns249
+	JMP  columns253
 
-done250:
-columns254:
+done254:
+columns258:
 	CMPQ 8(SP), $0x00000100
-	JLT  done255
+	JLT  done259
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat256:
+repeat260:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next258
+	JZ      next262
 	VMOVUPS (AX)(SI*1), Z1
 	VMOVUPS 64(AX)(SI*1), Z2
 	VMOVUPS 128(AX)(SI*1), Z3
 	VMOVUPS 192(AX)(SI*1), Z4
 
-visit257:
+visit261:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z5
 	IMUL3Q       $0x00000240, R10, R10
@@ -4198,40 +4256,40 @@ visit257:
 	VADDPS       Z6, Z4, Z4
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit257
+	JNZ          visit261
 	VMOVUPS      Z1, (AX)(SI*1)
 	VMOVUPS      Z2, 64(AX)(SI*1)
 	VMOVUPS      Z3, 128(AX)(SI*1)
 	VMOVUPS      Z4, 192(AX)(SI*1)
 
-next258:
+next262:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat256
+	JNZ  repeat260
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns254
+	JMP  columns258
 
-done255:
-columns259:
+done259:
+columns263:
 	CMPQ 8(SP), $0x00000080
-	JLT  done260
+	JLT  done264
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat261:
+repeat265:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next263
+	JZ      next267
 	VMOVUPS (AX)(SI*1), Z1
 	VMOVUPS 64(AX)(SI*1), Z2
 
-visit262:
+visit266:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z3
 	IMUL3Q       $0x00000240, R10, R10
@@ -4245,37 +4303,37 @@ visit262:
 	VADDPS       Z4, Z2, Z2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit262
+	JNZ          visit266
 	VMOVUPS      Z1, (AX)(SI*1)
 	VMOVUPS      Z2, 64(AX)(SI*1)
 
-next263:
+next267:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat261
+	JNZ  repeat265
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns259
+	JMP  columns263
 
-done260:
-columns264:
+done264:
+columns268:
 	CMPQ 8(SP), $0x00000040
-	JLT  done265
+	JLT  done269
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat266:
+repeat270:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next268
+	JZ      next272
 	VMOVUPS (AX)(SI*1), Z1
 
-visit267:
+visit271:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z2
 	IMUL3Q       $0x00000240, R10, R10
@@ -4286,20 +4344,20 @@ visit267:
 	VADDPS       Z3, Z1, Z1
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit267
+	JNZ          visit271
 	VMOVUPS      Z1, (AX)(SI*1)
 
-next268:
+next272:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat266
+	JNZ  repeat270
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns264
+	JMP  columns268
 
-done265:
+done269:
 	VZEROUPPER
 	RET
 
@@ -4315,7 +4373,7 @@ TEXT ·liveGodelAVX512(SB), NOSPLIT, $0-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat269:
+repeat273:
 	VBROADCASTSS (CX), Z2
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Z3
@@ -4345,7 +4403,7 @@ repeat269:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat269
+	JNZ          repeat273
 	VZEROUPPER
 	RET
 
@@ -4362,19 +4420,19 @@ TEXT ·joinGodelAVX512(SB), NOSPLIT, $16-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 8(SP)
 
-columns270:
+columns274:
 	CMPQ 8(SP), $0x00000200
-	JLT  done271
+	JLT  done275
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat272:
+repeat276:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next274
+	JZ      next278
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
@@ -4384,7 +4442,7 @@ repeat272:
 	VMOVUPS 384(AX)(SI*1), Z8
 	VMOVUPS 448(AX)(SI*1), Z9
 
-visit273:
+visit277:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z10
 	IMUL3Q       $0x00000240, R10, R10
@@ -4424,7 +4482,7 @@ visit273:
 	VMAXPS       Z12, Z9, Z9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit273
+	JNZ          visit277
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 	VMOVUPS      Z4, 128(AX)(SI*1)
@@ -4434,36 +4492,36 @@ visit273:
 	VMOVUPS      Z8, 384(AX)(SI*1)
 	VMOVUPS      Z9, 448(AX)(SI*1)
 
-next274:
+next278:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat272
+	JNZ  repeat276
 	ADDQ $0x00000200, (SP)
 	SUBQ $0x00000200, 8(SP)
-	JMP  columns270
+	JMP  columns274
 
-done271:
-columns275:
+done275:
+columns279:
 	CMPQ 8(SP), $0x00000100
-	JLT  done276
+	JLT  done280
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat277:
+repeat281:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next279
+	JZ      next283
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
 	VMOVUPS 192(AX)(SI*1), Z5
 
-visit278:
+visit282:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z6
 	IMUL3Q       $0x00000240, R10, R10
@@ -4487,40 +4545,40 @@ visit278:
 	VMAXPS       Z8, Z5, Z5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit278
+	JNZ          visit282
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 	VMOVUPS      Z4, 128(AX)(SI*1)
 	VMOVUPS      Z5, 192(AX)(SI*1)
 
-next279:
+next283:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat277
+	JNZ  repeat281
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns275
+	JMP  columns279
 
-done276:
-columns280:
+done280:
+columns284:
 	CMPQ 8(SP), $0x00000080
-	JLT  done281
+	JLT  done285
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat282:
+repeat286:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next284
+	JZ      next288
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 
-visit283:
+visit287:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -4536,37 +4594,37 @@ visit283:
 	VMAXPS       Z6, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit283
+	JNZ          visit287
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 
-next284:
+next288:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat282
+	JNZ  repeat286
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns280
+	JMP  columns284
 
-done281:
-columns285:
+done285:
+columns289:
 	CMPQ 8(SP), $0x00000040
-	JLT  done286
+	JLT  done290
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ (SP), SI
 	MOVQ (SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat287:
+repeat291:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next289
+	JZ      next293
 	VMOVUPS (AX)(SI*1), Z2
 
-visit288:
+visit292:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z3
 	IMUL3Q       $0x00000240, R10, R10
@@ -4578,20 +4636,20 @@ visit288:
 	VMAXPS       Z5, Z2, Z2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit288
+	JNZ          visit292
 	VMOVUPS      Z2, (AX)(SI*1)
 
-next289:
+next293:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat287
+	JNZ  repeat291
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns285
+	JMP  columns289
 
-done286:
+done290:
 	VZEROUPPER
 	RET
 
@@ -4612,7 +4670,7 @@ TEXT ·liveGoguenAVX512(SB), NOSPLIT, $16-96
 	MOVQ         scalars_base+24(FP), BX
 	MOVQ         live_len+8(FP), SI
 
-repeat290:
+repeat294:
 	VBROADCASTSS (CX), Z2
 	ADDQ         $0x04, CX
 	VMOVUPS      (BX), Z3
@@ -4654,7 +4712,7 @@ repeat290:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000100, BX
 	DECQ         SI
-	JNZ          repeat290
+	JNZ          repeat294
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -4677,19 +4735,19 @@ TEXT ·joinGoguenAVX512(SB), NOSPLIT, $32-104
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         DX, 24(SP)
 
-columns291:
+columns295:
 	CMPQ 24(SP), $0x00000200
-	JLT  done292
+	JLT  done296
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat293:
+repeat297:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next295
+	JZ      next299
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
@@ -4699,7 +4757,7 @@ repeat293:
 	VMOVUPS 384(AX)(SI*1), Z8
 	VMOVUPS 448(AX)(SI*1), Z9
 
-visit294:
+visit298:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z10
 	IMUL3Q       $0x00000240, R10, R10
@@ -4749,7 +4807,7 @@ visit294:
 	VMAXPS       Z12, Z9, Z9
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit294
+	JNZ          visit298
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 	VMOVUPS      Z4, 128(AX)(SI*1)
@@ -4759,36 +4817,36 @@ visit294:
 	VMOVUPS      Z8, 384(AX)(SI*1)
 	VMOVUPS      Z9, 448(AX)(SI*1)
 
-next295:
+next299:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat293
+	JNZ  repeat297
 	ADDQ $0x00000200, 16(SP)
 	SUBQ $0x00000200, 24(SP)
-	JMP  columns291
+	JMP  columns295
 
-done292:
-columns296:
+done296:
+columns300:
 	CMPQ 24(SP), $0x00000100
-	JLT  done297
+	JLT  done301
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat298:
+repeat302:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next300
+	JZ      next304
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 	VMOVUPS 128(AX)(SI*1), Z4
 	VMOVUPS 192(AX)(SI*1), Z5
 
-visit299:
+visit303:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z6
 	IMUL3Q       $0x00000240, R10, R10
@@ -4818,40 +4876,40 @@ visit299:
 	VMAXPS       Z8, Z5, Z5
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit299
+	JNZ          visit303
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 	VMOVUPS      Z4, 128(AX)(SI*1)
 	VMOVUPS      Z5, 192(AX)(SI*1)
 
-next300:
+next304:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat298
+	JNZ  repeat302
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns296
+	JMP  columns300
 
-done297:
-columns301:
+done301:
+columns305:
 	CMPQ 24(SP), $0x00000080
-	JLT  done302
+	JLT  done306
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat303:
+repeat307:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next305
+	JZ      next309
 	VMOVUPS (AX)(SI*1), Z2
 	VMOVUPS 64(AX)(SI*1), Z3
 
-visit304:
+visit308:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z4
 	IMUL3Q       $0x00000240, R10, R10
@@ -4871,37 +4929,37 @@ visit304:
 	VMAXPS       Z6, Z3, Z3
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit304
+	JNZ          visit308
 	VMOVUPS      Z2, (AX)(SI*1)
 	VMOVUPS      Z3, 64(AX)(SI*1)
 
-next305:
+next309:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat303
+	JNZ  repeat307
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns301
+	JMP  columns305
 
-done302:
-columns306:
+done306:
+columns310:
 	CMPQ 24(SP), $0x00000040
-	JLT  done307
+	JLT  done311
 	MOVQ live_base+72(FP), DX
 	MOVQ scalars_base+24(FP), BX
 	MOVQ 16(SP), SI
 	MOVQ 16(SP), DI
 	MOVQ live_len+80(FP), R8
 
-repeat308:
+repeat312:
 	MOVQ    (DX), R9
 	TESTQ   R9, R9
-	JZ      next310
+	JZ      next314
 	VMOVUPS (AX)(SI*1), Z2
 
-visit309:
+visit313:
 	TZCNTQ       R9, R10
 	VBROADCASTSS (BX)(R10*4), Z3
 	IMUL3Q       $0x00000240, R10, R10
@@ -4916,20 +4974,20 @@ visit309:
 	VMAXPS       Z5, Z2, Z2
 	LEAQ         -1(R9), R10
 	ANDQ         R10, R9
-	JNZ          visit309
+	JNZ          visit313
 	VMOVUPS      Z2, (AX)(SI*1)
 
-next310:
+next314:
 	ADDQ $0x08, DX
 	ADDQ $0x00000100, BX
 	ADDQ $0x00000240, SI
 	DECQ R8
-	JNZ  repeat308
+	JNZ  repeat312
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns306
+	JMP  columns310
 
-done307:
+done311:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4944,7 +5002,7 @@ TEXT ·reachKeyAVX512(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat311:
+repeat315:
 	VMOVUPS (DX), Z2
 	VCMPPS  $0x1d, (AX), Z2, K1
 	KMOVW   K1, (CX)
@@ -4960,7 +5018,7 @@ repeat311:
 	ADDQ    $0x08, CX
 	ADDQ    $0x00000100, DX
 	DECQ    BX
-	JNZ     repeat311
+	JNZ     repeat315
 	VZEROUPPER
 	RET
 
@@ -4974,7 +5032,7 @@ TEXT ·reachProductAVX512(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat312:
+repeat316:
 	VMOVUPS (DX), Z2
 	VCMPPS  $0x1d, (AX), Z1, K1
 	VCMPPS  $0x1e, Z0, Z2, K1, K1
@@ -4994,7 +5052,7 @@ repeat312:
 	ADDQ    $0x08, CX
 	ADDQ    $0x00000100, DX
 	DECQ    BX
-	JNZ     repeat312
+	JNZ     repeat316
 	VZEROUPPER
 	RET
 
@@ -5008,7 +5066,7 @@ TEXT ·reachLukasiewiczAVX512(SB), NOSPLIT, $0-72
 	MOVQ         scalars_base+24(FP), DX
 	MOVQ         live_len+8(FP), BX
 
-repeat313:
+repeat317:
 	VMOVUPS (DX), Z2
 	VCMPPS  $0x1d, (AX), Z1, K1
 	KMOVW   K1, (CX)
@@ -5024,7 +5082,7 @@ repeat313:
 	ADDQ    $0x08, CX
 	ADDQ    $0x00000100, DX
 	DECQ    BX
-	JNZ     repeat313
+	JNZ     repeat317
 	VZEROUPPER
 	RET
 
@@ -5041,109 +5099,19 @@ TEXT ·pullMinMaxInputsAVX512(SB), NOSPLIT, $16-156
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 8(SP)
 
-columns314:
-	CMPQ 8(SP), $0x00000200
-	JLT  done315
-	MOVQ live_base+120(FP), SI
-	MOVQ scalars_base+48(FP), DI
-	MOVQ (SP), R8
-	MOVQ (SP), R9
-	MOVQ live_len+128(FP), R10
-
-repeat316:
-	MOVQ    (SI), R11
-	TESTQ   R11, R11
-	JZ      next318
-	VMOVUPS (AX)(R8*1), Z0
-	VMOVUPS 64(AX)(R8*1), Z1
-	VMOVUPS 128(AX)(R8*1), Z2
-	VMOVUPS 192(AX)(R8*1), Z3
-	VMOVUPS 256(AX)(R8*1), Z4
-	VMOVUPS 320(AX)(R8*1), Z5
-	VMOVUPS 384(AX)(R8*1), Z6
-	VMOVUPS 448(AX)(R8*1), Z7
-	VMOVUPS (CX)(R8*1), Z8
-	VMOVUPS 64(CX)(R8*1), Z9
-	VMOVUPS 128(CX)(R8*1), Z10
-	VMOVUPS 192(CX)(R8*1), Z11
-	VMOVUPS 256(CX)(R8*1), Z12
-	VMOVUPS 320(CX)(R8*1), Z13
-	VMOVUPS 384(CX)(R8*1), Z14
-	VMOVUPS 448(CX)(R8*1), Z15
-
-visit317:
-	TZCNTQ       R11, R12
-	VBROADCASTSS (DI)(R12*4), Z16
-	IMUL3Q       $0x00000240, R12, R12
-	ADDQ         R9, R12
-	VMOVUPS      (DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z8, K1
-	VCMPPS       $0x1e, Z17, Z16, K1, K1
-	VADDPS       (BX)(R12*1), Z0, K1, Z0
-	VMOVUPS      64(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z9, K1
-	VCMPPS       $0x1e, Z17, Z16, K1, K1
-	VADDPS       64(BX)(R12*1), Z1, K1, Z1
-	VMOVUPS      128(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z10, K1
-	VCMPPS       $0x1e, Z17, Z16, K1, K1
-	VADDPS       128(BX)(R12*1), Z2, K1, Z2
-	VMOVUPS      192(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z11, K1
-	VCMPPS       $0x1e, Z17, Z16, K1, K1
-	VADDPS       192(BX)(R12*1), Z3, K1, Z3
-	VMOVUPS      256(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z12, K1
-	VCMPPS       $0x1e, Z17, Z16, K1, K1
-	VADDPS       256(BX)(R12*1), Z4, K1, Z4
-	VMOVUPS      320(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z13, K1
-	VCMPPS       $0x1e, Z17, Z16, K1, K1
-	VADDPS       320(BX)(R12*1), Z5, K1, Z5
-	VMOVUPS      384(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z14, K1
-	VCMPPS       $0x1e, Z17, Z16, K1, K1
-	VADDPS       384(BX)(R12*1), Z6, K1, Z6
-	VMOVUPS      448(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z15, K1
-	VCMPPS       $0x1e, Z17, Z16, K1, K1
-	VADDPS       448(BX)(R12*1), Z7, K1, Z7
-	LEAQ         -1(R11), R12
-	ANDQ         R12, R11
-	JNZ          visit317
-	VMOVUPS      Z0, (AX)(R8*1)
-	VMOVUPS      Z1, 64(AX)(R8*1)
-	VMOVUPS      Z2, 128(AX)(R8*1)
-	VMOVUPS      Z3, 192(AX)(R8*1)
-	VMOVUPS      Z4, 256(AX)(R8*1)
-	VMOVUPS      Z5, 320(AX)(R8*1)
-	VMOVUPS      Z6, 384(AX)(R8*1)
-	VMOVUPS      Z7, 448(AX)(R8*1)
-
-next318:
-	ADDQ $0x08, SI
-	ADDQ $0x00000100, DI
-	ADDQ $0x00000240, R8
-	DECQ R10
-	JNZ  repeat316
-	ADDQ $0x00000200, (SP)
-	SUBQ $0x00000200, 8(SP)
-	JMP  columns314
-
-done315:
-columns319:
+columns318:
 	CMPQ 8(SP), $0x00000100
-	JLT  done320
+	JLT  done319
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat321:
+repeat320:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next323
+	JZ      next322
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5153,7 +5121,7 @@ repeat321:
 	VMOVUPS 128(CX)(R8*1), Z6
 	VMOVUPS 192(CX)(R8*1), Z7
 
-visit322:
+visit321:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z8
 	IMUL3Q       $0x00000240, R12, R12
@@ -5176,42 +5144,42 @@ visit322:
 	VADDPS       192(BX)(R12*1), Z3, K1, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit322
+	JNZ          visit321
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
 	VMOVUPS      Z3, 192(AX)(R8*1)
 
-next323:
+next322:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat321
+	JNZ  repeat320
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns319
+	JMP  columns318
 
-done320:
-columns324:
+done319:
+columns323:
 	CMPQ 8(SP), $0x00000080
-	JLT  done325
+	JLT  done324
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat326:
+repeat325:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next328
+	JZ      next327
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 	VMOVUPS 64(CX)(R8*1), Z3
 
-visit327:
+visit326:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z4
 	IMUL3Q       $0x00000240, R12, R12
@@ -5226,38 +5194,38 @@ visit327:
 	VADDPS       64(BX)(R12*1), Z1, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit327
+	JNZ          visit326
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 
-next328:
+next327:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat326
+	JNZ  repeat325
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns324
+	JMP  columns323
 
-done325:
-columns329:
+done324:
+columns328:
 	CMPQ 8(SP), $0x00000040
-	JLT  done330
+	JLT  done329
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat331:
+repeat330:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next333
+	JZ      next332
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS (CX)(R8*1), Z1
 
-visit332:
+visit331:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z2
 	IMUL3Q       $0x00000240, R12, R12
@@ -5268,20 +5236,20 @@ visit332:
 	VADDPS       (BX)(R12*1), Z0, K1, Z0
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit332
+	JNZ          visit331
 	VMOVUPS      Z0, (AX)(R8*1)
 
-next333:
+next332:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat331
+	JNZ  repeat330
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns329
+	JMP  columns328
 
-done330:
+done329:
 	VZEROUPPER
 	RET
 
@@ -5298,109 +5266,19 @@ TEXT ·pullMinMaxMatrixAVX512(SB), NOSPLIT, $16-156
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 8(SP)
 
-columns334:
-	CMPQ 8(SP), $0x00000200
-	JLT  done335
-	MOVQ live_base+120(FP), SI
-	MOVQ scalars_base+48(FP), DI
-	MOVQ (SP), R8
-	MOVQ (SP), R9
-	MOVQ live_len+128(FP), R10
-
-repeat336:
-	MOVQ    (SI), R11
-	TESTQ   R11, R11
-	JZ      next338
-	VMOVUPS (AX)(R8*1), Z0
-	VMOVUPS 64(AX)(R8*1), Z1
-	VMOVUPS 128(AX)(R8*1), Z2
-	VMOVUPS 192(AX)(R8*1), Z3
-	VMOVUPS 256(AX)(R8*1), Z4
-	VMOVUPS 320(AX)(R8*1), Z5
-	VMOVUPS 384(AX)(R8*1), Z6
-	VMOVUPS 448(AX)(R8*1), Z7
-	VMOVUPS (CX)(R8*1), Z8
-	VMOVUPS 64(CX)(R8*1), Z9
-	VMOVUPS 128(CX)(R8*1), Z10
-	VMOVUPS 192(CX)(R8*1), Z11
-	VMOVUPS 256(CX)(R8*1), Z12
-	VMOVUPS 320(CX)(R8*1), Z13
-	VMOVUPS 384(CX)(R8*1), Z14
-	VMOVUPS 448(CX)(R8*1), Z15
-
-visit337:
-	TZCNTQ       R11, R12
-	VBROADCASTSS (DI)(R12*4), Z16
-	IMUL3Q       $0x00000240, R12, R12
-	ADDQ         R9, R12
-	VMOVUPS      (DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z8, K1
-	VCMPPS       $0x1d, Z17, Z16, K1, K1
-	VADDPS       (BX)(R12*1), Z0, K1, Z0
-	VMOVUPS      64(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z9, K1
-	VCMPPS       $0x1d, Z17, Z16, K1, K1
-	VADDPS       64(BX)(R12*1), Z1, K1, Z1
-	VMOVUPS      128(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z10, K1
-	VCMPPS       $0x1d, Z17, Z16, K1, K1
-	VADDPS       128(BX)(R12*1), Z2, K1, Z2
-	VMOVUPS      192(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z11, K1
-	VCMPPS       $0x1d, Z17, Z16, K1, K1
-	VADDPS       192(BX)(R12*1), Z3, K1, Z3
-	VMOVUPS      256(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z12, K1
-	VCMPPS       $0x1d, Z17, Z16, K1, K1
-	VADDPS       256(BX)(R12*1), Z4, K1, Z4
-	VMOVUPS      320(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z13, K1
-	VCMPPS       $0x1d, Z17, Z16, K1, K1
-	VADDPS       320(BX)(R12*1), Z5, K1, Z5
-	VMOVUPS      384(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z14, K1
-	VCMPPS       $0x1d, Z17, Z16, K1, K1
-	VADDPS       384(BX)(R12*1), Z6, K1, Z6
-	VMOVUPS      448(DX)(R12*1), Z17
-	VCMPPS       $0x00, Z17, Z15, K1
-	VCMPPS       $0x1d, Z17, Z16, K1, K1
-	VADDPS       448(BX)(R12*1), Z7, K1, Z7
-	LEAQ         -1(R11), R12
-	ANDQ         R12, R11
-	JNZ          visit337
-	VMOVUPS      Z0, (AX)(R8*1)
-	VMOVUPS      Z1, 64(AX)(R8*1)
-	VMOVUPS      Z2, 128(AX)(R8*1)
-	VMOVUPS      Z3, 192(AX)(R8*1)
-	VMOVUPS      Z4, 256(AX)(R8*1)
-	VMOVUPS      Z5, 320(AX)(R8*1)
-	VMOVUPS      Z6, 384(AX)(R8*1)
-	VMOVUPS      Z7, 448(AX)(R8*1)
-
-next338:
-	ADDQ $0x08, SI
-	ADDQ $0x00000100, DI
-	ADDQ $0x00000240, R8
-	DECQ R10
-	JNZ  repeat336
-	ADDQ $0x00000200, (SP)
-	SUBQ $0x00000200, 8(SP)
-	JMP  columns334
-
-done335:
-columns339:
+columns333:
 	CMPQ 8(SP), $0x00000100
-	JLT  done340
+	JLT  done334
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat341:
+repeat335:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next343
+	JZ      next337
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5410,7 +5288,7 @@ repeat341:
 	VMOVUPS 128(CX)(R8*1), Z6
 	VMOVUPS 192(CX)(R8*1), Z7
 
-visit342:
+visit336:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z8
 	IMUL3Q       $0x00000240, R12, R12
@@ -5433,42 +5311,42 @@ visit342:
 	VADDPS       192(BX)(R12*1), Z3, K1, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit342
+	JNZ          visit336
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
 	VMOVUPS      Z3, 192(AX)(R8*1)
 
-next343:
+next337:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat341
+	JNZ  repeat335
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns339
+	JMP  columns333
 
-done340:
-columns344:
+done334:
+columns338:
 	CMPQ 8(SP), $0x00000080
-	JLT  done345
+	JLT  done339
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat346:
+repeat340:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next348
+	JZ      next342
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 	VMOVUPS 64(CX)(R8*1), Z3
 
-visit347:
+visit341:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z4
 	IMUL3Q       $0x00000240, R12, R12
@@ -5483,38 +5361,38 @@ visit347:
 	VADDPS       64(BX)(R12*1), Z1, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit347
+	JNZ          visit341
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 
-next348:
+next342:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat346
+	JNZ  repeat340
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns344
+	JMP  columns338
 
-done345:
-columns349:
+done339:
+columns343:
 	CMPQ 8(SP), $0x00000040
-	JLT  done350
+	JLT  done344
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat351:
+repeat345:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next353
+	JZ      next347
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS (CX)(R8*1), Z1
 
-visit352:
+visit346:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z2
 	IMUL3Q       $0x00000240, R12, R12
@@ -5525,20 +5403,20 @@ visit352:
 	VADDPS       (BX)(R12*1), Z0, K1, Z0
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit352
+	JNZ          visit346
 	VMOVUPS      Z0, (AX)(R8*1)
 
-next353:
+next347:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat351
+	JNZ  repeat345
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns349
+	JMP  columns343
 
-done350:
+done344:
 	VZEROUPPER
 	RET
 
@@ -5560,109 +5438,19 @@ TEXT ·pullMaxProductAVX512(SB), NOSPLIT, $32-156
 	IMUL3Q   $0x04, SI, SI
 	MOVQ     SI, 24(SP)
 
-columns354:
-	CMPQ 24(SP), $0x00000200
-	JLT  done355
-	MOVQ live_base+120(FP), SI
-	MOVQ scalars_base+48(FP), DI
-	MOVQ 16(SP), R8
-	MOVQ 16(SP), R9
-	MOVQ live_len+128(FP), R10
-
-repeat356:
-	MOVQ    (SI), R11
-	TESTQ   R11, R11
-	JZ      next358
-	VMOVUPS (AX)(R8*1), Z0
-	VMOVUPS 64(AX)(R8*1), Z1
-	VMOVUPS 128(AX)(R8*1), Z2
-	VMOVUPS 192(AX)(R8*1), Z3
-	VMOVUPS 256(AX)(R8*1), Z4
-	VMOVUPS 320(AX)(R8*1), Z5
-	VMOVUPS 384(AX)(R8*1), Z6
-	VMOVUPS 448(AX)(R8*1), Z7
-	VMOVUPS (CX)(R8*1), Z8
-	VMOVUPS 64(CX)(R8*1), Z9
-	VMOVUPS 128(CX)(R8*1), Z10
-	VMOVUPS 192(CX)(R8*1), Z11
-	VMOVUPS 256(CX)(R8*1), Z12
-	VMOVUPS 320(CX)(R8*1), Z13
-	VMOVUPS 384(CX)(R8*1), Z14
-	VMOVUPS 448(CX)(R8*1), Z15
-
-visit357:
-	TZCNTQ       R11, R12
-	VBROADCASTSS (DI)(R12*4), Z16
-	IMUL3Q       $0x00000240, R12, R12
-	ADDQ         R9, R12
-	VMOVUPS      (DX)(R12*1), Z17
-	VMULPS       Z16, Z8, Z18
-	VCMPPS       $0x00, Z17, Z18, K1
-	VFMADD231PS  (BX)(R12*1), Z16, K1, Z0
-	VMOVUPS      64(DX)(R12*1), Z17
-	VMULPS       Z16, Z9, Z18
-	VCMPPS       $0x00, Z17, Z18, K1
-	VFMADD231PS  64(BX)(R12*1), Z16, K1, Z1
-	VMOVUPS      128(DX)(R12*1), Z17
-	VMULPS       Z16, Z10, Z18
-	VCMPPS       $0x00, Z17, Z18, K1
-	VFMADD231PS  128(BX)(R12*1), Z16, K1, Z2
-	VMOVUPS      192(DX)(R12*1), Z17
-	VMULPS       Z16, Z11, Z18
-	VCMPPS       $0x00, Z17, Z18, K1
-	VFMADD231PS  192(BX)(R12*1), Z16, K1, Z3
-	VMOVUPS      256(DX)(R12*1), Z17
-	VMULPS       Z16, Z12, Z18
-	VCMPPS       $0x00, Z17, Z18, K1
-	VFMADD231PS  256(BX)(R12*1), Z16, K1, Z4
-	VMOVUPS      320(DX)(R12*1), Z17
-	VMULPS       Z16, Z13, Z18
-	VCMPPS       $0x00, Z17, Z18, K1
-	VFMADD231PS  320(BX)(R12*1), Z16, K1, Z5
-	VMOVUPS      384(DX)(R12*1), Z17
-	VMULPS       Z16, Z14, Z18
-	VCMPPS       $0x00, Z17, Z18, K1
-	VFMADD231PS  384(BX)(R12*1), Z16, K1, Z6
-	VMOVUPS      448(DX)(R12*1), Z17
-	VMULPS       Z16, Z15, Z18
-	VCMPPS       $0x00, Z17, Z18, K1
-	VFMADD231PS  448(BX)(R12*1), Z16, K1, Z7
-	LEAQ         -1(R11), R12
-	ANDQ         R12, R11
-	JNZ          visit357
-	VMOVUPS      Z0, (AX)(R8*1)
-	VMOVUPS      Z1, 64(AX)(R8*1)
-	VMOVUPS      Z2, 128(AX)(R8*1)
-	VMOVUPS      Z3, 192(AX)(R8*1)
-	VMOVUPS      Z4, 256(AX)(R8*1)
-	VMOVUPS      Z5, 320(AX)(R8*1)
-	VMOVUPS      Z6, 384(AX)(R8*1)
-	VMOVUPS      Z7, 448(AX)(R8*1)
-
-next358:
-	ADDQ $0x08, SI
-	ADDQ $0x00000100, DI
-	ADDQ $0x00000240, R8
-	DECQ R10
-	JNZ  repeat356
-	ADDQ $0x00000200, 16(SP)
-	SUBQ $0x00000200, 24(SP)
-	JMP  columns354
-
-done355:
-columns359:
+columns348:
 	CMPQ 24(SP), $0x00000100
-	JLT  done360
+	JLT  done349
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat361:
+repeat350:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next363
+	JZ      next352
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS 128(AX)(R8*1), Z2
@@ -5672,7 +5460,7 @@ repeat361:
 	VMOVUPS 128(CX)(R8*1), Z6
 	VMOVUPS 192(CX)(R8*1), Z7
 
-visit362:
+visit351:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z8
 	IMUL3Q       $0x00000240, R12, R12
@@ -5695,42 +5483,42 @@ visit362:
 	VFMADD231PS  192(BX)(R12*1), Z8, K1, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit362
+	JNZ          visit351
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 	VMOVUPS      Z2, 128(AX)(R8*1)
 	VMOVUPS      Z3, 192(AX)(R8*1)
 
-next363:
+next352:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat361
+	JNZ  repeat350
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns359
+	JMP  columns348
 
-done360:
-columns364:
+done349:
+columns353:
 	CMPQ 24(SP), $0x00000080
-	JLT  done365
+	JLT  done354
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat366:
+repeat355:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next368
+	JZ      next357
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 	VMOVUPS 64(CX)(R8*1), Z3
 
-visit367:
+visit356:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z4
 	IMUL3Q       $0x00000240, R12, R12
@@ -5745,38 +5533,38 @@ visit367:
 	VFMADD231PS  64(BX)(R12*1), Z4, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit367
+	JNZ          visit356
 	VMOVUPS      Z0, (AX)(R8*1)
 	VMOVUPS      Z1, 64(AX)(R8*1)
 
-next368:
+next357:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat366
+	JNZ  repeat355
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns364
+	JMP  columns353
 
-done365:
-columns369:
+done354:
+columns358:
 	CMPQ 24(SP), $0x00000040
-	JLT  done370
+	JLT  done359
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat371:
+repeat360:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next373
+	JZ      next362
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS (CX)(R8*1), Z1
 
-visit372:
+visit361:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z2
 	IMUL3Q       $0x00000240, R12, R12
@@ -5787,20 +5575,20 @@ visit372:
 	VFMADD231PS  (BX)(R12*1), Z2, K1, Z0
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit372
+	JNZ          visit361
 	VMOVUPS      Z0, (AX)(R8*1)
 
-next373:
+next362:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat371
+	JNZ  repeat360
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns369
+	JMP  columns358
 
-done370:
+done359:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5826,149 +5614,19 @@ TEXT ·pullProductAVX512(SB), NOSPLIT, $32-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 24(SP)
 
-columns374:
-	CMPQ 24(SP), $0x00000200
-	JLT  done375
-	MOVQ live_base+120(FP), SI
-	MOVQ scalars_base+48(FP), DI
-	MOVQ 16(SP), R8
-	MOVQ 16(SP), R9
-	MOVQ live_len+128(FP), R10
-
-repeat376:
-	MOVQ    (SI), R11
-	TESTQ   R11, R11
-	JZ      next378
-	VMOVUPS (AX)(R8*1), Z3
-	VMOVUPS 64(AX)(R8*1), Z4
-	VMOVUPS 128(AX)(R8*1), Z5
-	VMOVUPS 192(AX)(R8*1), Z6
-	VMOVUPS 256(AX)(R8*1), Z7
-	VMOVUPS 320(AX)(R8*1), Z8
-	VMOVUPS 384(AX)(R8*1), Z9
-	VMOVUPS 448(AX)(R8*1), Z10
-	VMOVUPS (CX)(R8*1), Z11
-	VMOVUPS 64(CX)(R8*1), Z12
-	VMOVUPS 128(CX)(R8*1), Z13
-	VMOVUPS 192(CX)(R8*1), Z14
-	VMOVUPS 256(CX)(R8*1), Z15
-	VMOVUPS 320(CX)(R8*1), Z16
-	VMOVUPS 384(CX)(R8*1), Z17
-	VMOVUPS 448(CX)(R8*1), Z18
-
-visit377:
-	TZCNTQ       R11, R12
-	VBROADCASTSS (DI)(R12*4), Z19
-	IMUL3Q       $0x00000240, R12, R12
-	ADDQ         R9, R12
-	VMOVUPS      (DX)(R12*1), Z20
-	VMOVAPS      Z11, Z21
-	VFNMADD213PS Z1, Z19, Z21
-	VCMPPS       $0x00, Z0, Z21, K1
-	VMOVAPS      Z2, K1, Z21
-	VDIVPS       Z21, Z20, Z20
-	VMAXPS       Z0, Z20, Z20
-	VMULPS       (BX)(R12*1), Z19, Z21
-	VFMADD231PS  Z21, Z20, Z3
-	VMOVUPS      64(DX)(R12*1), Z20
-	VMOVAPS      Z12, Z21
-	VFNMADD213PS Z1, Z19, Z21
-	VCMPPS       $0x00, Z0, Z21, K1
-	VMOVAPS      Z2, K1, Z21
-	VDIVPS       Z21, Z20, Z20
-	VMAXPS       Z0, Z20, Z20
-	VMULPS       64(BX)(R12*1), Z19, Z21
-	VFMADD231PS  Z21, Z20, Z4
-	VMOVUPS      128(DX)(R12*1), Z20
-	VMOVAPS      Z13, Z21
-	VFNMADD213PS Z1, Z19, Z21
-	VCMPPS       $0x00, Z0, Z21, K1
-	VMOVAPS      Z2, K1, Z21
-	VDIVPS       Z21, Z20, Z20
-	VMAXPS       Z0, Z20, Z20
-	VMULPS       128(BX)(R12*1), Z19, Z21
-	VFMADD231PS  Z21, Z20, Z5
-	VMOVUPS      192(DX)(R12*1), Z20
-	VMOVAPS      Z14, Z21
-	VFNMADD213PS Z1, Z19, Z21
-	VCMPPS       $0x00, Z0, Z21, K1
-	VMOVAPS      Z2, K1, Z21
-	VDIVPS       Z21, Z20, Z20
-	VMAXPS       Z0, Z20, Z20
-	VMULPS       192(BX)(R12*1), Z19, Z21
-	VFMADD231PS  Z21, Z20, Z6
-	VMOVUPS      256(DX)(R12*1), Z20
-	VMOVAPS      Z15, Z21
-	VFNMADD213PS Z1, Z19, Z21
-	VCMPPS       $0x00, Z0, Z21, K1
-	VMOVAPS      Z2, K1, Z21
-	VDIVPS       Z21, Z20, Z20
-	VMAXPS       Z0, Z20, Z20
-	VMULPS       256(BX)(R12*1), Z19, Z21
-	VFMADD231PS  Z21, Z20, Z7
-	VMOVUPS      320(DX)(R12*1), Z20
-	VMOVAPS      Z16, Z21
-	VFNMADD213PS Z1, Z19, Z21
-	VCMPPS       $0x00, Z0, Z21, K1
-	VMOVAPS      Z2, K1, Z21
-	VDIVPS       Z21, Z20, Z20
-	VMAXPS       Z0, Z20, Z20
-	VMULPS       320(BX)(R12*1), Z19, Z21
-	VFMADD231PS  Z21, Z20, Z8
-	VMOVUPS      384(DX)(R12*1), Z20
-	VMOVAPS      Z17, Z21
-	VFNMADD213PS Z1, Z19, Z21
-	VCMPPS       $0x00, Z0, Z21, K1
-	VMOVAPS      Z2, K1, Z21
-	VDIVPS       Z21, Z20, Z20
-	VMAXPS       Z0, Z20, Z20
-	VMULPS       384(BX)(R12*1), Z19, Z21
-	VFMADD231PS  Z21, Z20, Z9
-	VMOVUPS      448(DX)(R12*1), Z20
-	VMOVAPS      Z18, Z21
-	VFNMADD213PS Z1, Z19, Z21
-	VCMPPS       $0x00, Z0, Z21, K1
-	VMOVAPS      Z2, K1, Z21
-	VDIVPS       Z21, Z20, Z20
-	VMAXPS       Z0, Z20, Z20
-	VMULPS       448(BX)(R12*1), Z19, Z21
-	VFMADD231PS  Z21, Z20, Z10
-	LEAQ         -1(R11), R12
-	ANDQ         R12, R11
-	JNZ          visit377
-	VMOVUPS      Z3, (AX)(R8*1)
-	VMOVUPS      Z4, 64(AX)(R8*1)
-	VMOVUPS      Z5, 128(AX)(R8*1)
-	VMOVUPS      Z6, 192(AX)(R8*1)
-	VMOVUPS      Z7, 256(AX)(R8*1)
-	VMOVUPS      Z8, 320(AX)(R8*1)
-	VMOVUPS      Z9, 384(AX)(R8*1)
-	VMOVUPS      Z10, 448(AX)(R8*1)
-
-next378:
-	ADDQ $0x08, SI
-	ADDQ $0x00000100, DI
-	ADDQ $0x00000240, R8
-	DECQ R10
-	JNZ  repeat376
-	ADDQ $0x00000200, 16(SP)
-	SUBQ $0x00000200, 24(SP)
-	JMP  columns374
-
-done375:
-columns379:
+columns363:
 	CMPQ 24(SP), $0x00000100
-	JLT  done380
+	JLT  done364
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat381:
+repeat365:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next383
+	JZ      next367
 	VMOVUPS (AX)(R8*1), Z3
 	VMOVUPS 64(AX)(R8*1), Z4
 	VMOVUPS 128(AX)(R8*1), Z5
@@ -5978,7 +5636,7 @@ repeat381:
 	VMOVUPS 128(CX)(R8*1), Z9
 	VMOVUPS 192(CX)(R8*1), Z10
 
-visit382:
+visit366:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z11
 	IMUL3Q       $0x00000240, R12, R12
@@ -6021,42 +5679,42 @@ visit382:
 	VFMADD231PS  Z13, Z12, Z6
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit382
+	JNZ          visit366
 	VMOVUPS      Z3, (AX)(R8*1)
 	VMOVUPS      Z4, 64(AX)(R8*1)
 	VMOVUPS      Z5, 128(AX)(R8*1)
 	VMOVUPS      Z6, 192(AX)(R8*1)
 
-next383:
+next367:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat381
+	JNZ  repeat365
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns379
+	JMP  columns363
 
-done380:
-columns384:
+done364:
+columns368:
 	CMPQ 24(SP), $0x00000080
-	JLT  done385
+	JLT  done369
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat386:
+repeat370:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next388
+	JZ      next372
 	VMOVUPS (AX)(R8*1), Z3
 	VMOVUPS 64(AX)(R8*1), Z4
 	VMOVUPS (CX)(R8*1), Z5
 	VMOVUPS 64(CX)(R8*1), Z6
 
-visit387:
+visit371:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z7
 	IMUL3Q       $0x00000240, R12, R12
@@ -6081,38 +5739,38 @@ visit387:
 	VFMADD231PS  Z9, Z8, Z4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit387
+	JNZ          visit371
 	VMOVUPS      Z3, (AX)(R8*1)
 	VMOVUPS      Z4, 64(AX)(R8*1)
 
-next388:
+next372:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat386
+	JNZ  repeat370
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns384
+	JMP  columns368
 
-done385:
-columns389:
+done369:
+columns373:
 	CMPQ 24(SP), $0x00000040
-	JLT  done390
+	JLT  done374
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat391:
+repeat375:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next393
+	JZ      next377
 	VMOVUPS (AX)(R8*1), Z3
 	VMOVUPS (CX)(R8*1), Z4
 
-visit392:
+visit376:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z5
 	IMUL3Q       $0x00000240, R12, R12
@@ -6128,20 +5786,20 @@ visit392:
 	VFMADD231PS  Z7, Z6, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit392
+	JNZ          visit376
 	VMOVUPS      Z3, (AX)(R8*1)
 
-next393:
+next377:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat391
+	JNZ  repeat375
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns389
+	JMP  columns373
 
-done390:
+done374:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6161,117 +5819,19 @@ TEXT ·pullLukasiewiczAVX512(SB), NOSPLIT, $16-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 8(SP)
 
-columns394:
-	CMPQ 8(SP), $0x00000200
-	JLT  done395
-	MOVQ live_base+120(FP), SI
-	MOVQ scalars_base+48(FP), DI
-	MOVQ (SP), R8
-	MOVQ (SP), R9
-	MOVQ live_len+128(FP), R10
-
-repeat396:
-	MOVQ    (SI), R11
-	TESTQ   R11, R11
-	JZ      next398
-	VMOVUPS (AX)(R8*1), Z2
-	VMOVUPS 64(AX)(R8*1), Z3
-	VMOVUPS 128(AX)(R8*1), Z4
-	VMOVUPS 192(AX)(R8*1), Z5
-	VMOVUPS 256(AX)(R8*1), Z6
-	VMOVUPS 320(AX)(R8*1), Z7
-	VMOVUPS 384(AX)(R8*1), Z8
-	VMOVUPS 448(AX)(R8*1), Z9
-	VMOVUPS (CX)(R8*1), Z10
-	VMOVUPS 64(CX)(R8*1), Z11
-	VMOVUPS 128(CX)(R8*1), Z12
-	VMOVUPS 192(CX)(R8*1), Z13
-	VMOVUPS 256(CX)(R8*1), Z14
-	VMOVUPS 320(CX)(R8*1), Z15
-	VMOVUPS 384(CX)(R8*1), Z16
-	VMOVUPS 448(CX)(R8*1), Z17
-
-visit397:
-	TZCNTQ       R11, R12
-	VBROADCASTSS (DI)(R12*4), Z18
-	IMUL3Q       $0x00000240, R12, R12
-	ADDQ         R9, R12
-	VMOVUPS      (DX)(R12*1), Z19
-	VCMPPS       $0x12, Z1, Z19, K1
-	VADDPS       Z10, Z18, Z19
-	VCMPPS       $0x1d, Z0, Z19, K1, K1
-	VADDPS       (BX)(R12*1), Z2, K1, Z2
-	VMOVUPS      64(DX)(R12*1), Z19
-	VCMPPS       $0x12, Z1, Z19, K1
-	VADDPS       Z11, Z18, Z19
-	VCMPPS       $0x1d, Z0, Z19, K1, K1
-	VADDPS       64(BX)(R12*1), Z3, K1, Z3
-	VMOVUPS      128(DX)(R12*1), Z19
-	VCMPPS       $0x12, Z1, Z19, K1
-	VADDPS       Z12, Z18, Z19
-	VCMPPS       $0x1d, Z0, Z19, K1, K1
-	VADDPS       128(BX)(R12*1), Z4, K1, Z4
-	VMOVUPS      192(DX)(R12*1), Z19
-	VCMPPS       $0x12, Z1, Z19, K1
-	VADDPS       Z13, Z18, Z19
-	VCMPPS       $0x1d, Z0, Z19, K1, K1
-	VADDPS       192(BX)(R12*1), Z5, K1, Z5
-	VMOVUPS      256(DX)(R12*1), Z19
-	VCMPPS       $0x12, Z1, Z19, K1
-	VADDPS       Z14, Z18, Z19
-	VCMPPS       $0x1d, Z0, Z19, K1, K1
-	VADDPS       256(BX)(R12*1), Z6, K1, Z6
-	VMOVUPS      320(DX)(R12*1), Z19
-	VCMPPS       $0x12, Z1, Z19, K1
-	VADDPS       Z15, Z18, Z19
-	VCMPPS       $0x1d, Z0, Z19, K1, K1
-	VADDPS       320(BX)(R12*1), Z7, K1, Z7
-	VMOVUPS      384(DX)(R12*1), Z19
-	VCMPPS       $0x12, Z1, Z19, K1
-	VADDPS       Z16, Z18, Z19
-	VCMPPS       $0x1d, Z0, Z19, K1, K1
-	VADDPS       384(BX)(R12*1), Z8, K1, Z8
-	VMOVUPS      448(DX)(R12*1), Z19
-	VCMPPS       $0x12, Z1, Z19, K1
-	VADDPS       Z17, Z18, Z19
-	VCMPPS       $0x1d, Z0, Z19, K1, K1
-	VADDPS       448(BX)(R12*1), Z9, K1, Z9
-	LEAQ         -1(R11), R12
-	ANDQ         R12, R11
-	JNZ          visit397
-	VMOVUPS      Z2, (AX)(R8*1)
-	VMOVUPS      Z3, 64(AX)(R8*1)
-	VMOVUPS      Z4, 128(AX)(R8*1)
-	VMOVUPS      Z5, 192(AX)(R8*1)
-	VMOVUPS      Z6, 256(AX)(R8*1)
-	VMOVUPS      Z7, 320(AX)(R8*1)
-	VMOVUPS      Z8, 384(AX)(R8*1)
-	VMOVUPS      Z9, 448(AX)(R8*1)
-
-next398:
-	ADDQ $0x08, SI
-	ADDQ $0x00000100, DI
-	ADDQ $0x00000240, R8
-	DECQ R10
-	JNZ  repeat396
-	ADDQ $0x00000200, (SP)
-	SUBQ $0x00000200, 8(SP)
-	JMP  columns394
-
-done395:
-columns399:
+columns378:
 	CMPQ 8(SP), $0x00000100
-	JLT  done400
+	JLT  done379
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat401:
+repeat380:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next403
+	JZ      next382
 	VMOVUPS (AX)(R8*1), Z2
 	VMOVUPS 64(AX)(R8*1), Z3
 	VMOVUPS 128(AX)(R8*1), Z4
@@ -6281,7 +5841,7 @@ repeat401:
 	VMOVUPS 128(CX)(R8*1), Z8
 	VMOVUPS 192(CX)(R8*1), Z9
 
-visit402:
+visit381:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z10
 	IMUL3Q       $0x00000240, R12, R12
@@ -6308,42 +5868,42 @@ visit402:
 	VADDPS       192(BX)(R12*1), Z5, K1, Z5
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit402
+	JNZ          visit381
 	VMOVUPS      Z2, (AX)(R8*1)
 	VMOVUPS      Z3, 64(AX)(R8*1)
 	VMOVUPS      Z4, 128(AX)(R8*1)
 	VMOVUPS      Z5, 192(AX)(R8*1)
 
-next403:
+next382:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat401
+	JNZ  repeat380
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns399
+	JMP  columns378
 
-done400:
-columns404:
+done379:
+columns383:
 	CMPQ 8(SP), $0x00000080
-	JLT  done405
+	JLT  done384
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat406:
+repeat385:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next408
+	JZ      next387
 	VMOVUPS (AX)(R8*1), Z2
 	VMOVUPS 64(AX)(R8*1), Z3
 	VMOVUPS (CX)(R8*1), Z4
 	VMOVUPS 64(CX)(R8*1), Z5
 
-visit407:
+visit386:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z6
 	IMUL3Q       $0x00000240, R12, R12
@@ -6360,38 +5920,38 @@ visit407:
 	VADDPS       64(BX)(R12*1), Z3, K1, Z3
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit407
+	JNZ          visit386
 	VMOVUPS      Z2, (AX)(R8*1)
 	VMOVUPS      Z3, 64(AX)(R8*1)
 
-next408:
+next387:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat406
+	JNZ  repeat385
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns404
+	JMP  columns383
 
-done405:
-columns409:
+done384:
+columns388:
 	CMPQ 8(SP), $0x00000040
-	JLT  done410
+	JLT  done389
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat411:
+repeat390:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next413
+	JZ      next392
 	VMOVUPS (AX)(R8*1), Z2
 	VMOVUPS (CX)(R8*1), Z3
 
-visit412:
+visit391:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z4
 	IMUL3Q       $0x00000240, R12, R12
@@ -6403,20 +5963,20 @@ visit412:
 	VADDPS       (BX)(R12*1), Z2, K1, Z2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit412
+	JNZ          visit391
 	VMOVUPS      Z2, (AX)(R8*1)
 
-next413:
+next392:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat411
+	JNZ  repeat390
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns409
+	JMP  columns388
 
-done410:
+done389:
 	VZEROUPPER
 	RET
 
@@ -6434,157 +5994,19 @@ TEXT ·directMinMaxAVX512(SB), NOSPLIT, $16-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 8(SP)
 
-columns414:
-	CMPQ 8(SP), $0x00000200
-	JLT  done415
-	MOVQ live_base+120(FP), SI
-	MOVQ scalars_base+48(FP), DI
-	MOVQ (SP), R8
-	MOVQ (SP), R9
-	MOVQ live_len+128(FP), R10
-
-repeat416:
-	MOVQ    (SI), R11
-	TESTQ   R11, R11
-	JZ      next418
-	VMOVUPS (AX)(R8*1), Z1
-	VMOVUPS 64(AX)(R8*1), Z2
-	VMOVUPS 128(AX)(R8*1), Z3
-	VMOVUPS 192(AX)(R8*1), Z4
-	VMOVUPS 256(AX)(R8*1), Z5
-	VMOVUPS 320(AX)(R8*1), Z6
-	VMOVUPS 384(AX)(R8*1), Z7
-	VMOVUPS 448(AX)(R8*1), Z8
-	VMOVUPS (CX)(R8*1), Z9
-	VMOVUPS 64(CX)(R8*1), Z10
-	VMOVUPS 128(CX)(R8*1), Z11
-	VMOVUPS 192(CX)(R8*1), Z12
-	VMOVUPS 256(CX)(R8*1), Z13
-	VMOVUPS 320(CX)(R8*1), Z14
-	VMOVUPS 384(CX)(R8*1), Z15
-	VMOVUPS 448(CX)(R8*1), Z16
-
-visit417:
-	TZCNTQ       R11, R12
-	VBROADCASTSS (DI)(R12*4), Z17
-	IMUL3Q       $0x00000240, R12, R12
-	ADDQ         R9, R12
-	VMOVUPS      (DX)(R12*1), Z18
-	VPMINSD      Z17, Z9, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       (BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VADDPS       (BX)(R12*1), Z1, K1, Z1
-	VMOVUPS      64(DX)(R12*1), Z18
-	VPMINSD      Z17, Z10, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       64(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VADDPS       64(BX)(R12*1), Z2, K1, Z2
-	VMOVUPS      128(DX)(R12*1), Z18
-	VPMINSD      Z17, Z11, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       128(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VADDPS       128(BX)(R12*1), Z3, K1, Z3
-	VMOVUPS      192(DX)(R12*1), Z18
-	VPMINSD      Z17, Z12, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       192(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VADDPS       192(BX)(R12*1), Z4, K1, Z4
-	VMOVUPS      256(DX)(R12*1), Z18
-	VPMINSD      Z17, Z13, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       256(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VADDPS       256(BX)(R12*1), Z5, K1, Z5
-	VMOVUPS      320(DX)(R12*1), Z18
-	VPMINSD      Z17, Z14, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       320(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VADDPS       320(BX)(R12*1), Z6, K1, Z6
-	VMOVUPS      384(DX)(R12*1), Z18
-	VPMINSD      Z17, Z15, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       384(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VADDPS       384(BX)(R12*1), Z7, K1, Z7
-	VMOVUPS      448(DX)(R12*1), Z18
-	VPMINSD      Z17, Z16, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       448(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VADDPS       448(BX)(R12*1), Z8, K1, Z8
-	LEAQ         -1(R11), R12
-	ANDQ         R12, R11
-	JNZ          visit417
-	VMOVUPS      Z1, (AX)(R8*1)
-	VMOVUPS      Z2, 64(AX)(R8*1)
-	VMOVUPS      Z3, 128(AX)(R8*1)
-	VMOVUPS      Z4, 192(AX)(R8*1)
-	VMOVUPS      Z5, 256(AX)(R8*1)
-	VMOVUPS      Z6, 320(AX)(R8*1)
-	VMOVUPS      Z7, 384(AX)(R8*1)
-	VMOVUPS      Z8, 448(AX)(R8*1)
-
-next418:
-	ADDQ $0x08, SI
-	ADDQ $0x00000100, DI
-	ADDQ $0x00000240, R8
-	DECQ R10
-	JNZ  repeat416
-	ADDQ $0x00000200, (SP)
-	SUBQ $0x00000200, 8(SP)
-	JMP  columns414
-
-done415:
-columns419:
+columns393:
 	CMPQ 8(SP), $0x00000100
-	JLT  done420
+	JLT  done394
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat421:
+repeat395:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next423
+	JZ      next397
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS 128(AX)(R8*1), Z3
@@ -6594,7 +6016,7 @@ repeat421:
 	VMOVUPS 128(CX)(R8*1), Z7
 	VMOVUPS 192(CX)(R8*1), Z8
 
-visit422:
+visit396:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z9
 	IMUL3Q       $0x00000240, R12, R12
@@ -6641,42 +6063,42 @@ visit422:
 	VADDPS       192(BX)(R12*1), Z4, K1, Z4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit422
+	JNZ          visit396
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 	VMOVUPS      Z3, 128(AX)(R8*1)
 	VMOVUPS      Z4, 192(AX)(R8*1)
 
-next423:
+next397:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat421
+	JNZ  repeat395
 	ADDQ $0x00000100, (SP)
 	SUBQ $0x00000100, 8(SP)
-	JMP  columns419
+	JMP  columns393
 
-done420:
-columns424:
+done394:
+columns398:
 	CMPQ 8(SP), $0x00000080
-	JLT  done425
+	JLT  done399
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat426:
+repeat400:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next428
+	JZ      next402
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS (CX)(R8*1), Z3
 	VMOVUPS 64(CX)(R8*1), Z4
 
-visit427:
+visit401:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z5
 	IMUL3Q       $0x00000240, R12, R12
@@ -6703,38 +6125,38 @@ visit427:
 	VADDPS       64(BX)(R12*1), Z2, K1, Z2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit427
+	JNZ          visit401
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 
-next428:
+next402:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat426
+	JNZ  repeat400
 	ADDQ $0x00000080, (SP)
 	SUBQ $0x00000080, 8(SP)
-	JMP  columns424
+	JMP  columns398
 
-done425:
-columns429:
+done399:
+columns403:
 	CMPQ 8(SP), $0x00000040
-	JLT  done430
+	JLT  done404
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ (SP), R8
 	MOVQ (SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat431:
+repeat405:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next433
+	JZ      next407
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 
-visit432:
+visit406:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z3
 	IMUL3Q       $0x00000240, R12, R12
@@ -6751,20 +6173,20 @@ visit432:
 	VADDPS       (BX)(R12*1), Z1, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit432
+	JNZ          visit406
 	VMOVUPS      Z1, (AX)(R8*1)
 
-next433:
+next407:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat431
+	JNZ  repeat405
 	ADDQ $0x00000040, (SP)
 	SUBQ $0x00000040, 8(SP)
-	JMP  columns429
+	JMP  columns403
 
-done430:
+done404:
 	VZEROUPPER
 	RET
 
@@ -6787,157 +6209,19 @@ TEXT ·directMaxProductAVX512(SB), NOSPLIT, $32-156
 	IMUL3Q       $0x04, SI, SI
 	MOVQ         SI, 24(SP)
 
-columns434:
-	CMPQ 24(SP), $0x00000200
-	JLT  done435
-	MOVQ live_base+120(FP), SI
-	MOVQ scalars_base+48(FP), DI
-	MOVQ 16(SP), R8
-	MOVQ 16(SP), R9
-	MOVQ live_len+128(FP), R10
-
-repeat436:
-	MOVQ    (SI), R11
-	TESTQ   R11, R11
-	JZ      next438
-	VMOVUPS (AX)(R8*1), Z1
-	VMOVUPS 64(AX)(R8*1), Z2
-	VMOVUPS 128(AX)(R8*1), Z3
-	VMOVUPS 192(AX)(R8*1), Z4
-	VMOVUPS 256(AX)(R8*1), Z5
-	VMOVUPS 320(AX)(R8*1), Z6
-	VMOVUPS 384(AX)(R8*1), Z7
-	VMOVUPS 448(AX)(R8*1), Z8
-	VMOVUPS (CX)(R8*1), Z9
-	VMOVUPS 64(CX)(R8*1), Z10
-	VMOVUPS 128(CX)(R8*1), Z11
-	VMOVUPS 192(CX)(R8*1), Z12
-	VMOVUPS 256(CX)(R8*1), Z13
-	VMOVUPS 320(CX)(R8*1), Z14
-	VMOVUPS 384(CX)(R8*1), Z15
-	VMOVUPS 448(CX)(R8*1), Z16
-
-visit437:
-	TZCNTQ       R11, R12
-	VBROADCASTSS (DI)(R12*4), Z17
-	IMUL3Q       $0x00000240, R12, R12
-	ADDQ         R9, R12
-	VMOVUPS      (DX)(R12*1), Z18
-	VMULPS       Z17, Z9, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       (BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VFMADD231PS  (BX)(R12*1), Z17, K1, Z1
-	VMOVUPS      64(DX)(R12*1), Z18
-	VMULPS       Z17, Z10, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       64(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VFMADD231PS  64(BX)(R12*1), Z17, K1, Z2
-	VMOVUPS      128(DX)(R12*1), Z18
-	VMULPS       Z17, Z11, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       128(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VFMADD231PS  128(BX)(R12*1), Z17, K1, Z3
-	VMOVUPS      192(DX)(R12*1), Z18
-	VMULPS       Z17, Z12, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       192(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VFMADD231PS  192(BX)(R12*1), Z17, K1, Z4
-	VMOVUPS      256(DX)(R12*1), Z18
-	VMULPS       Z17, Z13, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       256(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VFMADD231PS  256(BX)(R12*1), Z17, K1, Z5
-	VMOVUPS      320(DX)(R12*1), Z18
-	VMULPS       Z17, Z14, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       320(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VFMADD231PS  320(BX)(R12*1), Z17, K1, Z6
-	VMOVUPS      384(DX)(R12*1), Z18
-	VMULPS       Z17, Z15, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       384(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VFMADD231PS  384(BX)(R12*1), Z17, K1, Z7
-	VMOVUPS      448(DX)(R12*1), Z18
-	VMULPS       Z17, Z16, Z19
-	VCMPPS       $0x00, Z18, Z19, K1
-	VCMPPS       $0x1e, Z18, Z17, K2
-	VXORPS       448(BX)(R12*1), Z0, Z18
-	VPMOVD2M     Z18, K3
-	KANDW        K2, K3, K2
-	KANDNW       K1, K3, K1
-	KORW         K2, K1, K1
-	VFMADD231PS  448(BX)(R12*1), Z17, K1, Z8
-	LEAQ         -1(R11), R12
-	ANDQ         R12, R11
-	JNZ          visit437
-	VMOVUPS      Z1, (AX)(R8*1)
-	VMOVUPS      Z2, 64(AX)(R8*1)
-	VMOVUPS      Z3, 128(AX)(R8*1)
-	VMOVUPS      Z4, 192(AX)(R8*1)
-	VMOVUPS      Z5, 256(AX)(R8*1)
-	VMOVUPS      Z6, 320(AX)(R8*1)
-	VMOVUPS      Z7, 384(AX)(R8*1)
-	VMOVUPS      Z8, 448(AX)(R8*1)
-
-next438:
-	ADDQ $0x08, SI
-	ADDQ $0x00000100, DI
-	ADDQ $0x00000240, R8
-	DECQ R10
-	JNZ  repeat436
-	ADDQ $0x00000200, 16(SP)
-	SUBQ $0x00000200, 24(SP)
-	JMP  columns434
-
-done435:
-columns439:
+columns408:
 	CMPQ 24(SP), $0x00000100
-	JLT  done440
+	JLT  done409
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat441:
+repeat410:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next443
+	JZ      next412
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS 128(AX)(R8*1), Z3
@@ -6947,7 +6231,7 @@ repeat441:
 	VMOVUPS 128(CX)(R8*1), Z7
 	VMOVUPS 192(CX)(R8*1), Z8
 
-visit442:
+visit411:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z9
 	IMUL3Q       $0x00000240, R12, R12
@@ -6994,42 +6278,42 @@ visit442:
 	VFMADD231PS  192(BX)(R12*1), Z9, K1, Z4
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit442
+	JNZ          visit411
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 	VMOVUPS      Z3, 128(AX)(R8*1)
 	VMOVUPS      Z4, 192(AX)(R8*1)
 
-next443:
+next412:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat441
+	JNZ  repeat410
 	ADDQ $0x00000100, 16(SP)
 	SUBQ $0x00000100, 24(SP)
-	JMP  columns439
+	JMP  columns408
 
-done440:
-columns444:
+done409:
+columns413:
 	CMPQ 24(SP), $0x00000080
-	JLT  done445
+	JLT  done414
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat446:
+repeat415:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next448
+	JZ      next417
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS 64(AX)(R8*1), Z2
 	VMOVUPS (CX)(R8*1), Z3
 	VMOVUPS 64(CX)(R8*1), Z4
 
-visit447:
+visit416:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z5
 	IMUL3Q       $0x00000240, R12, R12
@@ -7056,38 +6340,38 @@ visit447:
 	VFMADD231PS  64(BX)(R12*1), Z5, K1, Z2
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit447
+	JNZ          visit416
 	VMOVUPS      Z1, (AX)(R8*1)
 	VMOVUPS      Z2, 64(AX)(R8*1)
 
-next448:
+next417:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat446
+	JNZ  repeat415
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns444
+	JMP  columns413
 
-done445:
-columns449:
+done414:
+columns418:
 	CMPQ 24(SP), $0x00000040
-	JLT  done450
+	JLT  done419
 	MOVQ live_base+120(FP), SI
 	MOVQ scalars_base+48(FP), DI
 	MOVQ 16(SP), R8
 	MOVQ 16(SP), R9
 	MOVQ live_len+128(FP), R10
 
-repeat451:
+repeat420:
 	MOVQ    (SI), R11
 	TESTQ   R11, R11
-	JZ      next453
+	JZ      next422
 	VMOVUPS (AX)(R8*1), Z1
 	VMOVUPS (CX)(R8*1), Z2
 
-visit452:
+visit421:
 	TZCNTQ       R11, R12
 	VBROADCASTSS (DI)(R12*4), Z3
 	IMUL3Q       $0x00000240, R12, R12
@@ -7104,20 +6388,20 @@ visit452:
 	VFMADD231PS  (BX)(R12*1), Z3, K1, Z1
 	LEAQ         -1(R11), R12
 	ANDQ         R12, R11
-	JNZ          visit452
+	JNZ          visit421
 	VMOVUPS      Z1, (AX)(R8*1)
 
-next453:
+next422:
 	ADDQ $0x08, SI
 	ADDQ $0x00000100, DI
 	ADDQ $0x00000240, R8
 	DECQ R10
-	JNZ  repeat451
+	JNZ  repeat420
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns449
+	JMP  columns418
 
-done450:
+done419:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

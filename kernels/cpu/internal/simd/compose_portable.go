@@ -14,7 +14,7 @@ var portableComposer = Composer{
 	ByMatrix: [...]Backward{backward(reachKey, pullMinMaxMatrix), portableMaxProduct, portableProduct, portableLukasiewicz},
 	Directed: [4]Backward{backward(reachKey, directMinMax), backward(reachKey, directMaxProduct)},
 
-	Line: line, Mirror: mirror, Silence: silence,
+	Copy: CopyTile, Line: line, Mirror: mirror, Silence: silence,
 	Tops: ofEachRow(slices.Max), Floors: ofEachRow(slices.Min),
 }
 
@@ -188,6 +188,13 @@ func directMaxProduct(sums, own, traces, gains []float32, other, sign float32) {
 		if directs(own[j]*other, other, trace, sign*gains[j]) {
 			sums[j] += gains[j] * other
 		}
+	}
+}
+
+// CopyTile is [Composer.Copy] for any number of columns.
+func CopyTile(dst, src Tile, rows, cols int) {
+	for i := range rows {
+		copy(dst.Row(i, cols), src.Row(i, cols))
 	}
 }
 

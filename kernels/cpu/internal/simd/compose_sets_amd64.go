@@ -16,7 +16,7 @@ func init() {
 		ByMatrix: [...]Backward{{reachKeyAVX512, pullMinMaxMatrixAVX512}, maxProduct, product, lukasiewicz},
 		Directed: [4]Backward{{reachKeyAVX512, directMinMaxAVX512}, {reachKeyAVX512, directMaxProductAVX512}},
 
-		Line: lineAVX512, Mirror: mirrorAVX512, Silence: silenceAVX512, Tops: topsAVX512, Floors: floorsAVX512,
+		Copy: copyTileAVX512, Line: lineAVX512, Mirror: mirrorAVX512, Silence: silenceAVX512, Tops: topsAVX512, Floors: floorsAVX512,
 	}
 
 	maxProduct = Backward{reachKeyAVX2, pullMaxProductAVX2}
@@ -32,6 +32,6 @@ func init() {
 		ByMatrix: [...]Backward{{reachKeyAVX2, pullMinMaxMatrixAVX2}, maxProduct, product, lukasiewicz},
 		Directed: [4]Backward{{reachKeyAVX2, directMinMaxAVX2}, {reachKeyAVX2, directMaxProductAVX2}},
 
-		Line: lineAVX2, Mirror: mirrorAVX2, Silence: silenceAVX2, Tops: topsAVX2, Floors: floorsAVX2,
+		Copy: copyTileAVX2, Line: lineAVX2, Mirror: mirrorAVX2, Silence: silenceAVX2, Tops: topsAVX2, Floors: floorsAVX2,
 	}
 }
