@@ -6,6 +6,7 @@ package cuda
 import "C"
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/fuzzygrad/fuzzygrad/kernels"
@@ -17,9 +18,15 @@ var composeRules = [...]string{
 	kernels.Lukasiewicz: "lukasiewicz", kernels.Godel: "implication", kernels.Goguen: "implication",
 }
 
+// longestSide keeps the bytes of a row within 32 bits.
+const longestSide = 1<<30 - 1
+
 func viewOf(data C.Out, rows, cols int) C.View {
 	const quad = 4
-	return C.View{data: data, storedRows: C.int32_t(rows), storedColumns: C.int32_t(cols), aligned: truth(data%(quad*floatBytes) == 0 && cols%quad == 0)}
+	return C.View{
+		data: data, storedRows: C.int32_t(rows), storedColumns: C.int32_t(cols), rowBytes: C.uint32_t(cols * floatBytes),
+		aligned: truth(data%(quad*floatBytes) == 0 && cols%quad == 0),
+	}
 }
 
 func transposed(v C.View) C.View {
@@ -71,6 +78,10 @@ func (s sweep) partChunks() int { return ceilDiv(ceilDiv(s.depth, C.COMPOSE_CHUN
 
 func (s sweep) emit(r *recorder, k kernel, args C.ComposeArgs) {
 	args.rows, args.columns, args.depth, args.partChunks = C.int32_t(s.rows), C.int32_t(s.cols), C.int32_t(s.depth), C.int32_t(s.partChunks())
+	args.mostLive = C.int32_t(r.tuning.mostLive)
+	if longest := max(s.rows, s.cols, s.depth); longest > longestSide && r.err == nil {
+		r.err = fmt.Errorf("the job is too large for the GPU: a composition has a side of %d", longest)
+	}
 	if s.wide {
 		k.name += "Wide"
 	} else {
@@ -82,7 +93,7 @@ func (s sweep) emit(r *recorder, k kernel, args C.ComposeArgs) {
 func (r *recorder) Compose(y, trace kernels.Buffer, job kernels.ComposeJob) {
 	rows, depth, cols, norms := job.X.Rows, job.X.Cols, job.M.Cols, job.How.Norms
 	height := C.COMPOSE_TALL
-	if norms == kernels.Product {
+	if norms == kernels.Product || norms >= kernels.Godel {
 		height = C.COMPOSE_SHORT
 	}
 	s, args, k := r.tuning.newSweep(rows, cols, depth, height), composeArgs(job.How), kernel{"compose", composeRules[norms]}
@@ -98,7 +109,7 @@ func (r *recorder) Compose(y, trace kernels.Buffer, job kernels.ComposeJob) {
 
 	// Terms are skipped by their scalars. Either side can give those, with the same bits, so a
 	// large job has a launch for each, and a sample of the data decides which one runs.
-	if other := r.tuning.newSweep(cols, rows, depth, height); s.wide && other.wide && norms < kernels.Godel && rows*depth*cols >= r.tuning.productWork {
+	if other := r.tuning.newSweep(cols, rows, depth, height); s.wide && other.wide && norms < kernels.Godel && rows*depth*cols >= r.tuning.choiceWork {
 		args.choice = C.Indices(r.allocate(1).address)
 		emit(r, kernel{"compose", "choose"}, geometry{x: 1, threads: largeBlock}, C.ComposeChoiceArgs{
 			choice: args.choice, x: in(job.X.Data), m: in(job.M.Data),

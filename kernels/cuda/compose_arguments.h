@@ -2,8 +2,8 @@
 #pragma once
 #include "arguments.h"
 
-// A block's tile of sums, and the depth that it takes at a time. A sum that needs one register
-// gets a tall tile, and one that needs two a short tile.
+// A block's tile of sums, and the depth that it takes at a time. A rule that needs more
+// registers gets a short tile.
 enum {
   COMPOSE_CHUNK = 32,
   COMPOSE_TALL = 128,
@@ -20,6 +20,7 @@ enum { MIN_MAX, MAX_PRODUCT, PRODUCT, LUKASIEWICZ, GODEL, GOGUEN };
 typedef struct {
   Out data;
   int32_t storedRows, storedColumns, transposed;
+  uint32_t rowBytes;
   int32_t aligned;  // every stored row starts on 16 bytes
 } View;
 
@@ -38,6 +39,7 @@ typedef struct {
   int32_t turn;
   int32_t rows, columns, depth;
   int32_t partChunks, chunkStride;  // each part of the depth has sums of its own
+  int32_t mostLive;                 // percent of a chunk's terms
   int32_t norms, isAnd, traced, byInputs;
   Keying keying;
 } ComposeArgs;

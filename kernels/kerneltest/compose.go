@@ -83,12 +83,23 @@ func (b *Bench) NewComposeCase(how kernels.Composition, kind Grades, rows, n, p 
 	return c
 }
 
-// RunCompose returns the outputs, and the gradients if the composition has any.
+// RunCompose returns the outputs, and the gradients if the composition has any. If N is an odd
+// multiple of 4 the buffers start on 16 bytes, as wide loads need.
 func (b *Bench) RunCompose(c ComposeCase) (y, dx, dm kernels.Buffer) {
-	job := kernels.ComposeJob{X: b.Matrix(c.X, c.N), M: b.Matrix(c.M, len(c.M)/c.N), How: c.How}
-	y, byY, trace := b.Output(len(c.ByY)), b.Input(c.ByY), b.Output(len(c.ByY))
+	lead := 0
+	if c.N%8 == 4 {
+		lead = -fence & 3
+	}
+	input := func(values []float32) kernels.Buffer {
+		return b.Input(append(make([]float32, lead), values...)).Slice(lead, lead+len(values))
+	}
+	output := func(like []float32) kernels.Buffer { return b.Output(lead+len(like)).Slice(lead, lead+len(like)) }
+	job := kernels.ComposeJob{
+		X: kernels.Matrix{Data: input(c.X), Rows: len(c.X) / c.N, Cols: c.N}, M: kernels.Matrix{Data: input(c.M), Rows: c.N, Cols: len(c.M) / c.N}, How: c.How,
+	}
+	y, byY, trace := output(c.ByY), input(c.ByY), output(c.ByY)
 	if c.How.Norms < kernels.Godel {
-		dx, dm = b.Output(len(c.X)), b.Output(len(c.M))
+		dx, dm = output(c.X), output(c.M)
 	}
 	b.Run(kernels.Step{}, func(r kernels.Recorder) {
 		if c.How.Traced() {
@@ -137,7 +148,7 @@ func (b *Bench) CheckCompose(c ComposeCase) {
 }
 
 func testCompose(t *testing.T, device kernels.Device) {
-	shapes := [][3]int{{1, 1, 1}, {3, 331, 37}, {131, 9, 2}, {37, 70, 33}, {600, 5, 7}, {2, 7, 530}}
+	shapes := [][3]int{{1, 1, 1}, {3, 331, 37}, {131, 9, 2}, {37, 70, 33}, {600, 5, 7}, {2, 7, 530}, {21, 36, 20}}
 	for i, how := range Compositions {
 		for j, shape := range shapes {
 			b := NewBench(t, device)

@@ -14,7 +14,14 @@ struct Forward {
 template <class Norm> struct Greatest : Forward {
   using Forward::Forward;
   static constexpr bool SELECTS = true;
-  INLINE void add(float& cell, float a, float b) const { cell = __int_as_float(max(__float_as_int(cell), __float_as_int(Norm::term(a, b)))); }
+  // From Hopper on, a recent driver makes one instruction of these two.
+  INLINE void add(float& cell, float a, float b, float nextA, float nextB) const {
+    int greatest;
+    asm("{.reg .s32 t; max.s32 t, %1, %2; max.s32 %0, t, %3;}"
+        : "=r"(greatest)
+        : "r"(__float_as_int(cell)), "r"(__float_as_int(Norm::term(a, b))), "r"(__float_as_int(Norm::term(nextA, nextB))));
+    cell = __int_as_float(greatest);
+  }
   INLINE bool live(float a, float top, float floor) const { return Norm::term(a, top) > floor; }
 };
 
@@ -47,18 +54,16 @@ struct Implication : Forward {
   bool divides;
   INLINE explicit Implication(const ComposeArgs& a) : Forward(a), divides(a.norms == GOGUEN) {}
   INLINE float scaled(float a, float b) const { return b * (divides ? fastReciprocal(fmaxf(-a, 0x1p-126f)) : 1); }
-  INLINE void add(float& cell, float a, float b) const {
-    float term = scaled(a, b);
-    if (a < b) cell = fmaxf(cell, term);
-  }
-  INLINE bool live(float a, float top, float floor) const { return a < top && scaled(a, top) > floor; }
+  INLINE float term(float a, float b) const { return a < b ? scaled(a, b) : -1; }
+  INLINE void add(float& cell, float a, float b, float nextA, float nextB) const { cell = fmaxf(fmaxf(cell, term(a, b)), term(nextA, nextB)); }
+  INLINE bool live(float a, float top, float floor) const { return term(a, top) > floor; }
 };
 
 SWEEPS(minMax, Greatest<Least>, COMPOSE_TALL)
 SWEEPS(maxProduct, Greatest<Times>, COMPOSE_TALL)
 SWEEPS(product, Factors, COMPOSE_SHORT)
 SWEEPS(lukasiewicz, BoundedSum, COMPOSE_TALL)
-SWEEPS(implication, Implication, COMPOSE_TALL)
+SWEEPS(implication, Implication, COMPOSE_SHORT)
 
 // Joins the traces of the parts of the depth.
 KERNEL(BLOCK) merge(ComposeMergeArgs a) {

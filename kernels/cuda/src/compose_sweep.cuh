@@ -5,7 +5,7 @@
 // A Rule gives:
 //   Cell, Column      the state of one sum; what a place in the panel offers to every row
 //   BACKWARD, SELECTS whether it reads own and gains; whether the order of its terms is free
-//   column, add       the steps of a term
+//   column, add       the steps of a term or, if it selects, of two
 //   live              whether a scalar could change a sum, given bounds on the panel's row and the sums
 //   start, result     a cell from a key (own, or the keying's start), and its sum
 #pragma once
@@ -18,9 +18,19 @@ struct Min {
   INLINE float operator()(float a, float b) const { return fminf(a, b); }
 };
 
+// Clears the top bit of a mask, and returns its place, or all ones if there is none.
+INLINE unsigned popTopBit(unsigned& mask) {
+  unsigned place, bit;
+  asm("bfind.u32 %0, %2; shl.b32 %1, 1, %0;" : "=r"(place), "=r"(bit) : "r"(mask));
+  mask ^= bit;
+  return place;
+}
+
 template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
   static constexpr int LANES = WIDTH / 4, ROWS = HEIGHT * LANES / THREADS;
   static constexpr bool SKIPS = LANES == WARP;
+  // A maximum takes its terms in pairs, repeating one if need be.
+  static constexpr int PLACES = Rule::SELECTS ? 2 : 1;
 
   struct Shared {
     Tile<HEIGHT> scalars;
@@ -40,8 +50,9 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
     int across = ceilDiv(a.columns, WIDTH);
     firstRow = blockIdx.x / across * HEIGHT, firstColumn = blockIdx.x % across * WIDTH;
     row = threadIdx.x / LANES * ROWS, column = threadIdx.x % LANES * 4;
+    if (SKIPS) row = __shfl_sync(ALL_LANES, row, 0);  // shows the compiler that a warp stays together
     if constexpr (Rule::BACKWARD) {
-      Cells<ROWS>::load(a.own, corner(), [&](int r, int j, float grade) { cells[r][j] = rule.start(keyOf(a.keying, grade)); });
+      loadCells<ROWS>(a.own, corner(), [&](int r, int j, float grade) { cells[r][j] = rule.start(keyOf(a.keying, grade)); });
     } else {
       UNROLL for (int r = 0; r < ROWS; r++)
         UNROLL for (int j = 0; j < 4; j++) cells[r][j] = rule.start(a.keying.start);
@@ -56,13 +67,13 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
     Staged<WIDTH, THREADS> panel(a.panel, first, firstColumn);
     if (!a.traced) panel.toKeys(a.keying);
     scalars.toKeys(a.keying);
-    scalars.put(shared.scalars, a.scalars.transposed);
+    scalars.put(shared.scalars);
     if constexpr (Rule::BACKWARD) {
       Staged<WIDTH, THREADS> gains(a.gains, first, firstColumn);
       panel.map([&](float trace, int i, int e) { return gains.quads[i].at[e] == 0 ? SILENT : trace; });
-      gains.put(shared.planes[1], a.gains.transposed);
+      gains.put(shared.planes[1]);
     }
-    panel.put(shared.planes[0], a.panel.transposed);
+    panel.put(shared.planes[0]);
   }
 
   struct Columns {
@@ -76,29 +87,28 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
     return all;
   }
 
-  // Two places at a time let Hopper join both terms to a maximum in one instruction.
-  template <int PLACES> INLINE void take(int c) {
-    Columns panel[PLACES];
-    UNROLL for (int i = 0; i < PLACES; i++) panel[i] = columns(c + i);
-    UNROLL for (int r = 0; r < ROWS; r += 4)
-      UNROLL for (int i = 0; i < PLACES; i++) {
-        Quad scalars = shared.scalars.quad(c + i, row + r);
-        UNROLL for (int e = 0; e < 4; e++)
-          UNROLL for (int j = 0; j < 4; j++) rule.add(cells[r + e][j], scalars.at[e], panel[i].at[j]);
-      }
+  INLINE void add(int r, float scalar, const Columns& panel, float nextScalar, const Columns& next) {
+    UNROLL for (int j = 0; j < 4; j++) {
+      if constexpr (Rule::SELECTS) rule.add(cells[r][j], scalar, panel.at[j], nextScalar, next.at[j]);
+      else rule.add(cells[r][j], scalar, panel.at[j]);
+    }
   }
 
   INLINE void takeAll(int count) {
-    int c = 0;
-#pragma unroll 2
-    for (; c + 2 <= count; c += 2) take<2>(c);
-    if (c < count) take<1>(c);
+#pragma unroll(4 / PLACES)
+    for (int c = 0; c < count; c += PLACES) {
+      Columns panel = columns(c), next = columns(c + PLACES - 1);
+      UNROLL for (int r = 0; r < ROWS; r += 4) {
+        Quad scalars = shared.scalars.quad(c, row + r), nextScalars = shared.scalars.quad(c + PLACES - 1, row + r);
+        UNROLL for (int e = 0; e < 4; e++) add(r + e, scalars.at[e], panel, nextScalars.at[e], next);
+      }
+    }
   }
 
   // Forward, the top of each row of the panel; backward, its floor.
   template <class Op> INLINE void findBounds(Op op) {
     Lanes team(THREADS / CHUNK);
-    int c = threadIdx.x / team.size;
+    int c = freshThread() / team.size;
     float bound = shared.planes[0].at[c][0];
     UNROLL for (int i = 0; i < LANES * CHUNK / THREADS; i++) {
       Quad q = shared.planes[0].quad(c, 4 * (team.rank + i * team.size));
@@ -119,8 +129,7 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
 
   // Visits the live terms, unless they are too many. The last lane looks at the first place.
   INLINE bool takeLive(int count) {
-    constexpr int MOST_LIVE = ROWS * CHUNK / 3;
-    int mine = WARP - 1 - threadIdx.x % WARP;
+    int mine = WARP - 1 - freshThread() % WARP;
     float bound = shared.bounds[mine];
     unsigned live = 0;
     UNROLL for (int r = 0; r < ROWS; r += 4) {
@@ -129,41 +138,40 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
         if (rule.live(scalars.at[e], bound, floors.at[e])) live |= 1 << (r + e);
     }
     live &= mine < count ? (1 << min(a.rows - corner().x, ROWS)) - 1 : 0;
-    if (Lanes(WARP).reduce(__popc(live), Sum()) > MOST_LIVE) return false;
+    if (Lanes(WARP).reduce(__popc(live), Sum()) > a.mostLive * (ROWS * CHUNK / 100.f)) return false;
     UNROLL for (int r = 0; r < ROWS; r++) {
 #pragma unroll 1
       for (unsigned left = __ballot_sync(ALL_LANES, live & 1 << r); left;) {
-        int c = __clz(left);
-        left ^= 1u << 31 >> c;
-        float scalar = shared.scalars.at[c][row + r];
-        Columns panel = columns(c);
-        UNROLL for (int j = 0; j < 4; j++) rule.add(cells[r][j], scalar, panel.at[j]);
+        unsigned lane = popTopBit(left), nextLane = Rule::SELECTS ? min(popTopBit(left), lane) : lane;
+        int c = CHUNK - 1 - lane, next = CHUNK - 1 - nextLane;
+        add(r, shared.scalars.at[c][row + r], columns(c), shared.scalars.at[next][row + r], columns(next));
       }
     }
     return true;
   }
 
-  // Looking for live terms costs a little, so a block that keeps finding too many looks less often.
+  // Floors rise more and more slowly, so they are renewed only at milestones, four to an octave.
+  // A block in which no warp could skip does not look for live terms again before the next one.
   INLINE void run() {
-    constexpr int LONGEST_WAIT = 15;
-    int firstChunk = blockIdx.y * a.partChunks, looksAt = 0, floorsAt = 1;
-    bool inside = corner().x < a.rows;
+    constexpr int LONGEST_WAIT = 16;
+    bool inside = corner().x < a.rows, skipping = false;
     for (int turn = 0, chunk = 0; turn < a.partChunks; turn++) {
-      int first = (firstChunk + chunk) * CHUNK, count = min(a.depth - first, CHUNK);
+      int first = (blockIdx.y * a.partChunks + chunk) * CHUNK, count = min(a.depth - first, CHUNK);
       if ((chunk += a.chunkStride) >= a.partChunks) chunk -= a.partChunks;
       if (count <= 0) continue;
       stage(first);
       __syncthreads();
-      bool looks = SKIPS && turn >= looksAt, skipped = false;
+      bool skipped = false;
       if constexpr (SKIPS) {
-        if (looks) {
+        bool milestone = turn % LONGEST_WAIT == 0 || 8 * (turn & -turn) > turn;
+        if (skipping || milestone) {
           Rule::BACKWARD ? findBounds(Min()) : findBounds(Max());
-          if (Rule::SELECTS && inside && turn >= floorsAt) findFloors(), floorsAt = turn + 1 + min(turn / 4, LONGEST_WAIT);
+          if (Rule::SELECTS && inside && milestone && turn > 0) findFloors();
           skipped = inside && takeLive(count);
         }
       }
       if (inside && !skipped) takeAll(count);
-      if (!__syncthreads_or(skipped) && looks) looksAt = turn + 1 + min(turn / 3, LONGEST_WAIT);
+      skipping = __syncthreads_or(skipped);
     }
   }
 };
@@ -174,9 +182,9 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> INLINE void sweep(cons
   if (a.choice && *a.choice != a.turn) return;
   S s(a, shared);
   s.run();
-  Cells<S::ROWS>::store(a.sums, s.corner(), [&](int r, int j) { return s.rule.result(s.cells[r][j]); });
+  storeCells<S::ROWS>(a.sums, s.corner(), [&](int r, int j) { return s.rule.result(s.cells[r][j]); });
   if constexpr (!Rule::BACKWARD)
-    Cells<S::ROWS>::store(a.y, s.corner(), [&](int r, int j) { return gradeOf(a.keying, s.rule.result(s.cells[r][j])); });
+    storeCells<S::ROWS>(a.y, s.corner(), [&](int r, int j) { return gradeOf(a.keying, s.rule.result(s.cells[r][j])); });
 }
 
 #define SWEEPS(name, Rule, HEIGHT)                                                              \

@@ -15,30 +15,44 @@ INLINE float fastReciprocal(float x) {
   return x;
 }
 
+// The thread's number, read anew, so that addresses made from it do not hold registers through a loop.
+INLINE unsigned freshThread() {
+  unsigned number;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(number));
+  return number;
+}
+
 // Four neighbours in a stored row.
 struct __align__(16) Quad {
   float at[4];
 };
 
-template <bool ALIGNED> INLINE Quad loadQuad(const View& v, int row, int column) {
-  const float* start = v.data + int64_t(min(row, v.storedRows - 1)) * v.storedColumns;
-  Quad q;
-  if (ALIGNED) {
-    float4 all = __ldg((const float4*)(start + min(column, v.storedColumns - 4)));
-    q = {all.x, all.y, all.z, all.w};
+INLINE float* placeOf(const View& v, int row, int column) { return (float*)((char*)(v.data + column) + uint64_t(unsigned(row)) * v.rowBytes); }
+
+// Loads quads that lie one below another, all in flight at once.
+template <int COUNT> INLINE void loadQuads(Quad* quads, const View& v, int row, int rowStep, int column) {
+  if (v.aligned) {
+    UNROLL for (int i = 0; i < COUNT; i++) {
+      float4 all = __ldg((const float4*)placeOf(v, min(row + i * rowStep, v.storedRows - 1), min(column, v.storedColumns - 4)));
+      quads[i] = {all.x, all.y, all.z, all.w};
+    }
   } else {
-    UNROLL for (int e = 0; e < 4; e++) q.at[e] = __ldg(start + min(column + e, v.storedColumns - 1));
+    UNROLL for (int e = 0; e < 4; e++)
+      UNROLL for (int i = 0; i < COUNT; i++)
+        quads[i].at[e] = __ldg(placeOf(v, min(row + i * rowStep, v.storedRows - 1), min(column + e, v.storedColumns - 1)));
   }
-  return q;
 }
 
-// Loads a thread's quads together, so that they are all in flight at once. Place gives each
-// one's stored row and column.
-template <int COUNT, class Place> INLINE void loadQuads(Quad (&quads)[COUNT], const View& v, Place place) {
+// Stores quads that lie one below another, as far as they are inside the matrix.
+template <int COUNT, class Value> INLINE void storeQuads(const View& v, int row, int column, Value value) {
+  if (column >= v.storedColumns) return;
   if (v.aligned) {
-    UNROLL for (int i = 0; i < COUNT; i++) quads[i] = loadQuad<true>(v, place(i).x, place(i).y);
+    UNROLL for (int i = 0; i < COUNT; i++)
+      if (row + i < v.storedRows) *(float4*)placeOf(v, row + i, column) = {value(i, 0), value(i, 1), value(i, 2), value(i, 3)};
   } else {
-    UNROLL for (int i = 0; i < COUNT; i++) quads[i] = loadQuad<false>(v, place(i).x, place(i).y);
+    UNROLL for (int i = 0; i < COUNT; i++)
+      UNROLL for (int e = 0; e < 4; e++)
+        if (row + i < v.storedRows && column + e < v.storedColumns) placeOf(v, row + i, column)[e] = value(i, e);
   }
 }
 
@@ -48,23 +62,23 @@ template <int WIDTH> struct __align__(16) Tile {
   INLINE Quad quad(int c, int line) const { return *(const Quad*)&at[c][line]; }
 };
 
-// A thread's share of a tile, on its way from global to shared memory.
+// A thread's share of a tile, on its way from global to shared memory. From a transposed view a
+// warp takes 8 lines by 16 places, which is easy on both memories.
 template <int WIDTH, int THREADS> struct Staged {
-  static constexpr int COUNT = CHUNK * WIDTH / 4 / THREADS;
+  static constexpr int COUNT = CHUNK * WIDTH / 4 / THREADS, DEPTH_STEP = THREADS / (WIDTH / 4), LINE_STEP = THREADS / (CHUNK / 4);
   Quad quads[COUNT];
+  int depth, line;  // of the first quad
+  bool transposed;
 
-  // The depth and the line of a quad. Two lanes share each memory sector of a transposed view.
-  static INLINE int2 place(int i, bool transposed) {
-    unsigned t = threadIdx.x;
-    return transposed ? make_int2(t % 2 * 4 + (t / (2 * WIDTH) + i * THREADS / (2 * WIDTH)) * 8, t / 2 % WIDTH + i * THREADS / 2 % WIDTH)
-                      : make_int2(t / (WIDTH / 4) + i * THREADS / (WIDTH / 4), t % (WIDTH / 4) * 4);
-  }
-
-  INLINE Staged(const View& v, int firstDepth, int firstLine) {
-    loadQuads(quads, v, [&](int i) {
-      int2 across = place(i, true), along = place(i, false);
-      return v.transposed ? make_int2(firstLine + across.y, firstDepth + across.x) : make_int2(firstDepth + along.x, firstLine + along.y);
-    });
+  INLINE Staged(const View& v, int firstDepth, int firstLine) : transposed(v.transposed) {
+    unsigned t = freshThread();
+    if (transposed) {
+      depth = t % 4 * 4 + t / WARP % 2 * 16, line = t / 4 % 8 + t / (2 * WARP) * 8;
+      loadQuads<COUNT>(quads, v, firstLine + line, LINE_STEP, firstDepth + depth);
+    } else {
+      depth = t / (WIDTH / 4), line = t % (WIDTH / 4) * 4;
+      loadQuads<COUNT>(quads, v, firstDepth + depth, DEPTH_STEP, firstLine + line);
+    }
   }
 
   template <class F> INLINE void map(F f) {
@@ -76,45 +90,37 @@ template <int WIDTH, int THREADS> struct Staged {
     map([&](float grade, int, int) { return keyOf(keying, grade); });
   }
 
-  INLINE void put(Tile<WIDTH>& tile, bool transposed) const {
+  INLINE void put(Tile<WIDTH>& tile) const {
     if (transposed) {
       UNROLL for (int i = 0; i < COUNT; i++)
-        UNROLL for (int e = 0; e < 4; e++) tile.at[place(i, true).x + e][place(i, true).y] = quads[i].at[e];
+        UNROLL for (int e = 0; e < 4; e++) tile.at[depth + e][line + i * LINE_STEP] = quads[i].at[e];
     } else {
-      UNROLL for (int i = 0; i < COUNT; i++) *(Quad*)&tile.at[place(i, false).x][place(i, false).y] = quads[i];
+      UNROLL for (int i = 0; i < COUNT; i++) *(Quad*)&tile.at[depth + i * DEPTH_STEP][line] = quads[i];
     }
   }
 };
 
-// A thread's cells are ROWS × 4 neighbours, from a corner on. As quads, they run the way they are stored.
-template <int ROWS> struct Cells {
-  static INLINE int2 place(const View& v, int2 corner, int i) {
-    return v.transposed ? make_int2(corner.y + i % 4, corner.x + i / 4 * 4) : make_int2(corner.x + i, corner.y);
-  }
-
-  template <class Take> static INLINE void load(const View& v, int2 corner, Take take) {
-    Quad quads[ROWS];
-    loadQuads(quads, v, [&](int i) { return place(v, corner, i); });
+// A thread's cells are ROWS × 4 neighbours, from a corner on.
+template <int ROWS, class Take> INLINE void loadCells(const View& v, int2 corner, Take take) {
+  Quad quads[ROWS];
+  if (v.transposed) {
+    UNROLL for (int r = 0; r < ROWS; r += 4) loadQuads<4>(quads + r, v, corner.y, 1, corner.x + r);
     UNROLL for (int r = 0; r < ROWS; r++)
-      UNROLL for (int j = 0; j < 4; j++) take(r, j, v.transposed ? quads[r / 4 * 4 + j].at[r % 4] : quads[r].at[j]);
+      UNROLL for (int j = 0; j < 4; j++) take(r, j, quads[r / 4 * 4 + j].at[r % 4]);
+  } else {
+    loadQuads<ROWS>(quads, v, corner.x, 1, corner.y);
+    UNROLL for (int r = 0; r < ROWS; r++)
+      UNROLL for (int j = 0; j < 4; j++) take(r, j, quads[r].at[j]);
   }
+}
 
-  // Each part of the depth has a matrix of its own.
-  template <class Value> static INLINE void store(const View& v, int2 corner, Value value) {
-    if (!v.data) return;
-    float* data = v.data + int64_t(blockIdx.y) * v.storedRows * v.storedColumns;
-    UNROLL for (int i = 0; i < ROWS; i++) {
-      Quad q;
-      UNROLL for (int e = 0; e < 4; e++) q.at[e] = v.transposed ? value(i / 4 * 4 + e, i % 4) : value(i, e);
-      int2 at = place(v, corner, i);
-      if (at.x >= v.storedRows || at.y >= v.storedColumns) continue;
-      float* start = data + int64_t(at.x) * v.storedColumns + at.y;
-      if (v.aligned) {
-        *(Quad*)start = q;
-      } else {
-        UNROLL for (int e = 0; e < 4; e++)
-          if (at.y + e < v.storedColumns) start[e] = q.at[e];
-      }
-    }
+// Each part of the depth has a matrix of its own.
+template <int ROWS, class Value> INLINE void storeCells(View v, int2 corner, Value value) {
+  if (!v.data) return;
+  v.data += int64_t(blockIdx.y) * v.storedRows * v.storedColumns;
+  if (v.transposed) {
+    UNROLL for (int r = 0; r < ROWS; r += 4) storeQuads<4>(v, corner.y, corner.x + r, [&](int j, int e) { return value(r + e, j); });
+  } else {
+    storeQuads<ROWS>(v, corner.x, corner.y, value);
   }
-};
+}
