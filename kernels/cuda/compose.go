@@ -92,9 +92,9 @@ func (s sweep) emit(r *recorder, k kernel, args C.ComposeArgs) {
 
 func (r *recorder) Compose(y, trace kernels.Buffer, job kernels.ComposeJob) {
 	rows, depth, cols, norms := job.X.Rows, job.X.Cols, job.M.Cols, job.How.Norms
-	height := C.COMPOSE_TALL
-	if norms == kernels.Product || norms >= kernels.Godel {
-		height = C.COMPOSE_SHORT
+	height := C.COMPOSE_SHORT
+	if norms == kernels.MinMax {
+		height = C.COMPOSE_TALL
 	}
 	s, args, k := r.tuning.newSweep(rows, cols, depth, height), composeArgs(job.How), kernel{"compose", composeRules[norms]}
 	args.scalars, args.panel = transposed(viewOf(out(job.X.Data), rows, depth)), viewOf(out(job.M.Data), depth, cols)

@@ -2,8 +2,8 @@
 #pragma once
 #include "arguments.h"
 
-// A block's tile of sums, and the depth that it takes at a time. A rule that needs more
-// registers gets a short tile.
+// A block's tile of sums, and the depth that it takes at a time. Only the forward pass of
+// max-min has the registers for a tile that is tall and wide.
 enum {
   COMPOSE_CHUNK = 32,
   COMPOSE_TALL = 128,

@@ -60,9 +60,9 @@ struct Implication : Forward {
 };
 
 SWEEPS(minMax, Greatest<Least>, COMPOSE_TALL)
-SWEEPS(maxProduct, Greatest<Times>, COMPOSE_TALL)
+SWEEPS(maxProduct, Greatest<Times>, COMPOSE_SHORT)
 SWEEPS(product, Factors, COMPOSE_SHORT)
-SWEEPS(lukasiewicz, BoundedSum, COMPOSE_TALL)
+SWEEPS(lukasiewicz, BoundedSum, COMPOSE_SHORT)
 SWEEPS(implication, Implication, COMPOSE_SHORT)
 
 // Joins the traces of the parts of the depth.

@@ -37,18 +37,20 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
     Tile<WIDTH> planes[Rule::BACKWARD ? 2 : 1];  // the panel, and the gains
     __align__(16) float floors[HEIGHT];          // the least sum of each row, when it was last looked at
     float bounds[CHUNK];                         // of each row of the panel
+    int firstRow, firstColumn;                   // of the block; there are no registers to spare
   };
 
   const ComposeArgs& a;
   Shared& shared;
   Rule rule;
-  int firstRow, firstColumn;  // of the block
-  int row, column;            // of the thread, within the block
+  int row, column;  // of the thread, within the block
   typename Rule::Cell cells[ROWS][4];
 
   INLINE Sweep(const ComposeArgs& a, Shared& shared) : a(a), shared(shared), rule(a) {
     int across = ceilDiv(a.columns, WIDTH);
-    firstRow = blockIdx.x / across * HEIGHT, firstColumn = blockIdx.x % across * WIDTH;
+    if (threadIdx.x == 0) shared.firstRow = blockIdx.x / across * HEIGHT, shared.firstColumn = blockIdx.x % across * WIDTH;
+    if (threadIdx.x < HEIGHT) shared.floors[threadIdx.x] = a.keying.start;
+    __syncthreads();
     row = threadIdx.x / LANES * ROWS, column = threadIdx.x % LANES * 4;
     if (SKIPS) row = __shfl_sync(ALL_LANES, row, 0);  // shows the compiler that a warp stays together
     if constexpr (Rule::BACKWARD) {
@@ -57,19 +59,18 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
       UNROLL for (int r = 0; r < ROWS; r++)
         UNROLL for (int j = 0; j < 4; j++) cells[r][j] = rule.start(a.keying.start);
     }
-    if (threadIdx.x < HEIGHT) shared.floors[threadIdx.x] = a.keying.start;
   }
 
-  INLINE int2 corner() const { return make_int2(firstRow + row, firstColumn + column); }
+  INLINE int2 corner() const { return make_int2(shared.firstRow + row, shared.firstColumn + column); }
 
   INLINE void stage(int first) {
-    Staged<HEIGHT, THREADS> scalars(a.scalars, first, firstRow);
-    Staged<WIDTH, THREADS> panel(a.panel, first, firstColumn);
+    Staged<HEIGHT, THREADS> scalars(a.scalars, first, shared.firstRow);
+    Staged<WIDTH, THREADS> panel(a.panel, first, shared.firstColumn);
     if (!a.traced) panel.toKeys(a.keying);
     scalars.toKeys(a.keying);
     scalars.put(shared.scalars);
     if constexpr (Rule::BACKWARD) {
-      Staged<WIDTH, THREADS> gains(a.gains, first, firstColumn);
+      Staged<WIDTH, THREADS> gains(a.gains, first, shared.firstColumn);
       panel.map([&](float trace, int i, int e) { return gains.quads[i].at[e] == 0 ? SILENT : trace; });
       gains.put(shared.planes[1]);
     }
