@@ -45,7 +45,7 @@ func composeArgs(how kernels.Composition) C.ComposeArgs {
 	k := how.Keying()
 	keying := C.Keying{
 		inScale: C.float(k.In.Scale), inOffset: C.float(k.In.Offset), outScale: C.float(k.Out.Scale), outOffset: C.float(k.Out.Offset),
-		start: C.float(k.Start), mirrorScale: 1,
+		start: C.float(k.Start), mirrorScale: 1, plain: truth(k.In.Scale == 1 && k.In.Offset == 0 && !k.Mirrored),
 	}
 	if k.Mirrored {
 		keying.mirrorScale, keying.mirrorOffset = -1, C.int32_t(math.Float32bits(2))

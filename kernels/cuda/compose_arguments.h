@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   float inScale, inOffset, outScale, outOffset, start;
   int32_t mirrorScale, mirrorOffset;  // a line through a key's bits
+  int32_t plain;                      // a grade is its own key
 } Keying;
 
 // ComposeArgs asks for sums[a][b], which joins over the depth c a term in scalars[c][a] and panel[c][b].

@@ -18,11 +18,9 @@ struct Min {
   INLINE float operator()(float a, float b) const { return fminf(a, b); }
 };
 
-// Clears the top bit of a mask, and returns its place, or all ones if there is none.
-INLINE unsigned popTopBit(unsigned& mask) {
-  unsigned place, bit;
-  asm("bfind.u32 %0, %2; shl.b32 %1, 1, %0;" : "=r"(place), "=r"(bit) : "r"(mask));
-  mask ^= bit;
+INLINE unsigned topBit(unsigned mask) {
+  unsigned place;
+  asm("bfind.u32 %0, %1;" : "=r"(place) : "r"(mask));
   return place;
 }
 
@@ -52,9 +50,8 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
     if (threadIdx.x < HEIGHT) shared.floors[threadIdx.x] = a.keying.start;
     __syncthreads();
     row = threadIdx.x / LANES * ROWS, column = threadIdx.x % LANES * 4;
-    if (SKIPS) row = __shfl_sync(ALL_LANES, row, 0);  // shows the compiler that a warp stays together
     if constexpr (Rule::BACKWARD) {
-      loadCells<ROWS>(a.own, corner(), [&](int r, int j, float grade) { cells[r][j] = rule.start(keyOf(a.keying, grade)); });
+      loadCells<ROWS>(a.own, corner(), [&](int r, int j, float grade) { cells[r][j] = rule.start(keyOfClamped(a.keying, clamped(grade))); });
     } else {
       UNROLL for (int r = 0; r < ROWS; r++)
         UNROLL for (int j = 0; j < 4; j++) cells[r][j] = rule.start(a.keying.start);
@@ -66,14 +63,16 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
   INLINE void stage(int first) {
     Staged<HEIGHT, THREADS> scalars(a.scalars, first, shared.firstRow);
     Staged<WIDTH, THREADS> panel(a.panel, first, shared.firstColumn);
-    if (!a.traced) panel.toKeys(a.keying);
-    scalars.toKeys(a.keying);
-    scalars.put(shared.scalars);
     if constexpr (Rule::BACKWARD) {
       Staged<WIDTH, THREADS> gains(a.gains, first, shared.firstColumn);
+      if (!a.traced) panel.toKeys(a.keying);
       panel.map([&](float trace, int i, int e) { return gains.quads[i].at[e] == 0 ? SILENT : trace; });
       gains.put(shared.planes[1]);
+    } else {
+      panel.toKeys(a.keying);
     }
+    scalars.toKeys(a.keying);
+    scalars.put(shared.scalars);
     panel.put(shared.planes[0]);
   }
 
@@ -96,7 +95,7 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
   }
 
   INLINE void takeAll(int count) {
-#pragma unroll(4 / PLACES)
+#pragma unroll(Rule::SELECTS ? 1 : 4)
     for (int c = 0; c < count; c += PLACES) {
       Columns panel = columns(c), next = columns(c + PLACES - 1);
       UNROLL for (int r = 0; r < ROWS; r += 4) {
@@ -128,23 +127,29 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
     __syncwarp();
   }
 
-  // Visits the live terms, unless they are too many. The last lane looks at the first place.
+  // Visits go from the last lane down, so it has the first place if the order matters.
+  static INLINE int placeOfLane(int lane) { return Rule::SELECTS ? lane : CHUNK - 1 - lane; }
+
+  // Visits the live terms, unless they are too many.
   INLINE bool takeLive(int count) {
-    int mine = WARP - 1 - freshThread() % WARP;
+    int mine = placeOfLane(freshThread() % WARP);
     float bound = shared.bounds[mine];
-    unsigned live = 0;
+    unsigned masks[ROWS];
+    int live = 0, rows = mine < count ? a.rows - corner().x : 0;
     UNROLL for (int r = 0; r < ROWS; r += 4) {
       Quad scalars = shared.scalars.quad(mine, row + r), floors = *(const Quad*)&shared.floors[row + r];
-      UNROLL for (int e = 0; e < 4; e++)
-        if (rule.live(scalars.at[e], bound, floors.at[e])) live |= 1 << (r + e);
+      UNROLL for (int e = 0; e < 4; e++) {
+        masks[r + e] = __ballot_sync(ALL_LANES, rule.live(scalars.at[e], bound, floors.at[e]) & (r + e < rows));
+        live += __popc(masks[r + e]);
+      }
     }
-    live &= mine < count ? (1 << min(a.rows - corner().x, ROWS)) - 1 : 0;
-    if (Lanes(WARP).reduce(__popc(live), Sum()) > a.mostLive * (ROWS * CHUNK / 100.f)) return false;
+    if (__any_sync(ALL_LANES, 100 * live > a.mostLive * CHUNK * ROWS)) return false;
     UNROLL for (int r = 0; r < ROWS; r++) {
 #pragma unroll 1
-      for (unsigned left = __ballot_sync(ALL_LANES, live & 1 << r); left;) {
-        unsigned lane = popTopBit(left), nextLane = Rule::SELECTS ? min(popTopBit(left), lane) : lane;
-        int c = CHUNK - 1 - lane, next = CHUNK - 1 - nextLane;
+      for (unsigned left = masks[r]; left;) {
+        unsigned top = topBit(left), bottom = Rule::SELECTS ? left & -left : 0;
+        left &= ~(1u << top | bottom);
+        int c = placeOfLane(top), next = Rule::SELECTS ? placeOfLane(topBit(bottom)) : c;
         add(r, shared.scalars.at[c][row + r], columns(c), shared.scalars.at[next][row + r], columns(next));
       }
     }
@@ -155,14 +160,15 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
   // A block in which no warp could skip does not look for live terms again before the next one.
   INLINE void run() {
     constexpr int LONGEST_WAIT = 16;
-    bool inside = corner().x < a.rows, skipping = false;
+    bool skipping = false;
     for (int turn = 0, chunk = 0; turn < a.partChunks; turn++) {
       int first = (blockIdx.y * a.partChunks + chunk) * CHUNK, count = min(a.depth - first, CHUNK);
       if ((chunk += a.chunkStride) >= a.partChunks) chunk -= a.partChunks;
       if (count <= 0) continue;
       stage(first);
       __syncthreads();
-      bool skipped = false;
+      // Votes on what a warp agrees on anyway show the compiler that it stays together.
+      bool inside = __any_sync(ALL_LANES, corner().x < a.rows), skipped = false;
       if constexpr (SKIPS) {
         bool milestone = turn % LONGEST_WAIT == 0 || 8 * (turn & -turn) > turn;
         if (skipping || milestone) {

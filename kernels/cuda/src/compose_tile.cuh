@@ -7,7 +7,9 @@
 constexpr int CHUNK = COMPOSE_CHUNK;
 
 INLINE float mirror(const Keying& k, float key) { return __int_as_float(__float_as_int(key) * k.mirrorScale + k.mirrorOffset); }
-INLINE float keyOf(const Keying& k, float grade) { return mirror(k, fmaf(__saturatef(grade), k.inScale, k.inOffset)); }
+INLINE float keyOfClamped(const Keying& k, float grade) { return mirror(k, fmaf(grade, k.inScale, k.inOffset)); }
+// Adding 0 turns −0 into 0.
+INLINE float clamped(float grade) { return __saturatef(__fadd_rn(grade, 0)); }
 INLINE float gradeOf(const Keying& k, float trace) { return __saturatef(fmaf(mirror(k, trace), k.outScale, k.outOffset)); }
 
 INLINE float fastReciprocal(float x) {
@@ -87,7 +89,8 @@ template <int WIDTH, int THREADS> struct Staged {
   }
 
   INLINE void toKeys(const Keying& keying) {
-    map([&](float grade, int, int) { return keyOf(keying, grade); });
+    map([&](float grade, int, int) { return clamped(grade); });
+    if (!keying.plain) map([&](float grade, int, int) { return keyOfClamped(keying, grade); });
   }
 
   INLINE void put(Tile<WIDTH>& tile) const {
