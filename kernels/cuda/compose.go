@@ -124,7 +124,7 @@ func (r *recorder) Compose(y, trace kernels.Buffer, job kernels.ComposeJob) {
 
 	if parts > 1 {
 		emit(r, kernel{"compose", "merge"}, threadEach(rows*cols), C.ComposeMergeArgs{
-			y: out(y), trace: out(trace), parts: C.In(args.sums.data), length: C.int64_t(rows * cols),
+			y: out(y), trace: out(trace), parts: args.sums.data, length: C.int64_t(rows * cols),
 			partCount: C.int32_t(parts), norms: args.norms, keying: args.keying,
 		})
 	}

@@ -63,16 +63,14 @@ template <class Rule, int HEIGHT, int WIDTH, int THREADS> struct Sweep {
   INLINE void stage(int first) {
     Staged<HEIGHT, THREADS> scalars(a.scalars, first, shared.firstRow);
     Staged<WIDTH, THREADS> panel(a.panel, first, shared.firstColumn);
-    if constexpr (Rule::BACKWARD) {
-      Staged<WIDTH, THREADS> gains(a.gains, first, shared.firstColumn);
-      if (!a.traced) panel.toKeys(a.keying);
-      panel.map([&](float trace, int i, int e) { return gains.quads[i].at[e] == 0 ? SILENT : trace; });
-      gains.put(shared.planes[1]);
-    } else {
-      panel.toKeys(a.keying);
-    }
+    if (!a.traced) panel.toKeys(a.keying);
     scalars.toKeys(a.keying);
     scalars.put(shared.scalars);
+    if constexpr (Rule::BACKWARD) {
+      Staged<WIDTH, THREADS> gains(a.gains, first, shared.firstColumn);  // only now are there registers for them
+      panel.map([&](float trace, int i, int e) { return gains.quads[i].at[e] == 0 ? SILENT : trace; });
+      gains.put(shared.planes[1]);
+    }
     panel.put(shared.planes[0]);
   }
 
