@@ -69,6 +69,9 @@ func (m *Model) ScoreScaled(x, y, weights []float32) Score {
 			for d, value := range x[r*inputs:][:inputs] {
 				features[d] = float64(value)
 			}
+			if _, raw := m.system.(rawTaker); raw {
+				schema.decodeInputs(features)
+			}
 			statuses[r] = m.predictor.infer(features, predictions[r*width:][:width])
 			if schema.Classifies() {
 				want.targets[r] = float64(slices.Index(y[r*width:][:width], 1))
@@ -80,6 +83,24 @@ func (m *Model) ScoreScaled(x, y, weights []float32) Score {
 		}
 	})
 	return m.score(predictions, statuses, want)
+}
+
+// decodeInputs undoes, in place, the scaling of features that have been through float32. A value that
+// was typed with few digits comes back exactly, so it stays on its side of a term's upright edge.
+func (s Schema) decodeInputs(features []float64) {
+	for i := range s.Inputs {
+		c := &s.Inputs[i]
+		if scaled := features[0]; !c.IsText() {
+			features[0] = c.decode(scaled)
+			places := math.Pow10(5 - int(math.Floor(math.Log10(c.Scale))))
+			for _, typed := range [...]float64{math.Round(features[0]*places) / places, c.Min, c.Max} {
+				if float32((typed-c.Mean)/c.Scale) == float32(scaled) {
+					features[0] = typed
+				}
+			}
+		}
+		features = features[c.features():]
+	}
 }
 
 // truth is the raw targets of some rows, and their weights or nil.
