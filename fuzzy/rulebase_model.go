@@ -141,25 +141,6 @@ func (v *Variable) Set(words string) (SampledSet, error) {
 	return set, nil
 }
 
-// Find reads words as hedges and a term. The longest name of a term wins, so "very good" is the term
-// of that name if there is one.
-func (v *Variable) Find(words string) (term int, hedges Hedges, err error) {
-	fields := strings.Fields(words)
-	for i := range fields {
-		name := strings.Join(fields[i:], " ")
-		term = slices.IndexFunc(v.Terms, func(t Term) bool { return strings.Join(strings.Fields(t.Name), " ") == name })
-		if hedges = Hedges(strings.Join(fields[:i], " ")); term >= 0 && hedges.Func() != nil {
-			return term, hedges, nil
-		}
-	}
-	const mostShown = 12
-	var names []string
-	for _, t := range v.Terms[:min(len(v.Terms), mostShown)] {
-		names = append(names, t.Name)
-	}
-	return 0, "", fmt.Errorf("%.40q is neither a number nor one of the terms %q, which may follow not, very, somewhat, extremely or seldom", words, names)
-}
-
 func (r *ruleRunner) set(feature int, words string) (SampledSet, error) {
 	return r.plan.base.Inputs[feature].Set(words)
 }

@@ -1,7 +1,9 @@
 package fuzzy
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -178,4 +180,23 @@ func (h Hedges) inverse() func(float64) float64 {
 		return func(grade float64) float64 { return max(0, 1-math.Pow(grade, 1/power)) }
 	}
 	return func(grade float64) float64 { return math.Pow(grade, 1/power) }
+}
+
+// Find reads words as hedges and a term. The longest name of a term wins, so "very good" is the term
+// of that name if there is one.
+func (v *Variable) Find(words string) (term int, hedges Hedges, err error) {
+	fields := strings.Fields(words)
+	for i := range fields {
+		name := strings.Join(fields[i:], " ")
+		term = slices.IndexFunc(v.Terms, func(t Term) bool { return strings.Join(strings.Fields(t.Name), " ") == name })
+		if hedges = Hedges(strings.ReplaceAll(strings.Join(fields[:i], " "), "more or less", "somewhat")); term >= 0 && hedges.Func() != nil {
+			return term, hedges, nil
+		}
+	}
+	const mostShown = 12
+	var names []string
+	for _, t := range v.Terms[:min(len(v.Terms), mostShown)] {
+		names = append(names, t.Name)
+	}
+	return 0, "", fmt.Errorf("%.40q is neither a number nor one of the terms %q, which may follow not, very, somewhat (more or less), extremely or seldom", words, names)
 }
