@@ -1,18 +1,21 @@
 package formats_test
 
 import (
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fuzzygrad/fuzzygrad/formats"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
 // BenchmarkMamdaniRow times Predict on one core, beside the time that fuzzylite's own benchmark
-// reports for the same file and rows, which leaves out reading and printing.
+// reports for the same file and rows, which leaves out reading and printing. Each figure is from
+// the best pass through the rows.
 func BenchmarkMamdaniRow(b *testing.B) {
 	for _, path := range slices.Concat(publicFiles(b, "fuzzylite/mamdani_*.fll"), publicFiles(b, "real/ma[mt][dl]a[nb]*.fis")) {
 		model := loadModel(b, path)
@@ -20,25 +23,30 @@ func BenchmarkMamdaniRow(b *testing.B) {
 			continue
 		}
 		b.Run(filepath.Base(path), func(b *testing.B) {
-			const count = 500
+			const count = 1000
 			inputs := len(model.Schema().Inputs)
 			rows, prediction := randomRows(model, count), make([]float64, model.Schema().Width())
-			theirs := fuzzyliteNanoseconds(b, path, tableFile(b, rows, inputs)) / count
+			theirs, ours := fuzzyliteNanoseconds(b, path, tableFile(b, rows, inputs)), math.Inf(1)
 			b.ReportAllocs()
-			for r := 0; b.Loop(); r = (r + 1) % count {
-				if status, err := model.Predict(rows[r*inputs:][:inputs], prediction); err != nil && status != fuzzy.NoRuleFired {
-					b.Fatal(err)
+			for b.Loop() {
+				start := time.Now()
+				for r := range count {
+					if status, err := model.Predict(rows[r*inputs:][:inputs], prediction); err != nil && status != fuzzy.NoRuleFired {
+						b.Fatal(err)
+					}
 				}
+				ours = min(ours, float64(time.Since(start)))
 			}
-			b.ReportMetric(theirs, "fuzzylite-ns/op")
-			b.ReportMetric(theirs*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "times-faster")
+			b.ReportMetric(ours/count, "ns/row")
+			b.ReportMetric(theirs/count, "fuzzylite-ns/row")
+			b.ReportMetric(theirs/ours, "times-faster")
 		})
 	}
 }
 
 // fuzzyliteNanoseconds is the best of a few runs through the rows of a file.
 func fuzzyliteNanoseconds(b *testing.B, system, rows string) float64 {
-	const runs = 5
+	const runs = 20
 	if filepath.Ext(system) == ".fis" { // its benchmark reads only .fll
 		system = fileWith(b, "system.fll", runOracle(b, "fuzzylite", "-i", system, "-if", "fis", "-of", "fll", "-decimals", "9"))
 	}

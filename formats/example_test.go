@@ -24,3 +24,22 @@ func ExampleWriteGo() {
 	fmt.Println(written.Name, err)
 	// Output: powermodel <nil>
 }
+
+func ExampleLoad() {
+	model, err := formats.Load("testdata/heater.fis")
+	if err != nil {
+		panic(err)
+	}
+	power := make([]float64, 1)
+	if _, err := model.Predict([]float64{15, 3}, power); err != nil {
+		panic(err)
+	}
+	fmt.Printf("%.2f\n", power[0])
+
+	base, _ := model.RuleBase()
+	_, notes, _ := formats.EncodeFLL(base)
+	fmt.Println(notes)
+	// Output:
+	// 72.69
+	// ["room (°C)" is called room_C in the file]
+}

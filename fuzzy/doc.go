@@ -1,8 +1,8 @@
 // Package fuzzy holds trained fuzzy models in plain Go: it loads and saves them, predicts, scores,
 // and puts their rules and decisions into words. It imports only the standard library.
 //
-// A [Model] is a [System], the rules of one kind ([Sugeno], [Logic] or [Relation]), with a
-// [Schema], which knows the columns that it was trained on. Systems work in scaled units.
+// A [Model] is a [System], the rules of one kind ([Sugeno], [RuleBase], [Logic] or [Relation]), with
+// a [Schema], which knows the columns that it was trained on. Systems, but for a RuleBase, work in scaled units.
 // Models take and give raw values in the user's units, and compute in float64.
 //
 // # Rows
@@ -14,6 +14,12 @@
 // A prediction is one value for each output or, for a classifier, the probability of each class;
 // [Schema.Class] names the winner. It comes with a [Status], which flags an extrapolation or a
 // row on which no rule fired.
+//
+// # Rule bases
+//
+// A [RuleBase] is any Mamdani or Sugeno system as plain data. An [Evaluator] runs one directly, and
+// New(base.Schema(), base) makes it a model. Its inputs may be whole fuzzy sets: see [Model.Given],
+// and [Model.Read] for words such as "very good".
 //
 // # Fuzzy sets
 //

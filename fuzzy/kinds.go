@@ -38,7 +38,7 @@ var kinds = []kind{
 	{"logic", func() System { return new(Logic) }, []string{"gaussian.go", "sets.go", "defuzzify.go", "norms.go", "logic.go"}},
 	{"rulebase", func() System { return new(RuleBase) }, []string{
 		"gaussian.go", "sets.go", "defuzzify.go", "rulebase.go", "rulebase_terms.go", "rulebase_operators.go",
-		"rulebase_plan.go", "rulebase_evaluator.go", "rulebase_result.go", "rulebase_infer.go",
+		"rulebase_plan.go", "rulebase_areas.go", "rulebase_evaluator.go", "rulebase_result.go", "rulebase_infer.go",
 	}},
 }
 
@@ -46,7 +46,7 @@ var kinds = []kind{
 //
 //go:embed schema.go predictor.go gaussian.go sets.go defuzzify.go norms.go
 //go:embed sugeno.go relation.go logic.go
-//go:embed rulebase.go rulebase_terms.go rulebase_operators.go rulebase_plan.go
+//go:embed rulebase.go rulebase_terms.go rulebase_operators.go rulebase_plan.go rulebase_areas.go
 //go:embed rulebase_evaluator.go rulebase_result.go rulebase_infer.go
 var sourceFiles embed.FS
 

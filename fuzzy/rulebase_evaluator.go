@@ -5,8 +5,11 @@ import "math"
 // Evaluator runs a rule base on one row at a time, without allocating. It remembers the last row,
 // so each goroutine needs its own.
 type Evaluator struct {
-	plan    *rulePlan
-	values  []float64 // of the inputs, clamped
+	plan   *rulePlan
+	values []float64    // of the inputs, clamped
+	sets   []SampledSet // nil, or those that stand for the inputs
+	// whole makes the aggregated sets even where tables would give the result.
+	whole   bool
 	blocks  []blockState
 	outputs []outputState
 	// observe, if set, is told of each conclusion that a rule draws.
@@ -25,7 +28,8 @@ type blockState struct {
 type outputState struct {
 	strengths     []float64 // of each term, aggregated
 	set           []float64 // the aggregated grade at each point
-	moment, total float64   // of a Sugeno output
+	from, to      int       // the points outside these have the grade 0
+	moment, total float64   // of a Sugeno output, or of a tabulated one
 	fired         bool
 	previous      float64
 }
@@ -70,18 +74,8 @@ func (e *Evaluator) EvaluateSets(inputs []float64, sets []SampledSet, outputs []
 		}
 		e.values[i] = e.plan.base.Inputs[i].clamp(value)
 	}
-	for k := range e.outputs {
-		state := &e.outputs[k]
-		clear(state.strengths)
-		clear(state.set)
-		state.moment, state.total = 0, 0
-	}
-	for b := range e.blocks {
-		if !e.plan.blocks[b].Disabled {
-			e.gradeConditions(b, sets)
-			e.run(b)
-		}
-	}
+	e.sets = sets
+	e.runBlocks()
 	fired = true
 	for k := range outputs {
 		outputs[k] = e.result(k)
@@ -90,12 +84,35 @@ func (e *Evaluator) EvaluateSets(inputs []float64, sets []SampledSet, outputs []
 	return fired
 }
 
+func (e *Evaluator) runBlocks() {
+	for k := range e.outputs {
+		state := &e.outputs[k]
+		if e.plan.outputs[k].byLabel {
+			clear(state.strengths)
+		}
+		if state.from < state.to {
+			clear(state.set[state.from:state.to])
+		}
+		state.moment, state.total, state.from, state.to = 0, 0, len(state.set), 0
+	}
+	for b := range e.blocks {
+		if !e.plan.blocks[b].Disabled {
+			e.run(b, e.gradeConditions(b))
+		}
+	}
+}
+
 // Fired reports whether a rule fired for an output in the last row.
 func (e *Evaluator) Fired(output int) bool { return e.outputs[output].fired }
 
 // Set is the aggregated set of an output in the last row, or empty if the output is not sampled.
 // The next row overwrites it.
 func (e *Evaluator) Set(output int) SampledSet {
+	if e.plan.outputs[output].tabulated && !e.whole {
+		e.whole = true
+		e.runBlocks()
+		e.whole = false
+	}
 	return SampledSet{e.plan.outputs[output].points, e.outputs[output].set}
 }
 
@@ -113,19 +130,44 @@ func (v *Variable) clamp(value float64) float64 {
 	return value
 }
 
-func (e *Evaluator) gradeConditions(b int, sets []SampledSet) {
-	block, grades := &e.plan.blocks[b], e.blocks[b].grades
-	for _, i := range block.conditions {
-		c := &block.clauses[i]
-		switch {
-		case e.plan.base.Inputs[c.Variable].Disabled:
-			grades[i] = 0
-		case sets != nil && len(sets[c.Variable].Points) > 0:
-			grades[i] = c.overlap(sets[c.Variable], block.Implication == AndProduct)
-		default:
-			grades[i] = c.grade(e.values[c.Variable])
+// gradeConditions returns the clauseBit of each condition on an input that is met at all.
+func (e *Evaluator) gradeConditions(b int) (met uint64) {
+	block := &e.plan.blocks[b]
+	met = e.grade(b, block.quick, math.MaxUint64)
+	if len(block.costly) == 0 {
+		return met
+	}
+	possible, wanted := met, uint64(0)
+	for _, i := range block.costly {
+		possible |= clauseBit(i)
+	}
+	for _, needs := range block.needs {
+		if needs&^possible == 0 {
+			wanted |= needs
 		}
 	}
+	return met | e.grade(b, block.costly, wanted)
+}
+
+// grade takes the conditions whose clauseBit is not wanted as unmet.
+func (e *Evaluator) grade(b int, conditions []int32, wanted uint64) (met uint64) {
+	block, grades, inputs := &e.plan.blocks[b], e.blocks[b].grades, e.plan.base.Inputs
+	for _, i := range conditions {
+		c, grade := &block.clauses[i], 0.0
+		switch {
+		case inputs[c.Variable].Disabled || wanted&clauseBit(i) == 0:
+		case e.sets != nil && len(e.sets[c.Variable].Points) > 0:
+			grade = c.overlap(e.sets[c.Variable], block.Implication == AndProduct)
+		case c.straight:
+			grade = c.corners.Grade(e.values[c.Variable])
+		default:
+			grade = c.grade(e.values[c.Variable])
+		}
+		if grades[i] = grade; grade > 0 {
+			met |= clauseBit(i)
+		}
+	}
+	return met
 }
 
 func (c *clausePlan) grade(x float64) float64 {
@@ -154,15 +196,16 @@ func (c *clausePlan) overlap(set SampledSet, product bool) (best float64) {
 }
 
 // run fires the rules of a block, and adds what they conclude to the outputs.
-func (e *Evaluator) run(b int) {
+func (e *Evaluator) run(b int, met uint64) {
 	block, state := &e.plan.blocks[b], &e.blocks[b]
 	if state.firings != nil {
 		e.choose(b)
 	}
-	start := int32(0)
-	for r, end := range block.Ends {
-		firing, conclusions := e.truth(block, state.grades, block.Codes[start:end])
-		start = end
+	for r, needs := range block.needs {
+		if needs&^met != 0 {
+			continue
+		}
+		firing, conclusions := e.truth(block, state.grades, block.codes(r))
 		if state.firings != nil {
 			firing = state.firings[r]
 		}
@@ -170,10 +213,14 @@ func (e *Evaluator) run(b int) {
 			e.fire(b, r, firing, conclusions)
 		}
 	}
+	for _, k := range block.overlapped {
+		if !e.whole {
+			e.outputs[k].total, e.outputs[k].moment = e.plan.outputs[k].union(state.pools)
+		}
+	}
 	for _, i := range block.pooled {
 		if strength := state.pools[i]; strength > 0 {
-			c := &block.clauses[i]
-			e.plan.outputs[c.output].add(e.outputs[c.output].set, block, c, strength, 1)
+			e.add(block, &block.clauses[i], strength, 1)
 			state.pools[i] = 0
 		}
 	}
@@ -183,10 +230,7 @@ func (e *Evaluator) run(b int) {
 func (e *Evaluator) truth(block *blockPlan, grades []float64, codes []int32) (float64, []int32) {
 	parts, or := premiseHead(codes[0])
 	codes = codes[1:]
-	truth, join := 1.0, block.and
-	if or {
-		join = block.or
-	}
+	truth, least := 1.0, !or && block.least
 	for i := 0; i < parts; i++ {
 		var grade float64
 		if code := codes[0]; code < 0 {
@@ -197,10 +241,15 @@ func (e *Evaluator) truth(block *blockPlan, grades []float64, codes []int32) (fl
 			}
 			grade, codes = grades[code], codes[1:]
 		}
-		if i == 0 {
+		switch {
+		case i == 0:
 			truth = grade
-		} else if or || truth != 0 {
-			truth = join(truth, grade)
+		case least:
+			truth = lesser(truth, grade)
+		case or:
+			truth = block.or(truth, grade)
+		case truth != 0:
+			truth = block.and(truth, grade)
 		}
 	}
 	return truth, codes
@@ -240,12 +289,14 @@ func (e *Evaluator) fire(b, rule int, firing float64, conclusions []int32) {
 			firing = c.onStrength(firing)
 		}
 		strength := firing * weight
-		state.strengths[c.Term] = output.aggregate(state.strengths[c.Term], strength)
+		if output.byLabel {
+			state.strengths[c.Term] = output.aggregate(state.strengths[c.Term], strength)
+		}
 		switch {
 		case c.pooled:
 			e.blocks[b].pools[i] = output.aggregate(e.blocks[b].pools[i], strength)
 		case output.points != nil:
-			output.add(state.set, block, c, firing, weight)
+			e.add(block, c, firing, weight)
 		case output.Defuzzifier != ByWidths:
 			state.moment += strength * e.value(c.term)
 			state.total += strength
@@ -262,37 +313,4 @@ func (e *Evaluator) value(term *Term) float64 {
 		return conclude(term.Parameters, e.values)
 	}
 	return term.Parameters[0]
-}
-
-// add aggregates into set the conclusion as a rule with that firing and weight recalls it.
-func (o *outputPlan) add(set []float64, block *blockPlan, c *clausePlan, firing, weight float64) {
-	set = set[c.first:][:len(c.samples)]
-	switch {
-	case block.Implication == AndMin && o.Aggregation == OrMax && weight == 1:
-		// Grades are not negative, so their bits are in their order, and integers compare faster.
-		limit := math.Float64bits(firing)
-		for i, grade := range c.samples {
-			set[i] = math.Float64frombits(max(math.Float64bits(set[i]), min(math.Float64bits(grade), limit)))
-		}
-	case block.Implication == AndMin && o.Aggregation == OrSum:
-		for i, grade := range c.samples {
-			set[i] += weight * min(firing, grade)
-		}
-	case block.Implication == AndProduct && o.Aggregation == OrMax:
-		for i, grade := range c.samples {
-			set[i] = max(set[i], weight*firing*grade)
-		}
-	case block.Implication == AndProduct && o.Aggregation == OrSum:
-		for i, grade := range c.samples {
-			set[i] += weight * firing * grade
-		}
-	case block.Implication == AndProduct && o.Aggregation == OrProbabilistic:
-		for i, grade := range c.samples {
-			set[i] += weight * firing * grade * (1 - set[i])
-		}
-	default:
-		for i, grade := range c.samples {
-			set[i] = o.aggregate(set[i], weight*block.imply(grade, firing))
-		}
-	}
 }

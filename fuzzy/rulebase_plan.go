@@ -1,6 +1,9 @@
 package fuzzy
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // fuzzyliteTolerance is the least difference between two numbers that fuzzylite sees.
 const fuzzyliteTolerance = 1e-6
@@ -17,17 +20,28 @@ type outputPlan struct {
 	*OutputVariable
 	aggregate func(a, b float64) float64
 	points    []float64 // nil unless the output is sampled
+	// tabulated is set if the centroid comes from the overlaps, or from the clauses' sums.
+	tabulated bool
+	overlaps  []overlap
+	// byLabel is set if the defuzzifier or a premise needs the strength of each term.
+	byLabel bool
 }
 
 type blockPlan struct {
 	*RuleBlock
 	and, or, imply func(a, b float64) float64
-	clauses        []clausePlan
-	// conditions are the clauses on inputs that premises use, and pooled the conclusions whose
-	// rules can be joined before the set is touched. Both hold indices in clauses.
-	conditions, pooled []int32
+	// least and clips say that AND, and the implication, are the minimum.
+	least, clips bool
 	// chained is set if a premise reads an output.
 	chained bool
+	clauses []clausePlan
+	// These hold indices in clauses. The conditions on inputs are quick, or costly and graded only for
+	// rules that the quick ones let fire. The rules of a pooled conclusion are joined before the set is touched.
+	quick, costly, pooled []int32
+	// needs has, for each rule, the clauseBit of every condition without which it cannot fire.
+	needs []uint64
+	// overlapped are the outputs whose overlaps take the pooled strengths.
+	overlapped []int
 }
 
 type clausePlan struct {
@@ -41,12 +55,19 @@ type clausePlan struct {
 	// samples are a conclusion's grades from the point first on. The rest are 0.
 	samples []float64
 	first   int
+	sums    *clippedSums // for a tabulated sum
+	// corners, if straight, are the whole of a condition, which is then graded the quickest way.
+	corners  Trapezoid
+	straight bool
 }
+
+// clauseBit is shared by several clauses if there are many.
+func clauseBit(clause int32) uint64 { return 1 << (clause & 63) }
 
 func newRulePlan(base *RuleBase) *rulePlan {
 	p := &rulePlan{base: base}
 	for k := range base.Outputs {
-		output := outputPlan{&base.Outputs[k], OrSum.Func(), nil}
+		output := outputPlan{&base.Outputs[k], OrSum.Func(), nil, false, nil, base.Outputs[k].Defuzzifier == ByWidths}
 		if output.Aggregation != "" {
 			output.aggregate = p.operator(output.Aggregation)
 		}
@@ -57,6 +78,9 @@ func newRulePlan(base *RuleBase) *rulePlan {
 	}
 	for i := range base.Blocks {
 		p.blocks = append(p.blocks, p.planBlock(&base.Blocks[i]))
+	}
+	for k := range p.outputs {
+		p.tabulate(k)
 	}
 	return p
 }
@@ -70,7 +94,10 @@ func (p *rulePlan) operator(o Operator) func(a, b float64) float64 {
 }
 
 func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
-	b := blockPlan{block, p.operator(block.And), p.operator(block.Or), p.operator(block.Implication), nil, nil, nil, false}
+	b := blockPlan{
+		block, p.operator(block.And), p.operator(block.Or), p.operator(block.Implication),
+		block.And == AndMin, block.Implication == AndMin, false, nil, nil, nil, nil, nil, nil,
+	}
 	isCondition, isConclusion := block.uses()
 	b.clauses = make([]clausePlan, len(block.Clauses))
 	for i, clause := range block.Clauses {
@@ -83,9 +110,12 @@ func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
 			c.hedge = clause.Hedges.Func()
 		}
 		if isCondition[i] && c.output < 0 {
-			b.conditions = append(b.conditions, int32(i))
+			b.quick = append(b.quick, int32(i))
+			c.straighten()
 		}
-		b.chained = b.chained || isCondition[i] && c.output >= 0
+		if isCondition[i] && c.output >= 0 {
+			b.chained, p.outputs[c.output].byLabel = true, true
+		}
 		if !isConclusion[i] {
 			continue
 		}
@@ -104,7 +134,53 @@ func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
 			b.pooled = append(b.pooled, int32(i))
 		}
 	}
+	b.findNeeds()
 	return b
+}
+
+// findNeeds also sets aside the costly conditions: curved ones that every rule with them needs.
+func (b *blockPlan) findNeeds() {
+	b.needs = make([]uint64, b.Len())
+	optional := make([]bool, len(b.clauses))
+	for r := range b.needs {
+		codes := b.codes(r)
+		parts, or := premiseHead(codes[0])
+		i := 1
+		for ; !or && i <= parts && codes[i] >= 0; i++ {
+			if b.clauses[codes[i]].output < 0 {
+				b.needs[r] |= clauseBit(codes[i])
+			}
+		}
+		for _, code := range codes[i:] {
+			if code >= 0 {
+				optional[code] = true
+			}
+		}
+	}
+	conditions := b.quick
+	if !slices.ContainsFunc(conditions, func(i int32) bool { return b.clauses[i].straight }) {
+		return
+	}
+	b.quick = nil
+	for _, i := range conditions {
+		if b.clauses[i].straight || optional[i] {
+			b.quick = append(b.quick, i)
+		} else {
+			b.costly = append(b.costly, i)
+		}
+	}
+}
+
+func (c *clausePlan) straighten() {
+	if c.term == nil || c.hedge != nil || c.term.Height != 0 || !finite(c.term.Parameters...) {
+		return
+	}
+	switch p := c.term.Parameters; c.term.Shape {
+	case ShapeTriangle:
+		c.corners, c.straight = Triangle(p[0], p[1], p[2]), true
+	case ShapeTrapezoid:
+		c.corners, c.straight = Trapezoid{p[0], p[1], p[2], p[3]}, true
+	}
 }
 
 func (p *rulePlan) sample(c *clausePlan) {

@@ -23,6 +23,7 @@ func (b *RuleBase) reason(schema Schema, features []float64, limit int, into *Ex
 func (r *ruleRunner) reason(schema Schema, features []float64, limit int, into *Explanation) {
 	e, base := newEvaluator(r.plan), r.plan.base
 	var conclusions []drawn
+	e.whole = true
 	e.observe = func(block, rule int, c *clausePlan, firing, weight float64) {
 		conclusions = append(conclusions, drawn{block: block, rule: rule, clause: c, firing: firing, weight: weight})
 	}

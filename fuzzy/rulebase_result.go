@@ -9,6 +9,59 @@ import (
 // leastWidthSum is the Σ width·u, in ranges of the output, under which no rule of a controller fired.
 const leastWidthSum = 1e-12
 
+// add aggregates a conclusion as a rule with that firing and weight recalls it.
+func (e *Evaluator) add(block *blockPlan, c *clausePlan, firing, weight float64) {
+	output, state := &e.plan.outputs[c.output], &e.outputs[c.output]
+	if !output.tabulated || e.whole {
+		if len(c.samples) > 0 {
+			state.from, state.to = min(state.from, c.first), max(state.to, c.first+len(c.samples))
+			output.merge(state.set[c.first:], c.samples, block, firing, weight)
+		}
+	} else if c.sums != nil {
+		if !block.clips {
+			firing, weight = math.MaxFloat64, firing*weight
+		}
+		area, moment := c.sums.at(firing)
+		state.total, state.moment = state.total+weight*area, state.moment+weight*moment
+	}
+}
+
+// merge has a loop of its own for each pair of operators that is in common use.
+func (o *outputPlan) merge(set, samples []float64, block *blockPlan, firing, weight float64) {
+	set, strength := set[:len(samples)], firing*weight
+	switch {
+	case block.clips && o.Aggregation == OrMax && weight == 1:
+		for i, grade := range samples {
+			set[i] = greater(set[i], lesser(grade, firing))
+		}
+	case block.clips && o.Aggregation == OrSum:
+		for i, grade := range samples {
+			set[i] += weight * lesser(grade, firing)
+		}
+	case block.Implication == AndProduct && o.Aggregation == OrMax:
+		for i, grade := range samples {
+			set[i] = greater(set[i], strength*grade)
+		}
+	case block.Implication == AndProduct && o.Aggregation == OrSum:
+		for i, grade := range samples {
+			set[i] += strength * grade
+		}
+	case block.Implication == AndProduct && o.Aggregation == OrProbabilistic:
+		for i, grade := range samples {
+			set[i] += strength * grade * (1 - set[i])
+		}
+	case block.Implication == AndEinstein && o.Aggregation == OrEinstein:
+		for i, grade := range samples { // both as one fraction
+			above, below := strength*grade, 2-firing-grade*(1-firing)
+			set[i] = (set[i]*below + above) / (below + set[i]*above)
+		}
+	default:
+		for i, grade := range samples {
+			set[i] = o.aggregate(set[i], weight*block.imply(grade, firing))
+		}
+	}
+}
+
 // result is the value of an output once the rules have run.
 func (e *Evaluator) result(k int) float64 {
 	output, state := &e.plan.outputs[k], &e.outputs[k]
@@ -29,9 +82,14 @@ func (e *Evaluator) result(k int) float64 {
 }
 
 func (e *Evaluator) defuzzify(output *outputPlan, state *outputState) (value float64, fired bool) {
+	if output.tabulated && !e.whole {
+		return state.moment / state.total, state.total > 0
+	}
+	from := min(state.from, state.to)
+	points, grades := output.points[from:state.to], state.set[from:state.to]
 	switch output.Defuzzifier {
 	case ByCentroid:
-		return Centroid(output.points, state.set)
+		return Centroid(points, grades)
 	case ByIntegral:
 		for i := 1; i < len(state.set); i++ {
 			state.moment += output.points[i-1]*state.set[i-1] + output.points[i]*state.set[i]
@@ -55,13 +113,13 @@ func (e *Evaluator) defuzzify(output *outputPlan, state *outputState) (value flo
 	}
 	switch output.Defuzzifier {
 	case ByBisector:
-		return Bisector(output.points, state.set)
+		return Bisector(points, grades)
 	case ByFirstOfMaxima:
-		return FirstOfMaxima(output.points, state.set)
+		return FirstOfMaxima(points, grades)
 	case ByLastOfMaxima:
-		return LastOfMaxima(output.points, state.set)
+		return LastOfMaxima(points, grades)
 	}
-	return MeanOfMaxima(output.points, state.set)
+	return MeanOfMaxima(points, grades)
 }
 
 // fuzzyliteDefuzzify takes grades within the tolerance as equal, and the mean of maxima as the

@@ -31,7 +31,10 @@ type Bell struct{ Width, Slope, Centre float64 }
 
 // Grade is the membership of x.
 func (b Bell) Grade(x float64) float64 {
-	return 1 / (1 + math.Pow(math.Abs((x-b.Centre)/b.Width), 2*b.Slope))
+	if b.Slope == 0 {
+		return 0.5
+	}
+	return 1 / (1 + math.Exp(2*b.Slope*math.Log(math.Abs((x-b.Centre)/b.Width)))) // quicker than math.Pow
 }
 
 // Sigmoid is the open-ended fuzzy set with the grade 1 / (1 + exp(-Slope (x - Centre))).

@@ -17,6 +17,9 @@ func TestScripts(t *testing.T) {
 	for _, name := range []string{"relation.json", "logic.json", "logic-regression.json"} {
 		models[name] = "../../fuzzy/testdata/" + name
 	}
+	for _, name := range []string{"heater.fis", "greenhouse.fll"} {
+		models[name] = "../../formats/testdata/" + name
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
