@@ -137,7 +137,7 @@ func wantRefusal(t *testing.T, model *fuzzy.Model, extension, want string) {
 	}
 }
 
-func TestFISRefusesByName(t *testing.T) {
+func TestExportRefusesByName(t *testing.T) {
 	plain := textOf(t, exportAs(t, loadModel(t, "testdata/heater.fis"), ".fll"))
 	for _, c := range [][3]string{
 		{"lock-range: false", "lock-range: true", "lock-range"},
@@ -153,6 +153,8 @@ func TestFISRefusesByName(t *testing.T) {
 	} {
 		wantRefusal(t, loadModel(t, fileWith(t, "changed.fll", strings.Replace(plain, c[0], c[1], 1))), ".fis", c[2])
 	}
+	tiny := strings.Replace(textOf(t, "testdata/heater.fis"), "[5 35]", "[5 5.0001]", 1)
+	wantRefusal(t, loadModel(t, fileWith(t, "tiny.fis", tiny)), ".fll", "within 1e-6 of a corner")
 	wantRefusal(t, loadModel(t, "../fuzzy/testdata/relation.json"), ".fis", `the kind "relation"`)
 	wantRefusal(t, loadModel(t, "../cmd/fuzzy/testdata/alarm.json"), ".fll", "is a class")
 }

@@ -38,8 +38,8 @@ func ExampleLoad() {
 
 	base, _ := model.RuleBase()
 	_, notes, _ := formats.EncodeFLL(base)
-	fmt.Println(notes)
+	fmt.Println(notes[len(notes)-1])
 	// Output:
 	// 72.69
-	// ["room (°C)" is called room_C in the file]
+	// "room (°C)" is called room_C in the file
 }

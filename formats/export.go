@@ -25,11 +25,13 @@ import (
 // fileWriters has a row for each extension that names a file rather than a folder. A nil writer
 // refuses the extension, so that it does not become the name of a folder.
 var fileWriters = map[string]func(model *fuzzy.Model, path string) (notes []string, err error){
-	".json": func(model *fuzzy.Model, path string) ([]string, error) { return nil, model.Save(path) },
+	".json": saveModel,
 	".fis":  writerOf(EncodeFIS),
 	".fll":  writerOf(EncodeFLL),
 	".go":   nil,
 }
+
+func saveModel(model *fuzzy.Model, path string) ([]string, error) { return nil, model.Save(path) }
 
 // Export writes a file if the path ends in .json, .fis or .fll, and otherwise a Go package into the
 // folder of that name. It returns a sentence that says what it wrote, and a line for each note.

@@ -36,17 +36,23 @@ func (w *fllWriter) fitFuzzylite() error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(w.spellHedges(), w.eachTerm(fitFLLTerm)); err != nil || w.Fuzzylite {
+	if err := cmp.Or(w.spellHedges(), w.eachTerm(w.fitTerm)); err != nil || w.Fuzzylite {
 		return err
 	}
 	if _, largest := weightRange(w.RuleBase); largest < 1e10 && w.hasTails() && onlyAverages(w.RuleBase) {
 		reweigh(w.RuleBase, func(weight float64) float64 { return weight * lift })
 		w.comment("The factor %s in the weights cancels in the average. It keeps rules that fire under 1e-6.", numerals(lift))
+	} else if w.hasTails() && !found {
+		w.notef("fuzzylite drops a rule that fires under 1e-6, so it gives no value far from every rule")
 	}
 	return w.fitSampling()
 }
 
-func fitFLLTerm(v *fuzzy.Variable, term *fuzzy.Term) error {
+func (w *fllWriter) fitTerm(v *fuzzy.Variable, term *fuzzy.Term) error {
+	const narrowestRange = 1e-3
+	if _, straight := trapezoidOf(term); !w.Fuzzylite && (straight || term.Shape == fuzzy.ShapeTriangle) && v.Max-v.Min < narrowestRange {
+		return fmt.Errorf("the range is under %g wide, and fuzzylite takes any value within 1e-6 of a corner as on it; use smaller units", narrowestRange)
+	}
 	if term.Shape == fuzzy.ShapeSigmoidDifference {
 		return swapSigmoids(v, term, fuzzy.ShapeSigmoidDistance)
 	}

@@ -104,7 +104,10 @@ func (b *RuleBlock) premise(codes []int32, room []Clause) (premise Premise, rest
 // All yields a copy of each rule with its index.
 func (b *RuleBlock) All() iter.Seq2[int, IfThen] {
 	return func(yield func(int, IfThen) bool) {
-		for r := 0; r < b.Len() && yield(r, b.Rule(r)); r++ {
+		for r := range b.Len() {
+			if !yield(r, b.Rule(r)) {
+				return
+			}
 		}
 	}
 }
