@@ -67,6 +67,14 @@ func (c *conversion) outputOf(clause fuzzy.Clause) *fuzzy.OutputVariable {
 	return &c.Outputs[clause.Variable-len(c.Inputs)]
 }
 
+// hasTails reports whether a grade can be tiny over a wide stretch of some input.
+func (c *conversion) hasTails() bool {
+	bounded := []fuzzy.Shape{fuzzy.ShapeTriangle, fuzzy.ShapeTrapezoid, fuzzy.ShapeRamp, fuzzy.ShapeRectangle, fuzzy.ShapeBinary, fuzzy.ShapeDiscrete}
+	return slices.ContainsFunc(c.Inputs, func(v fuzzy.Variable) bool {
+		return slices.ContainsFunc(v.Terms, func(t fuzzy.Term) bool { return !slices.Contains(bounded, t.Shape) })
+	})
+}
+
 // onlyAverages reports whether every output is a weighted average of the rules' plain strengths, so
 // that one factor on all the weights changes nothing.
 func onlyAverages(base *fuzzy.RuleBase) bool {

@@ -58,6 +58,7 @@ func TestEveryPartOfFLLAgainstFuzzylite(t *testing.T) {
 	systems := fllSystems()
 	systems["greenhouse"] = textOf(t, "testdata/greenhouse.fll")
 	systems["disabled input"] = strings.Replace(systems["greenhouse"], "range: 0 100", "range: 0 100\nenabled: false", 1)
+	systems["lines before version 6"] = strings.NewReplacer("aggregation:", "accumulation:", "implication: Minimum\n  activation: General", "activation: Minimum").Replace(systems["greenhouse"])
 	systems["held"] = strings.NewReplacer("default: 0.1", "default: 0.1\nlock-previous: true", "or damp is somewhat wet", "").Replace(systems["greenhouse"])
 	for name, text := range systems {
 		t.Run(name, func(t *testing.T) {

@@ -105,8 +105,14 @@ func (w *fisWriter) fitOperators() error {
 }
 
 func (w *fisWriter) fitWeights() error {
-	if _, largest := weightRange(w.RuleBase); largest > 1 && onlyAverages(w.RuleBase) {
+	if !onlyAverages(w.RuleBase) {
+		return nil
+	}
+	if _, largest := weightRange(w.RuleBase); largest > 1 {
 		reweigh(w.RuleBase, func(weight float64) float64 { return weight / largest })
+	}
+	if w.hasTails() && !w.Fuzzylite {
+		w.notef("for fuzzylite, export a .fll file: from a .fis it drops the rules that fire under 1e-6")
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -57,14 +56,6 @@ func (w *fllWriter) fitTerm(v *fuzzy.Variable, term *fuzzy.Term) error {
 		return swapSigmoids(v, term, fuzzy.ShapeSigmoidDistance)
 	}
 	return nil
-}
-
-// hasTails reports whether a grade can be tiny over a wide stretch of some input.
-func (w *fllWriter) hasTails() bool {
-	bounded := []fuzzy.Shape{fuzzy.ShapeTriangle, fuzzy.ShapeTrapezoid, fuzzy.ShapeRamp, fuzzy.ShapeRectangle, fuzzy.ShapeBinary, fuzzy.ShapeDiscrete}
-	return slices.ContainsFunc(w.Inputs, func(v fuzzy.Variable) bool {
-		return slices.ContainsFunc(v.Terms, func(t fuzzy.Term) bool { return !slices.Contains(bounded, t.Shape) })
-	})
 }
 
 // chainLabels writes a width-weighted average of bounded sums as two stages on one output. The

@@ -20,9 +20,8 @@ func Bisector(points, grades []float64) (float64, bool) {
 	for _, grade := range grades {
 		total += grade
 	}
-	half := total / 2
 	for i, grade := range grades {
-		if running += grade; running >= half {
+		if running += grade; running >= total/2 {
 			return points[i], total > 0
 		}
 	}
