@@ -24,14 +24,16 @@ import (
 
 // fileWriters has a row for each extension that names a file rather than a folder. A nil writer
 // refuses the extension, so that it does not become the name of a folder.
-var fileWriters = map[string]func(model *fuzzy.Model, path string) (notes []string, err error){
+var fileWriters = map[string]func(model *fuzzy.Model, path string) (summary string, err error){
 	".json": saveModel,
 	".fis":  writerOf(EncodeFIS),
 	".fll":  writerOf(EncodeFLL),
 	".go":   nil,
 }
 
-func saveModel(model *fuzzy.Model, path string) ([]string, error) { return nil, model.Save(path) }
+func saveModel(model *fuzzy.Model, path string) (string, error) {
+	return "wrote " + path, model.Save(path)
+}
 
 // Export writes a file if the path ends in .json, .fis or .fll, and otherwise a Go package into the
 // folder of that name. It returns a sentence that says what it wrote, and a line for each note.
@@ -48,6 +50,5 @@ func Export(model *fuzzy.Model, path string) (string, error) {
 	if write == nil {
 		return "", fmt.Errorf("cannot export %s as a %s file; name a .json, .fis or .fll file, or a folder for a Go package", path, extension)
 	}
-	notes, err := write(model, path)
-	return strings.Join(append([]string{"wrote " + path}, notes...), "\n"), err
+	return write(model, path)
 }

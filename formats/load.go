@@ -37,17 +37,17 @@ func Load(path string) (*fuzzy.Model, error) {
 }
 
 // writerOf makes a row of fileWriters from the encoder of a format of rules.
-func writerOf(encode func(*fuzzy.RuleBase) ([]byte, []string, error)) func(*fuzzy.Model, string) ([]string, error) {
-	return func(model *fuzzy.Model, path string) ([]string, error) {
+func writerOf(encode func(*fuzzy.RuleBase) ([]byte, []string, error)) func(*fuzzy.Model, string) (string, error) {
+	return func(model *fuzzy.Model, path string) (string, error) {
 		base, err := model.RuleBase()
 		if err != nil {
-			return nil, fmt.Errorf("cannot export to %s: %w", path, err)
+			return "", fmt.Errorf("cannot export to %s: %w", path, err)
 		}
 		base.Name = cmp.Or(base.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 		data, notes, err := encode(base)
 		if err != nil {
-			return nil, fmt.Errorf("cannot export to %s: %w", path, err)
+			return "", fmt.Errorf("cannot export to %s: %w", path, err)
 		}
-		return notes, fuzzy.WriteFile(path, data)
+		return strings.Join(append([]string{"wrote " + path}, notes...), "\n"), fuzzy.WriteFile(path, data)
 	}
 }
