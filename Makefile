@@ -1,11 +1,13 @@
 # make                 bin/train and bin/fuzzy, for the CPU; needs only Go
 # make gpu             the same, and bin/train-gpu; needs a C compiler and CUDA 12 or 13
+# make [gpu] MPI=1     either, for several processes; needs Open MPI and pkg-config
 # make bin/bench-gpu   the benchmarks with the CUDA back end
 # make test-gpu        the tests with the CUDA back end; needs a GPU
 # make ptx             regenerate the committed PTX; needs CUDA 12.2
 # make asm             regenerate the committed assembly
 
 GO ?= go
+TAGS = $(if $(filter 1,$(MPI)),mpi)
 
 .PHONY: all gpu test-gpu ptx asm clean cuda-toolkit cuda-env bin/train bin/fuzzy bin/train-gpu bin/bench-gpu
 .DELETE_ON_ERROR:
@@ -15,7 +17,7 @@ all: bin/train bin/fuzzy
 gpu: bin/train-gpu all
 
 bin/train bin/fuzzy:
-	$(GO) build -o $@ ./cmd/$(@F)
+	$(GO) build -tags "$(TAGS)" -o $@ ./cmd/$(@F)
 
 asm:
 	$(GO) generate ./kernels/cpu
@@ -55,7 +57,7 @@ cuda-env: cuda-toolkit
 	@echo 'export $(CUDA_ENV)'
 
 bin/train-gpu: cuda-toolkit
-	$(CUDA_ENV) $(GO) build -tags gpu -o $@ ./cmd/train
+	$(CUDA_ENV) $(GO) build -tags "gpu $(TAGS)" -o $@ ./cmd/train
 
 bin/bench-gpu: cuda-toolkit
 	$(CUDA_ENV) $(GO) build -tags gpu -o $@ ./bench

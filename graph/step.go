@@ -38,6 +38,8 @@ type Adam struct {
 	Averaging float64
 	// Seed decides the batches, and the rules that DropRule drops.
 	Seed uint64
+	// Split, unless it is the zero value, spreads each batch over parts or processes.
+	Split Split
 }
 
 // Step is a compiled training step. Its Read gives the parameters, and the cost of the last batch
@@ -52,6 +54,7 @@ type Step struct {
 	picked, pool int
 	done         int
 	steps        []kernels.Step
+	splitStep
 }
 
 // CompileStep derives the gradients of a cost and records them, with the update, for a device.
@@ -95,15 +98,23 @@ func (s *Step) Continue(cost *G.Node, parameters []Parameter) error {
 	if s.group(); s.update.Anchor == nil && s.penalised() {
 		return errors.New("graph: a step that began with no penalty cannot continue with one")
 	}
-	s.compiled.Close()
+	s.closePrograms()
 	s.memory = newMemory(s.state.device)
 	return s.compile(cost, nodes, gradients)
 }
 
 // Close frees the device's memory.
 func (s *Step) Close() {
-	s.compiled.Close()
+	s.closePrograms()
 	s.state.free()
+}
+
+func (s *Step) closePrograms() {
+	if s.updateAlone != nil {
+		s.updateAlone.Close()
+		s.updateAlone = nil
+	}
+	s.compiled.Close()
 }
 
 func (s *Step) compile(cost *G.Node, nodes, gradients G.Nodes) (err error) {
@@ -121,8 +132,16 @@ func (s *Step) compile(cost *G.Node, nodes, gradients G.Nodes) (err error) {
 	if err := c.plan(append(gradients, cost)...); err != nil {
 		return err
 	}
-	c.kernels = append(append(c.kernels, copies...), func(r kernels.Recorder) { r.Adam(s.update) })
-	s.picked, s.pool = c.picked, max(1, c.pool)
+	c.kernels, s.picked, s.pool, s.cost = append(c.kernels, copies...), c.picked, max(1, c.pool), c.buffers[cost]
+	update := func(r kernels.Recorder) { r.Adam(s.update) }
+	if s.adam.Split.Rows == 0 {
+		c.kernels = append(c.kernels, update)
+	} else if err = s.checkSplit(); err == nil {
+		s.updateAlone, err = c.device.Record(update)
+	}
+	if err != nil {
+		return err
+	}
 	s.program, err = c.record()
 	return err
 }
@@ -200,6 +219,11 @@ func (s *Step) split(flat kernels.Buffer) (parts []kernels.Buffer) {
 
 // Run takes some steps. On a GPU it may return before they are done.
 func (s *Step) Run(steps int) error {
+	for ; steps > 0 && s.adam.Split.Rows > 0; steps-- {
+		if err := s.runSplit(s.next()); err != nil {
+			return err
+		}
+	}
 	const longestRun = 256
 	for ; steps > 0; steps -= len(s.steps) {
 		s.steps = s.steps[:0]
@@ -214,7 +238,7 @@ func (s *Step) Run(steps int) error {
 }
 
 func (s *Step) next() kernels.Step {
-	seen := s.done * s.picked
+	seen := s.done * max(s.picked, s.adam.Split.Rows)
 	s.done++
 	rate, low, high := s.adam.Rate(s.done), 0.0, math.Inf(1)
 	if s.adam.Plain {

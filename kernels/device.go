@@ -33,7 +33,7 @@ func (m Matrix) Head(rows int) Matrix {
 
 // Device owns memory and runs kernels. Any goroutine may call it, one at a time.
 type Device interface {
-	// Name describes the hardware.
+	// Name describes the hardware. Devices whose names agree up to any comma give the same bits.
 	Name() string
 	// Memory is the number of bytes that a job may use.
 	Memory() int64

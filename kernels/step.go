@@ -16,6 +16,13 @@ type Step struct {
 	FirstCorrection, SecondCorrection float32
 }
 
+// From returns the step whose batch starts at a later place of this one's, in a data set of some rows.
+func (s Step) From(place, rows int) Step {
+	at := int(s.Offset) + place
+	s.Pass, s.Offset = s.Pass+uint32(at/rows), uint32(at%rows)
+	return s
+}
+
 // Shuffle maps the places in a step's batch to rows of a data set, with no stored permutation.
 // It is a Feistel network on a rectangle just large enough for the rows.
 type Shuffle struct {
@@ -67,9 +74,9 @@ func (s Shuffle) permute(cells []uint32, key uint32) {
 	}
 }
 
-// KeepsRule says whether DropRule keeps a rule for the row at a place in the step's batch.
-func (s *Step) KeepsRule(place, rule int) bool {
-	bits := scramble(scramble(passKey(^s.Seed, s.Number)+uint32(place)) + uint32(rule/32)*golden)
+// KeepsRule says whether DropRule keeps a rule for a row of the data, in this step.
+func (s *Step) KeepsRule(row, rule int) bool {
+	bits := scramble(scramble(passKey(^s.Seed, s.Number)+uint32(row)) + uint32(rule/32)*golden)
 	return bits>>(rule%32)&1 == 1
 }
 

@@ -28,11 +28,11 @@ func defaultBudget(rows int) budget {
 // adjust applies the options to a method's budget. A smaller batch gets more steps, as far as is
 // needed to keep five passes.
 func (j *job) adjust(b budget) budget {
-	rows := j.data.Rows.N
+	rows := j.rowCount()
 	if j.Batch > 0 {
 		b = budget{steps: max(b.steps, ceilDiv(min(5*rows, b.steps*b.batch), j.Batch)), batch: j.Batch}
 	}
-	b.batch = min(b.batch, j.data.Train)
+	b.batch = min(b.batch, j.runRows(j.data.Rows.Slice(0, j.data.Train)))
 	if j.Epochs > 0 {
 		b.steps = ceilDiv(j.Epochs*rows, b.batch)
 	}

@@ -2,6 +2,7 @@ package trainer
 
 import (
 	"fmt"
+	"io"
 
 	G "gorgonia.org/gorgonia"
 
@@ -19,6 +20,17 @@ type network struct {
 	restore func(values [][]float32) snapshot
 	// next, if set, is the network that training goes on with after the budget's warm-up.
 	next func() network
+	// encode, if set, turns the data's rows into those that the network trains on. Only then can it
+	// train on spooled rows.
+	encode func(datasets.Rows) datasets.Rows
+}
+
+// size is the number of values that are trained.
+func (n network) size() (values int) {
+	for _, p := range n.parameters {
+		values += p.Node.Shape().TotalSize()
+	}
+	return values
 }
 
 // rowNodes is datasets.Rows in a graph.
@@ -59,9 +71,12 @@ func (j *job) loss() loss {
 // descent is the learner that trains a network by Adam.
 type descent struct {
 	network
+	// rows is the training rows or, with a feed, the window.
 	rows, valid     datasets.Rows
+	data            rowNodes
+	feed            *feed
 	budget          budget
-	done            int
+	partRows, done  int
 	step            *graph.Step
 	validation      *graph.Program
 	cost, validCost *G.Node
@@ -70,10 +85,16 @@ type descent struct {
 func (j *job) newDescent(n network, rows, valid datasets.Rows, b budget, adam graph.Adam) (*descent, error) {
 	d := &descent{rows: rows, valid: valid, budget: b}
 	adam.Seed = j.Seed
-	err := d.follow(n, func() (err error) {
-		d.step, err = graph.CompileStep(j.device, d.cost, n.parameters, adam)
-		return err
-	})
+	room, err := d.placeRows(j, n)
+	if err != nil {
+		return nil, err
+	}
+	if adam.Split, err = d.splitBatch(j, n, room); err == nil {
+		err = d.follow(n, func() (err error) {
+			d.step, err = graph.CompileStep(j.device, d.cost, n.parameters, adam)
+			return err
+		})
+	}
 	if err != nil {
 		d.close()
 		return nil, fmt.Errorf("preparing the training step: %w", err)
@@ -81,15 +102,23 @@ func (j *job) newDescent(n network, rows, valid datasets.Rows, b budget, adam gr
 	return d, nil
 }
 
-// follow builds a network's costs, and has compile make the step follow the training one.
-func (d *descent) follow(n network, compile func() error) error {
-	d.network = n
-	d.stopWatching()
-	batches, err := newRowNodes(n.graph, "training", d.rows).batch(min(d.budget.batch, d.rows.N))
+// trainingCost builds a network's cost on one part of a batch.
+func (d *descent) trainingCost(n network) (*G.Node, error) {
+	d.data = newRowNodes(n.graph, "training", d.rows)
+	batches, err := d.data.batch(d.partRows)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if d.cost, err = n.cost(batches, true); err != nil {
+	return n.cost(batches, true)
+}
+
+// follow builds a network's costs, and has compile make the step follow the training one.
+func (d *descent) follow(n network, compile func() error) (err error) {
+	d.network = n
+	if d.stopWatching(); d.feed != nil {
+		d.feed.loaded = -1
+	}
+	if d.cost, err = d.trainingCost(n); err != nil {
 		return err
 	}
 	if err := compile(); err != nil || d.valid.N == 0 {
@@ -102,22 +131,45 @@ func (d *descent) follow(n network, compile func() error) error {
 	return err
 }
 
+func (d *descent) followNext() error {
+	return d.follow(d.next(), func() error { return d.step.Continue(d.cost, d.parameters) })
+}
+
 func (d *descent) advance(steps int) (float64, error) {
-	if first := d.budget.warmUp - d.done; d.next != nil && first < steps {
-		if err := d.step.Run(first); err != nil {
+	for end := d.done + steps; d.done < end; d.done += steps {
+		if d.next != nil && d.done >= d.budget.warmUp {
+			if err := d.followNext(); err != nil {
+				return 0, err
+			}
+		}
+		if steps = end - d.done; d.next != nil {
+			steps = min(steps, d.budget.warmUp-d.done)
+		}
+		if d.feed != nil {
+			left, err := d.feed.load(d)
+			if err != nil {
+				return 0, err
+			}
+			steps = min(steps, left)
+		}
+		if err := d.step.Run(steps); err != nil {
 			return 0, err
 		}
-		d.done, steps = d.done+first, steps-first
-		if err := d.follow(d.next(), func() error { return d.step.Continue(d.cost, d.parameters) }); err != nil {
-			return 0, err
-		}
-	}
-	d.done += steps
-	if err := d.step.Run(steps); err != nil {
-		return 0, err
 	}
 	return number(d.step.Read(d.cost))
 }
+
+func (d *descent) values() ([][]float32, error)         { return d.step.Averages() }
+func (d *descent) restored(values [][]float32) snapshot { return d.restore(values) }
+func (d *descent) writeState(w io.Writer) error         { return d.step.WriteState(w) }
+
+func (d *descent) readState(r io.Reader) error {
+	err := d.step.ReadState(r)
+	d.done = d.step.Done()
+	return err
+}
+
+func (d *descent) stepsPerPause() int { return max(1, 1<<31/(max(d.budget.batch, 64)*(d.size()+256))) }
 
 func (d *descent) validate() (float64, error) { return number(evaluate(d.validation, d.validCost)) }
 
@@ -137,6 +189,9 @@ func (d *descent) stopWatching() {
 }
 
 func (d *descent) close() {
+	if d.feed != nil {
+		d.feed.wait()
+	}
 	if d.stopWatching(); d.step != nil {
 		d.step.Close()
 	}

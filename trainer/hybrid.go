@@ -1,7 +1,10 @@
 package trainer
 
 import (
+	"cmp"
+	"encoding/binary"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
@@ -30,7 +33,7 @@ func (r *sugenoRecipe) defaultMethod() Method {
 	t := r.shape
 	columns := float64(t.unknowns() + 2*t.inputs*t.rules)
 	work := columns * columns * float64(t.outputs) * (float64(r.data.Rows.N) + columns)
-	if t.grid != nil && work < 2e9 && !r.data.Schema.Classifies() && r.Batch == 0 && r.EvenUse == 0 {
+	if t.grid != nil && work < 2e9 && !r.data.Schema.Classifies() && r.Batch == 0 && r.EvenUse == 0 && r.data.Spool == nil {
 		return LevenbergMarquardt
 	}
 	return Adam
@@ -49,6 +52,8 @@ type hybrid struct {
 	// move changes the fuzzy sets, and solves for them.
 	move    func() error
 	descent *descent // Hybrid's
+	// damping is LevenbergMarquardt's, as a share of the mean curvature.
+	damping float64
 }
 
 func (r *sugenoRecipe) newHybrid(rows, valid datasets.Rows) (h *hybrid, err error) {
@@ -119,7 +124,7 @@ func (h *hybrid) moveByAdam() (err error) {
 	start.conclusions = slices.Clone(start.conclusions) // Set overwrites them
 	n := start.network(graph.SquaredError, training{})
 	conclusions := n.parameters[2].Node
-	n.parameters = n.parameters[:2]
+	n.parameters, n.encode = n.parameters[:2], nil
 	h.descent, err = h.newDescent(n, h.rows, datasets.Rows{}, budget{batch: h.rows.N}, graph.Adam{Rate: constantRate(0.01)})
 	h.move = func() error {
 		if err := h.descent.step.Set(conclusions, h.now.conclusions); err != nil {
@@ -158,6 +163,38 @@ func (h *hybrid) validate() (float64, error) {
 }
 
 func (h *hybrid) snapshot() (snapshot, error) { return h.whole(), nil }
+
+func (h *hybrid) values() ([][]float32, error) {
+	return [][]float32{h.now.centres, h.now.logWidths, h.now.conclusions}, nil
+}
+
+func (h *hybrid) restored(values [][]float32) snapshot {
+	t := h.whole()
+	t.centres, t.logWidths, t.conclusions = values[0], values[1], values[2]
+	return t
+}
+
+func (h *hybrid) writeState(w io.Writer) error {
+	err := cmp.Or(binary.Write(w, binary.LittleEndian, slices.Concat(h.now.centres, h.now.logWidths)), binary.Write(w, binary.LittleEndian, h.damping))
+	if err != nil || h.descent == nil {
+		return err
+	}
+	return h.descent.writeState(w)
+}
+
+func (h *hybrid) readState(r io.Reader) error {
+	sets := make([]float32, 2*len(h.now.centres))
+	err := cmp.Or(binary.Read(r, binary.LittleEndian, sets), binary.Read(r, binary.LittleEndian, &h.damping))
+	if err == nil && h.descent != nil {
+		err = h.descent.readState(r)
+	}
+	if h.now.centres, h.now.logWidths = sets[:len(sets)/2], sets[len(sets)/2:]; err == nil {
+		h.now, h.solved, err = h.fit(h.now)
+	}
+	return err
+}
+
+func (*hybrid) stepsPerPause() int { return 1 }
 
 func (h *hybrid) close() {
 	if h.descent != nil {

@@ -31,7 +31,9 @@ func near(t *testing.T, name string, got, want []float32, tolerance float64) {
 
 var host = cpu.New()
 
-func newJob(device kernels.Device) *job { return &job{ctx: context.Background(), device: device} }
+func jobOn(device kernels.Device) *job {
+	return newJob(context.Background(), nil, Options{Device: device})
+}
 
 func rmse(t tables, rows datasets.Rows) float32 {
 	system, x, y, sum := t.system().(*fuzzy.Sugeno), make([]float64, t.inputs), []float64{0}, 0.0
@@ -47,7 +49,7 @@ func rmse(t tables, rows datasets.Rows) float32 {
 
 // The answers were worked out in float64 from the formulas, to six places.
 func TestDeviceLeastSquaresKnownAnswers(t *testing.T) {
-	j := newJob(testdevice.Open(t))
+	j := jobOn(testdevice.Open(t))
 	rules := tables{inputs: 1, rules: 2, outputs: 1, centres: []float32{0, 2}, logWidths: []float32{0, 0}}
 	rows := datasets.Rows{N: 5, X: []float32{0, 0.5, 1, 1.5, 2}, Y: []float32{0, 0.25, 1, 2.25, 4}}
 	problem := must(j.newRidgeProblem(rules, rows))
@@ -86,7 +88,7 @@ func TestHybridOnSinc(t *testing.T) {
 		a, b := float64(i/11-5)/5, float64(i%11-5)/5
 		rows.X, rows.Y = append(rows.X, float32(a), float32(b)), append(rows.Y, float32(sinc(10*a)*sinc(10*b)))
 	}
-	j := newJob(cpu.New())
+	j := jobOn(cpu.New())
 	h := &hybrid{job: j, rows: rows, ridge: 1e-6 * 121, equations: must(newNormalEquations(j.device, rows))}
 	defer h.close()
 	start := tables{inputs: 2, rules: 16, outputs: 1, order: 1, grid: kernels.Grid{4, 4}}
@@ -115,7 +117,7 @@ func TestFactoriseRaisesTheRidgeThenGivesUp(t *testing.T) {
 }
 
 func TestDeviceClustering(t *testing.T) {
-	j := newJob(testdevice.Open(t))
+	j := jobOn(testdevice.Open(t))
 	rows := datasets.Rows{N: 7, X: []float32{0, 1, 2, 6, 7, 8, 10}}
 	near(t, "two centres", slices.Sorted(slices.Values(must(j.cluster(rows, 2)))), []float32{1, 7.75}, 1e-6)
 	rows.X = []float32{3, 5, 3, 3, 4, 5, 3}

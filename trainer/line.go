@@ -50,7 +50,9 @@ func (j *job) straightLine(rows datasets.Rows) (model *fuzzy.Model, err error) {
 	var line snapshot = t
 	if schema.Classifies() {
 		settings := training{penalty: 1 / float64(rows.N), freeIntercepts: true}
-		d, err := j.newDescent(t.network(graph.CrossEntropy, settings), rows, datasets.Rows{}, budget{batch: logisticBatch}, graph.Adam{Rate: warmCosine(0.1, logisticSteps)})
+		n := t.network(graph.CrossEntropy, settings)
+		n.encode = nil // the sample is enough
+		d, err := j.newDescent(n, rows, datasets.Rows{}, budget{batch: logisticBatch}, graph.Adam{Rate: warmCosine(0.1, logisticSteps)})
 		if err != nil {
 			return nil, err
 		}

@@ -60,7 +60,7 @@ type attempt struct {
 const allClasses = -1
 
 func planLogic(j *job) (plan, error) {
-	r := &logicRecipe{job: j, frame: fuzzy.Logic{Norms: fuzzy.Product, Complement: !j.NoComplements}, hidden: j.Hidden, budget: j.adjust(defaultBudget(j.data.Rows.N))}
+	r := &logicRecipe{job: j, frame: fuzzy.Logic{Norms: fuzzy.Product, Complement: !j.NoComplements}, hidden: j.Hidden, budget: j.adjust(defaultBudget(j.rowCount()))}
 	if j.Norms != nil {
 		r.frame.Norms = *j.Norms
 	}
@@ -106,6 +106,8 @@ func (r *logicRecipe) search(run run) error {
 	random, b := rand.New(rand.NewPCG(r.Seed, 1)), r.budget
 	b.warmUp = b.steps / 2
 	r.best.loss = math.Inf(1)
+	var curve []fuzzy.CurvePoint
+	defer func() { r.curve = curve }()
 	for start := range starts {
 		a, outputs := attempt{explained: allClasses}, len(run.rows.Y)/run.rows.N
 		if endsInOr := r.OrFirst == (len(r.hidden)%2 == 0); r.data.Schema.Classifies() && outputs == 2 && endsInOr {
@@ -119,7 +121,7 @@ func (r *logicRecipe) search(run run) error {
 			return err
 		}
 		if a.loss < r.best.loss {
-			r.best = a
+			r.best, r.bestSoFar, curve = a, a.neurons, r.curve
 		}
 	}
 	return nil
@@ -134,12 +136,13 @@ func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt
 		judges = r.sample(rows, 50_000)
 	}
 	run.rows, run.valid = rows, datasets.Rows{}
-	pull := 0.03 / math.Sqrt(float64(rows.N))
+	pull := 0.03 / math.Sqrt(float64(r.runRows(rows)))
 	net := a.network(r.frame.Norms, pull)
 	if own := net; b.warmUp > 0 {
 		net = a.network(fuzzy.Product, 0.3*pull)
 		net.next = func() network { return own }
 	}
+	net.encode = func(raw datasets.Rows) datasets.Rows { return a.targets(graded(&r.frame, raw)) }
 	d, err := r.newDescent(net, rows, run.valid, b, graph.Adam{Rate: cosine(rate, b.steps)})
 	if err != nil {
 		return a, err

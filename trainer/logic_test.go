@@ -29,7 +29,7 @@ func TestDeviceProjectedStepKnownAnswers(t *testing.T) {
 	for rate, want := range map[float64][]float32{0.5: {0.24914, 0.606704}, 5: {0.6914, 1}} {
 		n := neurons{frame: fuzzy.Logic{Norms: fuzzy.Product}, layers: []neuronLayer{{and: true, inputs: 2, size: 1, weights: []float32{0.2, 0.5}}}}
 		row := datasets.Rows{N: 1, X: []float32{0.7, 0.4}, Y: []float32{1}}
-		d := must(newJob(device).newDescent(n.network(fuzzy.Product, 0), row, datasets.Rows{}, budget{batch: 1}, graph.Adam{Rate: constantRate(rate), Plain: true}))
+		d := must(jobOn(device).newDescent(n.network(fuzzy.Product, 0), row, datasets.Rows{}, budget{batch: 1}, graph.Adam{Rate: constantRate(rate), Plain: true}))
 		must(d.advance(1))
 		near(t, "w", must(d.snapshot()).(neurons).layers[0].weights, want, 1e-6)
 		d.close()
@@ -64,7 +64,7 @@ func TestSmallTruthTablesFromMostStarts(t *testing.T) {
 			rows.Y = append(rows.Y, map[bool]float32{true: 1}[problem.holds(x)])
 		}
 		for _, norms := range logicFamilies {
-			r := &logicRecipe{job: newJob(host), frame: fuzzy.Logic{Norms: norms, Complement: true}}
+			r := &logicRecipe{job: jobOn(host), frame: fuzzy.Logic{Norms: norms, Complement: true}}
 			random, solved := rand.New(rand.NewPCG(1, 2)), 0
 			for range 50 {
 				a := attempt{explained: allClasses, neurons: neurons{frame: r.frame, layers: randomLayers(random, []int{2 * problem.inputs, problem.hidden, 1}, true, false)}}

@@ -1,7 +1,9 @@
 package trainer
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"math"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -16,6 +18,20 @@ type learner interface {
 	snapshot() (snapshot, error)
 	close()
 }
+
+// resumable is a learner that a checkpoint can hold. Any other is run again from its start.
+type resumable interface {
+	// values is the learner's parameters, of which restored makes a snapshot.
+	values() ([][]float32, error)
+	restored(values [][]float32) snapshot
+	writeState(io.Writer) error
+	readState(io.Reader) error
+	// stepsPerPause is about a twentieth of a second's work on a CPU.
+	stepsPerPause() int
+}
+
+// ErrDiverged is the cause of a run whose loss is no longer a number.
+var ErrDiverged = errors.New("training diverged")
 
 // snapshot is a learner's parameters at one step.
 type snapshot interface {
@@ -38,8 +54,9 @@ const (
 
 // Progress is the state of a run. Losses are in scaled units.
 type Progress struct {
-	Phase       Phase
-	Step, Steps int
+	Phase Phase
+	// Stride is the number of steps from one report to the next.
+	Step, Steps, Stride int
 	// Batch is the number of rows in a step.
 	Batch int
 	// Loss is that of the latest batch. Validation is NaN in a run without validation rows.
@@ -63,46 +80,129 @@ func (j *job) loop(l learner, r run, b budget) (*fuzzy.Model, int, error) {
 	return model, step, err
 }
 
+// course is how far one call of descend has come. A checkpoint stores it.
+type course struct {
+	Step, BestStep int
+	BestLoss       float64
+	// Best is the parameters at BestStep, for a learner that can resume.
+	Best  [][]float32
+	Curve []fuzzy.CurvePoint
+	Over  bool
+}
+
+// descender is one call of descend.
+type descender struct {
+	*job
+	*course
+	learner   learner
+	resumable resumable // the learner, or nil
+	validated bool
+	best      snapshot
+	now       Progress
+	grace     int
+}
+
 // descend trains a learner within a budget, and closes it. It returns the step with the least
 // validation loss, or without validation rows the last, and the parameters there.
 func (j *job) descend(l learner, r run, b budget) (snapshot, int, error) {
 	defer l.close()
-	phase, valid, steps := r.phase, r.valid, b.steps
-	if r.phase == Refitting {
-		steps = r.steps
+	d := &descender{
+		job: j, learner: l, validated: r.valid.N > 0, grace: b.warmUp,
+		now: Progress{Phase: r.phase, Steps: b.steps, Stride: ceilDiv(b.steps, checksPerRun), Batch: b.batch, Validation: math.NaN()},
+	}
+	if d.resumable, _ = l.(resumable); r.phase == Refitting {
+		d.now.Steps = r.steps
 	}
 	var err error
-	var best snapshot
-	bestStep, bestLoss, stride := 0, math.Inf(1), ceilDiv(b.steps, checksPerRun)
-	now := Progress{Phase: phase, Steps: steps, Batch: b.batch, Validation: math.NaN()}
-	for {
-		if valid.N > 0 {
-			if now.Validation, err = l.validate(); err != nil {
-				return nil, 0, err
-			}
-		}
-		if valid.N == 0 && now.Step == steps || valid.N > 0 && (best == nil || now.Validation < bestLoss) {
-			if best, err = l.snapshot(); err != nil {
-				return nil, 0, err
-			}
-			bestStep, bestLoss = now.Step, now.Validation
-		}
-		if j.Progress != nil && now.Step > 0 {
-			j.Progress(now)
-		}
-		if now.Step == steps || valid.N > 0 && now.Step-max(bestStep, b.warmUp) >= patience*stride {
-			break
-		}
-		if err := j.ctx.Err(); err != nil {
-			return nil, 0, err
-		}
-		next := min(now.Step+stride, steps)
-		if now.Loss, err = l.advance(next - now.Step); err != nil {
-			return nil, 0, err
-		}
-		if now.Step = next; math.IsNaN(now.Loss) || math.IsInf(now.Loss, 0) {
-			return nil, 0, fmt.Errorf("training diverged by step %d: look for extreme values in the data", now.Step)
+	if d.course, err = j.journal.begin(d.resumable); err == nil {
+		err = d.finish()
+	}
+	if err != nil {
+		return nil, 0, d.stopped(err)
+	}
+	if r.phase != Refitting {
+		j.curve = d.Curve
+	}
+	return d.best, d.BestStep, nil
+}
+
+func (d *descender) finish() error {
+	if d.Best != nil {
+		d.best = d.resumable.restored(d.Best)
+	}
+	if d.Step == 0 && !d.Over {
+		if err := d.check(); err != nil {
+			return err
 		}
 	}
-	return best, bestStep, nil
+	// Pauses come by work and not by time, so that all the ranks of a job pause together.
+	pause := d.now.Stride
+	if d.resumable != nil {
+		pause = d.resumable.stepsPerPause()
+	}
+	for !d.Over {
+		if err := d.journal.pause(d.resumable, d.ctx.Err()); err != nil {
+			return err
+		}
+		due := min((d.Step/d.now.Stride+1)*d.now.Stride, d.now.Steps)
+		steps := min(pause, due-d.Step)
+		loss, err := d.learner.advance(steps)
+		if err != nil {
+			return err
+		}
+		if d.Step, d.now.Loss = d.Step+steps, loss; math.IsNaN(loss) || math.IsInf(loss, 0) {
+			return fmt.Errorf("%w by step %d: look for extreme values in the data, or lower any rate", ErrDiverged, d.Step)
+		}
+		if d.Step == due {
+			if err := d.check(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// check validates, keeps the best parameters, reports, and decides whether the run is over.
+func (d *descender) check() (err error) {
+	last := d.Step == d.now.Steps
+	if d.validated {
+		if d.now.Validation, err = d.learner.validate(); err != nil {
+			return err
+		}
+	}
+	if !d.validated && last || d.validated && (d.best == nil || d.now.Validation < d.BestLoss) {
+		if err := d.keep(); err != nil {
+			return err
+		}
+	}
+	if d.now.Step = d.Step; d.Step > 0 {
+		d.Curve = append(d.Curve, fuzzy.CurvePoint{Step: d.Step, Loss: d.now.Loss, Validation: d.now.Validation})
+		if d.Progress != nil {
+			d.Progress(d.now)
+		}
+	}
+	d.Over = last || d.validated && d.Step-max(d.BestStep, d.grace) >= patience*d.now.Stride
+	return nil
+}
+
+func (d *descender) keep() (err error) {
+	d.BestStep, d.BestLoss = d.Step, d.now.Validation
+	if d.resumable == nil {
+		d.best, err = d.learner.snapshot()
+	} else if d.Best, err = d.resumable.values(); err == nil {
+		d.best = d.resumable.restored(d.Best)
+	}
+	return err
+}
+
+// stopped notes the best parameters of a run that failed, unless the job has a finished model.
+func (d *descender) stopped(cause error) error {
+	if d.bestSoFar != nil || d.course == nil {
+		return cause
+	}
+	if d.best == nil && !errors.Is(cause, ErrDiverged) {
+		d.best, _ = d.learner.snapshot() // a device that has failed has no model to give
+	}
+	d.bestSoFar = d.best
+	return cause
 }

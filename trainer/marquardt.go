@@ -10,12 +10,9 @@ import (
 
 // marquardt moves a hybrid's fuzzy sets by Levenberg-Marquardt. Its model of the cost allows for
 // the conclusions being solved again after the move (variable projection).
-type marquardt struct {
-	*hybrid
-	// damping is a share of the mean curvature. Past mostDamping no step helps, and the run is over.
-	damping float64
-}
+type marquardt struct{ *hybrid }
 
+// Past mostDamping no step helps, and the run is over.
 const mostDamping = 1e6
 
 func (r *sugenoRecipe) startMarquardt(rows, valid datasets.Rows) (learner, error) {
@@ -23,11 +20,11 @@ func (r *sugenoRecipe) startMarquardt(rows, valid datasets.Rows) (learner, error
 	if err != nil {
 		return nil, err
 	}
-	h.move = (&marquardt{hybrid: h, damping: 10}).step
+	h.move, h.damping = marquardt{h}.step, 10
 	return h, nil
 }
 
-func (m *marquardt) step() error {
+func (m marquardt) step() error {
 	if m.damping > mostDamping {
 		return nil
 	}
@@ -55,7 +52,7 @@ func (m *marquardt) step() error {
 
 // linearise returns the Gauss-Newton curvature and the downhill slope, by the centres and then
 // the log widths.
-func (m *marquardt) linearise() (*mat.SymDense, *mat.VecDense, error) {
+func (m marquardt) linearise() (*mat.SymDense, *mat.VecDense, error) {
 	t := m.now
 	unknowns, table, sets := t.unknowns(), t.inputs*t.rules, len(t.centres)
 	// The rules of a grid share terms, so their columns are added together.

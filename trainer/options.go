@@ -3,6 +3,7 @@ package trainer
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"reflect"
@@ -32,7 +33,9 @@ type Options struct {
 	Epochs int `flag:"--epochs"`
 	Batch  int `flag:"--batch"`
 	Seed   uint64
+
 	Device kernels.Device
+	JobOptions
 	// Progress, if set, is called about fifty times in each run.
 	Progress func(Progress)
 }
@@ -58,16 +61,26 @@ func Kinds() []string { return slices.Sorted(maps.Keys(recipes)) }
 
 func (o Options) kind() string { return cmp.Or(o.Kind, o.impliedKind(), "sugeno") }
 
+// flags yields the options that shape the model, by their flags.
+func (o Options) flags() iter.Seq2[string, reflect.Value] {
+	return func(yield func(string, reflect.Value) bool) {
+		options := reflect.ValueOf(o)
+		for _, field := range reflect.VisibleFields(options.Type()) {
+			if flag := field.Tag.Get("flag"); flag != "" && !yield(flag, options.FieldByIndex(field.Index)) {
+				return
+			}
+		}
+	}
+}
+
 // Check reports options that no data could make right.
 func (o Options) Check() error {
 	r, known := recipes[o.kind()]
 	if !known {
 		return fmt.Errorf("--model %s is not a kind of model: choose from %s", o.kind(), strings.Join(Kinds(), ", "))
 	}
-	options := reflect.ValueOf(o)
-	for _, field := range reflect.VisibleFields(options.Type()) {
-		flag, value := field.Tag.Get("flag"), options.FieldByIndex(field.Index)
-		if flag == "" || value.IsZero() {
+	for flag, value := range o.flags() {
+		if value.IsZero() {
 			continue
 		}
 		if !slices.Contains(strings.Fields(r.takes), flag) {
@@ -91,6 +104,7 @@ func Prepare(table *datasets.Table, spec datasets.Spec, options Options) (*datas
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
+	spec.Memory = cmp.Or(spec.Memory, options.Memory)
 	if prepare := recipes[options.kind()].prepare; prepare != nil {
 		return prepare(table, spec, options)
 	}

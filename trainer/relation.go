@@ -54,8 +54,8 @@ func planRelation(j *job) (plan, error) {
 		r.norms = *j.Norms
 	}
 	// The matrix, its gradient, Adam's two moments, and the kernels' scratch.
-	if need, have := 4*5*float64(r.rows)*float64(r.cols), float64(j.device.Memory()); need > have && have > 0 {
-		return plan{}, fmt.Errorf("a %d × %d relation needs %.1f GB, and %s has %.1f GB", r.rows, r.cols, need/1e9, j.device.Name(), have/1e9)
+	if err := j.checkMemory(fmt.Sprintf("a %d × %d relation", r.rows, r.cols), 4*5*float64(r.rows)*float64(r.cols), "use fewer columns, or raise --memory"); err != nil {
+		return plan{}, err
 	}
 	return plan{withoutRefit: true, withoutLine: true, fit: r.fit, summary: func() string {
 		return fmt.Sprintf("a %d × %d %s relation, by %s", r.rows, r.cols, r.norms, encodingNames[r.encoding])
@@ -163,7 +163,7 @@ func (r *relationRecipe) recall(matrix []float32, pairs datasets.Rows) (c recoll
 // solution; the exact gradient then removes that rule's bias under noise.
 func (r *relationRecipe) learn(start []float32, run run) ([]float32, int, error) {
 	defer collectIfLarge(len(start))
-	b := defaultBudget(run.rows.N)
+	b := defaultBudget(r.runRows(run.rows))
 	b.steps, b.batch = b.steps*2/3, max(b.batch, 512)
 	b = r.adjust(b)
 	b.warmUp = b.steps / 2
@@ -182,7 +182,7 @@ func (r *relationRecipe) network(start []float32, directed bool) network {
 	g := G.NewGraph()
 	matrix := graph.Input(g, "matrix", start, r.rows, r.cols)
 	n := network{
-		graph: g, parameters: []graph.Parameter{{Node: matrix, Max: 1, Disposable: true}},
+		graph: g, encode: asTheyAre, parameters: []graph.Parameter{{Node: matrix, Max: 1, Disposable: true}},
 		restore: func(values [][]float32) snapshot { return r.snapshot(values[0]) },
 		cost: func(rows rowNodes, training bool) (*G.Node, error) {
 			y, err := graph.Compose(rows.x, matrix, graph.Composition{Norms: kernelNorms[r.norms], Directed: directed && training})

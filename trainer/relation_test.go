@@ -92,7 +92,7 @@ func TestDirectedThenExactSolvesFromRandomStarts(t *testing.T) {
 		random, solved := rand.New(rand.NewPCG(5, 6)), 0
 		for range 50 {
 			data, _ := hiddenRelation(random, norms, 20, 0)
-			r := &relationRecipe{job: newJob(host), norms: norms, rows: 8, cols: 6}
+			r := &relationRecipe{job: jobOn(host), norms: norms, rows: 8, cols: 6}
 			r.data = data
 			start := make([]float32, 48)
 			for i := range start {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -45,7 +46,7 @@ func planSugeno(j *job) (plan, error) {
 	}
 	method := sugenoMethods[cmp.Or(j.Method, r.defaultMethod())]
 	if r.budget = method.budget(j.data.Rows.N); !method.leastSquares {
-		r.budget = j.adjust(r.budget)
+		r.budget = j.adjust(method.budget(j.rowCount()))
 	} else {
 		r.budget.steps = cmp.Or(j.Epochs, r.budget.steps)
 		if err := r.checkLeastSquares(); err != nil {
@@ -98,12 +99,11 @@ func (r *sugenoRecipe) chooseShape() error {
 
 	// The optimiser and the kernels hold about a dozen copies of the conclusions, and eight of the sets.
 	coefficients := rules * float64(t.coefficients()*t.outputs)
-	bytes := 4 * (12*coefficients + 16*rules*float64(t.inputs) + float64(len(r.data.Rows.X)+len(r.data.Rows.Y)))
-	switch memory := float64(r.device.Memory()); {
-	case rules > mostRules || coefficients > mostCoefficients:
+	if rules > mostRules || coefficients > mostCoefficients {
 		return fmt.Errorf("%s %s rules with %s coefficients, which is too many: %s", asked, count(rules), count(coefficients), remedy)
-	case bytes > memory && memory > 0:
-		return fmt.Errorf("%s %s rules, which with the data need %.1f GB, and %s has %.1f GB: %s", asked, count(rules), bytes/1e9, r.device.Name(), memory/1e9, remedy)
+	}
+	if err := r.checkMemory(fmt.Sprintf("a model of %s rules", count(rules)), 4*(12*coefficients+16*rules*float64(t.inputs)), remedy); err != nil {
+		return err
 	}
 	t.rules = int(rules)
 	r.shape = t
@@ -127,9 +127,10 @@ func (r *sugenoRecipe) premises(rows datasets.Rows) (t tables, err error) {
 		return t, err
 	}
 	t.rules, t.logWidths = len(t.centres)/t.inputs, make([]float32, len(t.centres))
-	r.shape.rules, r.notes = t.rules, nil
+	r.shape.rules = t.rules
+	r.notes = slices.DeleteFunc(r.notes, func(note string) bool { return strings.HasPrefix(note, "Made ") })
 	if t.rules < cmp.Or(r.Rules, defaultRules) {
-		r.notes = []string{fmt.Sprintf("Made %d rules, not %d: there are no more distinct rows.", t.rules, cmp.Or(r.Rules, defaultRules))}
+		r.note(fmt.Sprintf("Made %d rules, not %d: there are no more distinct rows.", t.rules, cmp.Or(r.Rules, defaultRules)))
 	}
 	return t, nil
 }
@@ -174,10 +175,10 @@ func (r *sugenoRecipe) startAdam(rows, valid datasets.Rows) (learner, error) {
 		return nil, err
 	}
 	defer problem.close()
-	if t.conclusions, err = r.chooseRidge(t, problem.solve, valid, rows.N, []float64{30, 3, 0.3}); err != nil {
+	if t.conclusions, err = r.chooseRidge(t, problem.solve, valid, r.runRows(rows), []float64{30, 3, 0.3}); err != nil {
 		return nil, err
 	}
-	penalty := 0.1 * r.ridge / float64(rows.N)
+	penalty := 0.1 * r.ridge / float64(r.runRows(rows))
 	return r.newDescent(
 		t.network(r.loss(), training{setPenalty: penalty, penalty: penalty, evenUse: r.EvenUse}), rows, valid,
 		r.budget, graph.Adam{Rate: warmCosine(0.03, r.budget.steps), Averaging: 0.02})

@@ -79,7 +79,7 @@ type training struct {
 func (t tables) network(of loss, settings training) network {
 	g := G.NewGraph()
 	rules := t.nodes(g)
-	n := network{graph: g, parameters: []graph.Parameter{
+	n := network{graph: g, encode: asTheyAre, parameters: []graph.Parameter{
 		{Node: rules.Centres, Penalty: settings.setPenalty, Anchored: true},
 		{Node: rules.LogWidths, Penalty: settings.setPenalty, Anchored: true, Min: leastLogWidth, Max: mostLogWidth},
 		{Node: rules.Conclusions, Penalty: settings.penalty},

@@ -12,6 +12,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -49,7 +51,31 @@ type job struct {
 	device kernels.Device
 	// The recipe adds to these, for the Result.
 	findings, notes []string
+	curve           []fuzzy.CurvePoint
+
+	journal   *journal
+	bestSoFar snapshot
+	// streamed says that a run has trained on the spooled rows.
+	streamed bool
 }
+
+// note adds a note, once.
+func (j *job) note(text string) {
+	if !slices.Contains(j.notes, text) {
+		j.notes = append(j.notes, text)
+	}
+}
+
+// runRows is the number of rows that a run on some of the data's rows trains on, for its penalties.
+func (j *job) runRows(rows datasets.Rows) int {
+	if j.data != nil && j.data.Spool != nil {
+		return j.data.Spool.Len()
+	}
+	return rows.N
+}
+
+// rowCount is the number of rows that the budget goes by.
+func (j *job) rowCount() int { return j.runRows(j.data.Rows) }
 
 // plan is what a recipe makes of a job.
 type plan struct {
@@ -68,7 +94,18 @@ type run struct {
 	steps       int
 }
 
-// Train fits a model. It stops with the context's error if that is cancelled.
+// Stopped is the error of a job that failed, or was cancelled, after it had learnt something.
+type Stopped struct {
+	Cause error
+	// Partial is the best model so far.
+	Partial *fuzzy.Model
+}
+
+func (s *Stopped) Error() string { return s.Cause.Error() }
+func (s *Stopped) Unwrap() error { return s.Cause }
+
+// Train fits a model. If the context is cancelled it saves a checkpoint, where the options name
+// one, and returns the context's error. Any error is a [*Stopped] if there is a model so far.
 func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
@@ -76,21 +113,50 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 	if data == nil || data.Train < 1 && !recipes[options.kind()].rulesSuffice {
 		return nil, errors.New("there are no rows to train on")
 	}
-	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New())}
-	p, err := recipes[options.kind()].plan(j)
+	j := newJob(ctx, data, options)
+	defer j.journal.close()
+	if err := j.start(); err != nil {
+		return nil, err
+	}
+	result, err := j.train()
+	if err == nil {
+		return result, nil
+	}
+	if (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) && !j.journal.current {
+		err = j.journal.pause(nil, err)
+	}
+	if j.bestSoFar != nil {
+		if partial, unsound := fuzzy.New(data.Schema, j.bestSoFar.system()); unsound == nil {
+			return nil, &Stopped{Cause: err, Partial: partial}
+		}
+	}
+	return nil, err
+}
+
+func newJob(ctx context.Context, data *datasets.Data, options Options) *job {
+	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New()), journal: new(journal)}
+	if j.Ranks != nil {
+		j.ctx = agreedContext{ctx, j.Ranks}
+	}
+	return j
+}
+
+func (j *job) train() (*Result, error) {
+	data := j.data
+	p, err := recipes[j.kind()].plan(j)
 	if err != nil {
 		return nil, err
 	}
-
 	rows, result := data.Rows.Slice(0, data.Train), new(Result)
 	if result.Model, result.Steps, err = p.fit(run{phase: Fitting, rows: rows, valid: data.Valid}); err != nil {
 		return nil, err
 	}
+	j.bestSoFar = finished{result.Model.System()}
 	if result.Validation, err = j.compare(p, result.Model, rows, data.Valid); err != nil {
 		return nil, err
 	}
 	const leastShareWorthRefitting = 0.02
-	if !p.withoutRefit && float64(data.Rows.N-data.Train) > leastShareWorthRefitting*float64(data.Rows.N) {
+	if !p.withoutRefit && float64(data.Rows.N-data.Train) > leastShareWorthRefitting*float64(data.Rows.N) && data.Spool == nil {
 		rows = data.Rows
 		if result.Model, result.Steps, err = p.fit(run{phase: Refitting, rows: rows, steps: result.Steps}); err != nil {
 			return nil, err
@@ -104,7 +170,11 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 	if err != nil {
 		return nil, err
 	}
+	if data.Spool != nil && !j.streamed {
+		j.note(fmt.Sprintf("This kind and method work on rows in memory, so the model saw a sample of %d of the %d rows; a larger --memory gives it more.", data.Train, data.Spool.Len()))
+	}
 	result.Summary, result.Findings, result.Notes = p.summary(), j.findings, j.notes
+	result.Model = result.Model.WithHistory(fuzzy.History{Summary: fmt.Sprintf("Trained %s, on %d rows.", result.Summary, j.rowCount()), Curve: j.curve})
 	return result, nil
 }
 

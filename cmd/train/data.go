@@ -10,7 +10,7 @@ import (
 )
 
 type dataFlags struct {
-	Data string `arg:"" optional:"" help:"A CSV or TSV file, or - for the standard input."`
+	Data []string `arg:"" optional:"" help:"CSV, TSV, Parquet, .npy or .xlsx files, or globs, which make one table; - is the standard input."`
 
 	Target   []string `group:"Columns" placeholder:"COL" help:"The columns to predict, by name or glob. By default the last."`
 	Ignore   []string `group:"Columns" placeholder:"COL" help:"Columns to leave out."`
@@ -28,9 +28,9 @@ type dataFlags struct {
 func (c *command) checkSource() error {
 	_, known := examples[c.Example]
 	switch {
-	case c.Data == "" && c.Example == "" && c.RuleBase.needsData():
+	case len(c.Data) == 0 && c.Example == "" && c.RuleBase.needsData():
 		return errors.New("give a data file, or --example NAME")
-	case c.Data != "" && c.Example != "":
+	case len(c.Data) > 0 && c.Example != "":
 		return errors.New("give a data file or --example, not both")
 	case c.Example != "" && !known:
 		return fmt.Errorf("there is no example %q: choose from %s", c.Example, strings.Join(exampleNames(), ", "))
@@ -53,8 +53,11 @@ func (c *command) prepare(spec datasets.Spec, options trainer.Options) (*dataset
 	var err error
 	if c.Example != "" {
 		table, spec.Test, err = c.generate()
-	} else if c.Data != "" {
-		table, err = datasets.ReadFile(c.Data)
+	} else if len(c.Data) > 0 {
+		table, err = datasets.ReadFiles(c.Data, spec.Memory)
+	}
+	if table != nil {
+		defer table.Close()
 	}
 	if err == nil && c.Valid != "" {
 		spec.Valid, err = datasets.ReadFile(c.Valid)

@@ -5,6 +5,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -12,13 +15,13 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
-	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/internal/cli"
 	"github.com/fuzzygrad/fuzzygrad/internal/device"
+	"github.com/fuzzygrad/fuzzygrad/internal/mpi"
 	"github.com/fuzzygrad/fuzzygrad/trainer"
 )
 
-const description = `Train a fuzzy model on a CSV or TSV file.
+const description = `Train a fuzzy model on a table of measurements, or on rules.
 
 Examples:
 
@@ -29,14 +32,10 @@ Examples:
 	train --model rulenet --from rules.fll
 	train log.csv --from controller.fis --freeze weights`
 
-const defaultOutput = "model.json"
-
 type command struct {
 	dataFlags
 	exampleFlags
-
-	Output string `short:"o" placeholder:"FILE" help:"Where to save the model. By default model.json or, if that exists, model-2.json and so on."`
-	JSON   bool   `help:"Print progress and the result as lines of JSON."`
+	jobFlags
 
 	Model  string `group:"Model" placeholder:"KIND" help:"The kind of model: ${kinds}. By default sugeno."`
 	Rules  *int   `group:"Model" placeholder:"N" help:"The number of rules: 32 clustered ones for sugeno, 15 for logic."`
@@ -46,7 +45,6 @@ type command struct {
 	Epochs *int   `group:"Training" placeholder:"N" help:"Passes over the rows. By default the budget grows with the data."`
 	Batch  *int   `group:"Training" placeholder:"N" help:"Rows in a step."`
 	Seed   uint64 `group:"Training" placeholder:"N" help:"The same seed gives the same model on one device (0)."`
-	Device string `group:"Training" default:"auto" enum:"auto,cpu,gpu" help:"auto, cpu or gpu."`
 
 	Sugeno      sugenoFlags      `embed:"" group:"Sugeno models"`
 	Composition compositionFlags `embed:"" group:"Relations and logic networks"`
@@ -62,51 +60,96 @@ func main() {
 }
 
 func (c *command) Run(console *cli.Console) error {
-	started := time.Now()
 	options, spec, err := c.settings()
 	if err != nil {
 		return err
 	}
-	if err := c.checkOutput(); err != nil {
-		return err
-	}
+	// This may hand the process over to the GPU build, so it comes before MPI starts.
 	chosen, note, err := device.Open(c.Device)
 	if err != nil {
 		return err
 	}
 	defer chosen.Close()
-	if options.Device = chosen; note != "" {
+	options.Device = chosen
+	world, err := mpi.Join()
+	if err != nil {
+		return err
+	}
+	if note != "" {
 		console.Notes(note)
 	}
+	if world == nil {
+		return c.train(console, options, spec, nil)
+	}
 
+	options.Ranks = world
+	own := console
+	if world.Rank() > 0 {
+		own = &cli.Console{Out: io.Discard, Err: io.Discard}
+	}
+	// The ranks agree on an interruption. After any other error the rest may be waiting for this one.
+	if err = c.train(own, options, spec, world); err != nil && !errors.Is(err, errInterrupted) {
+		console.Notes(fmt.Sprintf("train: rank %d: %v", world.Rank(), err))
+		world.Abort(1)
+	}
+	world.Leave()
+	return err
+}
+
+func (c *command) train(console *cli.Console, options trainer.Options, spec datasets.Spec, world *mpi.World) error {
+	started, writes := time.Now(), world == nil || world.Rank() == 0
+	if writes {
+		if err := c.checkOutput(); err != nil {
+			return err
+		}
+	}
 	data, err := c.prepare(spec, options)
 	if err != nil {
 		return err
 	}
+	defer data.Close()
 	console.Notes(data.Notes...)
-	report := newReporter(console, c.JSON)
-	options.Progress = report.progress
-	result, err := trainer.Train(context.Background(), data, options)
-	if report.endProgress(); err != nil {
-		return err
+
+	report := newReporter(console, c.JSON, world)
+	options.Progress, options.Started = report.progress, func(start trainer.Start) {
+		c.noteStart(console, start)
+		report.start(start)
 	}
+	ctx, stop := untilSignalled(world)
+	defer stop()
+	result, err := trainer.Train(ctx, data, options)
+	report.endProgress()
+	switch {
+	case !writes && errors.Is(err, context.Canceled):
+		return errInterrupted
+	case !writes:
+		return err
+	case err != nil:
+		return c.stopped(err)
+	}
+
 	console.Notes(result.Notes...)
 	if remark := examples[c.Example].remark; remark != nil {
 		if text := remark(result); text != "" {
 			result.Findings = append(result.Findings, text)
 		}
 	}
-
-	path := c.Output
-	if path == "" {
-		path, err = result.Model.SaveNew(defaultOutput)
-	} else {
-		err = result.Model.Save(path)
-	}
+	path, err := c.save(result.Model, started)
 	if err != nil {
 		return err
 	}
-	return report.result(outcome{Result: result, path: path, device: chosen.Name(), elapsed: time.Since(started)})
+	return report.result(outcome{Result: result, path: path, device: options.Device.Name(), elapsed: time.Since(started), world: world})
+}
+
+func (c *command) noteStart(console *cli.Console, start trainer.Start) {
+	switch _, err := os.Stat(c.checkpoint()); {
+	case start.Resumed:
+		console.Notes(fmt.Sprintf("resuming from %s, after %d steps", c.checkpoint(), start.FirstStep))
+	case c.Resume:
+		console.Notes(fmt.Sprintf("there is no %s, so starting afresh", c.checkpoint()))
+	case err == nil:
+		console.Notes(fmt.Sprintf("starting afresh, although there is a %s: --resume would carry on from it", c.checkpoint()))
+	}
 }
 
 // settings checks the call, and fills in what an example chooses.
@@ -115,6 +158,15 @@ func (c *command) settings() (o trainer.Options, spec datasets.Spec, err error) 
 		return o, spec, cli.Usagef("%w", err)
 	}
 	o, spec = trainer.Options{Kind: c.Model, Seed: c.Seed}, c.spec()
+	if spec.Memory, err = c.hostMemory(); err != nil {
+		return o, spec, err
+	}
+	limitGarbage(spec.Memory)
+	o.Memory = spec.Memory
+	if c.CheckpointEvery < 0 {
+		return o, spec, cli.Usagef("--checkpoint-every must not be negative")
+	}
+	o.Checkpoint, o.CheckpointEvery, o.Resume = c.checkpoint(), c.CheckpointEvery, c.Resume
 	o.Rules, o.Terms, o.Hidden = positive("--rules", c.Rules, &err), positive("--terms", c.Terms, &err), c.Hidden
 	o.Epochs, o.Batch = positive("--epochs", c.Epochs, &err), positive("--batch", c.Batch, &err)
 	err = cmp.Or(err, c.Sugeno.apply(&o), c.Composition.apply(&o), c.RuleBase.apply(&o), c.Perceptron.apply(&o))
@@ -139,19 +191,4 @@ func positive[T int | float64](flag string, value *T, err *error) T {
 		*err = cli.Usagef("%s must be more than 0, not %v", flag, *value)
 	}
 	return *value
-}
-
-// checkOutput finds, before the work, a model file that cannot be written or that is one of the data files.
-func (c *command) checkOutput() error {
-	if c.Output == "" {
-		return fuzzy.CheckWritable(defaultOutput)
-	}
-	if output, err := os.Stat(c.Output); err == nil {
-		for _, path := range []string{c.Data, c.Valid, c.Test} {
-			if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
-				return cli.Usagef("-o %s would replace the data: choose another name for the model", c.Output)
-			}
-		}
-	}
-	return fuzzy.CheckWritable(c.Output)
 }

@@ -3,12 +3,15 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/mpi"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"train": main}) }
@@ -25,6 +28,12 @@ func TestScripts(t *testing.T) {
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
+		Condition: func(name string) (bool, error) {
+			if name != "mpi" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return mpi.Built, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", tools+string(filepath.ListSeparator)+env.Getenv("PATH"))
 			env.Setenv("SELF", self)

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/cli"
+	"github.com/fuzzygrad/fuzzygrad/internal/mpi"
 	"github.com/fuzzygrad/fuzzygrad/trainer"
 )
 
@@ -19,18 +22,24 @@ type outcome struct {
 	*trainer.Result
 	path, device string
 	elapsed      time.Duration
+	world        *mpi.World
 }
 
 // reporter shows a job's progress and its outcome.
 type reporter interface {
+	start(trainer.Start)
 	progress(trainer.Progress)
 	endProgress()
 	result(outcome) error
 }
 
-func newReporter(console *cli.Console, asJSON bool) reporter {
+func newReporter(console *cli.Console, asJSON bool, world *mpi.World) reporter {
 	if asJSON {
-		return jsonReporter{json.NewEncoder(console.Out)}
+		r := jsonReporter{out: json.NewEncoder(console.Out), ranks: 1}
+		if world != nil {
+			r.ranks = world.Size()
+		}
+		return r
 	}
 	file, isFile := console.Err.(*os.File)
 	return &textReporter{Console: console, terminal: isFile && term.IsTerminal(int(file.Fd()))}
@@ -43,17 +52,26 @@ type textReporter struct {
 	phase    trainer.Phase
 	bar      *progressbar.ProgressBar
 	lines    int
+	// The latest report, for the speed since then.
+	step int
+	time time.Time
 }
+
+func (r *textReporter) start(trainer.Start) { r.time = time.Now() }
 
 func (r *textReporter) progress(p trainer.Progress) {
 	if p.Phase != r.phase {
 		r.endProgress()
-		r.phase, r.lines = p.Phase, 0
+		r.phase, r.lines, r.step = p.Phase, 0, p.Step-p.Stride
 	}
 	losses := fmt.Sprintf("loss %.4g", p.Loss)
 	if !math.IsNaN(p.Validation) {
 		losses += fmt.Sprintf(", validation %.4g", p.Validation)
 	}
+	perStep := time.Since(r.time).Seconds() / float64(max(1, p.Step-r.step))
+	r.step, r.time = p.Step, time.Now()
+	left := time.Duration(perStep * float64(p.Steps-p.Step) * float64(time.Second)).Round(time.Second)
+	losses += fmt.Sprintf(", %s rows/s, %s left", strings.ReplaceAll(humanize.SIWithDigits(float64(p.Batch)/perStep, 1, ""), " ", ""), left)
 	if !r.terminal {
 		const linesPerRun = 3
 		if due := p.Step * linesPerRun / p.Steps; due > r.lines {
@@ -63,8 +81,8 @@ func (r *textReporter) progress(p trainer.Progress) {
 		return
 	}
 	if r.bar == nil {
-		r.bar = progressbar.NewOptions(p.Steps, progressbar.OptionSetWriter(r.Err), progressbar.OptionSetWidth(16),
-			progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
+		r.bar = progressbar.NewOptions(p.Steps, progressbar.OptionSetWriter(r.Err), progressbar.OptionSetWidth(10),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
 	}
 	r.bar.Describe(fmt.Sprintf("%s: %s", p.Phase, losses))
 	_ = r.bar.Set(p.Step) // a bar that cannot be drawn is no reason to stop
@@ -79,6 +97,9 @@ func (r *textReporter) endProgress() {
 
 func (r *textReporter) result(o outcome) error {
 	fmt.Fprintf(r.Out, "Trained %s: %d steps, %.2f s on %s.\n", o.Summary, o.Steps, o.elapsed.Seconds(), o.device)
+	if o.world != nil {
+		fmt.Fprintf(r.Out, "%d ranks shared each batch, and rank 0 spent %.0f%% of the time in the all-reduce.\n", o.world.Size(), 100*o.world.Waited.Seconds()/o.elapsed.Seconds())
+	}
 	line := "straight line"
 	if o.Model.Schema().Classifies() {
 		line = "logistic regression"
@@ -101,19 +122,30 @@ func (r *textReporter) result(o outcome) error {
 	for _, finding := range o.Findings {
 		fmt.Fprintln(r.Out, finding)
 	}
-	_, err := fmt.Fprintf(r.Out, "Saved %[1]s. Next: fuzzy rules %[1]s, or fuzzy predict %[1]s DATA\n", o.path)
+	_, err := fmt.Fprintf(r.Out, "Saved %[1]s. Next: fuzzy rules %[1]s, fuzzy predict %[1]s DATA, or fuzzy report %[1]s -o report.html\n", o.path)
 	return err
 }
 
 // jsonReporter writes an object for each event, one to a line.
-type jsonReporter struct{ out *json.Encoder }
+type jsonReporter struct {
+	out   *json.Encoder
+	ranks int
+}
+
+func (r jsonReporter) start(s trainer.Start) {
+	r.event(map[string]any{"event": "start", "first_step": s.FirstStep, "ranks": r.ranks})
+}
+
+func (r jsonReporter) event(fields map[string]any) {
+	_ = r.out.Encode(fields) // result reports an output that has failed
+}
 
 func (r jsonReporter) progress(p trainer.Progress) {
 	event := map[string]any{"event": "progress", "phase": p.Phase, "step": p.Step, "steps": p.Steps, "batch": p.Batch, "loss": p.Loss}
 	if !math.IsNaN(p.Validation) {
 		event["validation_loss"] = p.Validation
 	}
-	_ = r.out.Encode(event) // result reports an output that has failed
+	r.event(event)
 }
 
 func (jsonReporter) endProgress() {}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/fuzzygrad/fuzzygrad/internal/mpi"
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cpu"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cuda"
@@ -25,7 +26,8 @@ const probeVariable = "FUZZYGRAD_PROBE_GPU"
 var errNoSibling = errors.New("this build has no CUDA back end")
 
 // Open returns the device for "auto", "cpu" or "gpu", and a note if auto had a GPU build but could
-// not use it. It does not return if it hands the process over.
+// not use it. Each rank on a machine takes its own GPU. Open does not return if it hands the
+// process over.
 func Open(choice string) (d kernels.Device, note string, err error) {
 	switch choice {
 	case "cpu":
@@ -35,7 +37,7 @@ func Open(choice string) (d kernels.Device, note string, err error) {
 		return nil, "", fmt.Errorf("the device must be auto, cpu or gpu, not %q", choice)
 	}
 	if cuda.Built {
-		d, err = cuda.Open()
+		d, err = cuda.OpenNth(mpi.LocalRank())
 	} else {
 		err = handOver()
 	}
@@ -55,7 +57,7 @@ func AnswerProbe() {
 	if os.Getenv(probeVariable) == "" {
 		return
 	}
-	if _, err := cuda.Open(); err != nil {
+	if _, err := cuda.OpenNth(mpi.LocalRank()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -45,9 +45,9 @@ func values(b kernels.Buffer) []float32 {
 // Name implements kernels.Device.
 func (d *Device) Name() string {
 	if cores := runtime.GOMAXPROCS(0); cores > 1 {
-		return fmt.Sprintf("CPU (%d cores, %s)", cores, d.loops.Name)
+		return fmt.Sprintf("CPU (%s), %d cores", d.loops.Name, cores)
 	}
-	return fmt.Sprintf("CPU (1 core, %s)", d.loops.Name)
+	return fmt.Sprintf("CPU (%s), 1 core", d.loops.Name)
 }
 
 // Memory implements kernels.Device.

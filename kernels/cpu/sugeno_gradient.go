@@ -44,7 +44,7 @@ func (p *program) SugenoGradient(out kernels.SugenoGradients, job kernels.Sugeno
 		b.fire(s.sugenoScratch, x, picker, t)
 		goal.load(&s.loss, s.rows[:t.rows])
 		if job.DropRule {
-			b.dropRules(s.shares, &p.step, t)
+			b.dropRules(s.shares, &p.step, s.rows[:t.rows])
 		}
 		b.conclude(s.y, s.sugenoScratch, t.rows)
 		goal.compare(&s.loss, s.y, t)
@@ -69,14 +69,14 @@ func (p *program) SugenoGradient(out kernels.SugenoGradients, job kernels.Sugeno
 	goal.finish(p, out.Loss)
 }
 
-func (b *ruleBase) dropRules(logFirings simd.Tile, step *kernels.Step, t tile) {
-	for i := range t.rows {
+func (b *ruleBase) dropRules(logFirings simd.Tile, step *kernels.Step, rows []uint32) {
+	for i, row := range rows {
 		keepsAny := false
 		for r := 0; r < b.rules && !keepsAny; r++ {
-			keepsAny = step.KeepsRule(t.first+i, r)
+			keepsAny = step.KeepsRule(int(row), r)
 		}
 		for r := 0; r < b.rules && keepsAny; r++ {
-			if !step.KeepsRule(t.first+i, r) {
+			if !step.KeepsRule(int(row), r) {
 				logFirings.Data[i*logFirings.Pitch+r] = float32(math.Inf(-1))
 			}
 		}

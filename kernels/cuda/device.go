@@ -43,16 +43,23 @@ type device struct {
 }
 
 // Open returns the first GPU that the driver shows; CUDA_VISIBLE_DEVICES chooses which that is.
-func Open() (kernels.Device, error) {
-	d, err := open()
+func Open() (kernels.Device, error) { return OpenNth(0) }
+
+// OpenNth returns GPU number n, counting from 0 and starting again after the last.
+func OpenNth(n int) (kernels.Device, error) {
+	d, err := open(n)
 	if err != nil {
 		return nil, fmt.Errorf("opening the GPU: %w", err)
 	}
 	return d, nil
 }
 
-func open() (*device, error) {
-	handle, err := cu.GetDevice(0)
+func open(n int) (*device, error) {
+	count, err := cu.NumDevices()
+	if err != nil {
+		return nil, err
+	}
+	handle, err := cu.GetDevice(n % max(count, 1))
 	if err != nil {
 		return nil, err
 	}

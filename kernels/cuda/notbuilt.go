@@ -9,3 +9,6 @@ const Built = false
 
 // Open returns [ErrNotBuilt].
 func Open() (kernels.Device, error) { return nil, ErrNotBuilt }
+
+// OpenNth returns ErrNotBuilt.
+func OpenNth(int) (kernels.Device, error) { return Open() }

@@ -120,7 +120,7 @@ func (c SugenoCase) gradients() sugenoGradients {
 		logWidths: make([]float64, len(c.Centres)), conclusions: make([]float64, len(c.Conclusions)),
 	}
 	for place, row := range rows {
-		p := c.forward(int(row), func(rule int) bool { return !c.DropRule || c.Step.KeepsRule(place, rule) })
+		p := c.forward(int(row), func(rule int) bool { return !c.DropRule || c.Step.KeepsRule(int(row), rule) })
 		loss, dy := c.Goal.compare(int(row), p.y)
 		g.loss += loss
 		dx, byLogFiring := g.x[place*c.Inputs:], make([]float64, c.Rules)

@@ -32,6 +32,6 @@ INLINE int64_t rowAt(const Shuffle& s, const Step* step, int64_t place) {
   return at;
 }
 
-INLINE uint32_t dropKey(const Step* step, int64_t place) { return scramble(passKey(~step->seed, step->number) + uint32_t(place)); }
+INLINE uint32_t dropKey(const Step* step, int64_t row) { return scramble(passKey(~step->seed, step->number) + uint32_t(row)); }
 
 INLINE bool keepsRule(uint32_t key, uint32_t rule) { return scramble(key + rule / 32 * GOLDEN) >> rule % 32 & 1; }

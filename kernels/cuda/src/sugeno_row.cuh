@@ -27,7 +27,7 @@ INLINE float weighRow(const Team& team, const SugenoArgs& a, const Step* step, c
   constexpr bool STAGED = Tile<Index>::STAGED;
   float *premises = tile.premises(row), *y = tile.y(row), *byOutputs = tile.byOutputs(row);
   const float* conclusions = a.order ? tile.conclusions(row) : a.conclusions;
-  if (a.dropRule) dropRules(team, a.rules, dropKey(step, tile.first + row), premises);
+  if (a.dropRule) dropRules(team, a.rules, dropKey(step, row < tile.live ? rowAt(a.shuffle, step, tile.first + row) : 0), premises);
 
   float top = -INFINITY, total = 0;
   forOwnRules<STAGED>(team, a.rules, [&](int r) { top = fmaxf(top, premises[r]); });

@@ -1,0 +1,197 @@
+package trainer
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A checkpoint file is this line, a gob of the journal's record, the running learner's state if it
+// has one, and a little-endian CRC-32C of all that.
+const (
+	checkpointName    = "fuzzygrad checkpoint "
+	checkpointVersion = 1
+)
+
+// record is what a checkpoint says of a job.
+type record struct {
+	Settings map[string]string
+	// Courses has one for each call of descend so far. If the last is not over, a learner's state follows.
+	Courses []*course
+}
+
+// journal saves a job, and resumes it. A recipe is deterministic, so a resumed job simply runs it
+// again, and each call of descend takes up its course from the checkpoint.
+type journal struct {
+	record
+	path     string
+	every    time.Duration
+	readOnly bool
+	saved    time.Time
+	// current says that the file holds all the progress so far.
+	current bool
+
+	// stored is the courses of a checkpoint that have yet to be taken up, and state the rest of its file.
+	stored []*course
+	state  io.Reader
+	file   *os.File
+}
+
+// open reads the checkpoint, if there is one.
+func (j *journal) open() (start Start, err error) {
+	if j.file, err = os.Open(j.path); errors.Is(err, fs.ErrNotExist) {
+		return start, nil
+	}
+	var stored record
+	if err == nil {
+		stored, err = j.read()
+	}
+	if err == nil {
+		err = differences(stored.Settings, j.Settings)
+	}
+	if err != nil {
+		return start, fmt.Errorf("cannot resume from %s: %w; to start afresh, leave out --resume", j.path, err)
+	}
+	j.stored, j.current, start.Resumed = stored.Courses, true, true
+	for _, c := range stored.Courses {
+		start.FirstStep += c.Step
+	}
+	return start, nil
+}
+
+func (j *journal) read() (stored record, err error) {
+	info, err := j.file.Stat()
+	if err != nil {
+		return stored, err
+	}
+	body := max(0, info.Size()-crc32.Size)
+	reader := bufio.NewReader(io.NewSectionReader(j.file, 0, body))
+	var version int
+	if _, err := fmt.Fscanf(reader, checkpointName+"%d\n", &version); err != nil {
+		return stored, errors.New("it is not a checkpoint")
+	}
+	if version > checkpointVersion {
+		return stored, fmt.Errorf("it is of format %d, which needs a newer fuzzygrad", version)
+	}
+	hash, sum := crc32.New(castagnoli), uint32(0)
+	if _, err := io.CopyN(hash, j.file, body); err != nil {
+		return stored, err
+	}
+	if err := binary.Read(j.file, binary.LittleEndian, &sum); err != nil || sum != hash.Sum32() {
+		return stored, errors.New("it is damaged")
+	}
+	j.state = reader
+	return stored, gob.NewDecoder(reader).Decode(&stored)
+}
+
+// differences names the settings that changed. The rows are named only if nothing else is, since
+// other changes move them.
+func differences(then, now map[string]string) error {
+	var changed, rows []string
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		if before := cmp.Or(then[name], "not given"); before != now[name] {
+			text := fmt.Sprintf("%s (then %s, now %s)", name, before, now[name])
+			if strings.HasSuffix(name, " rows") {
+				rows = append(rows, text)
+			} else {
+				changed = append(changed, text)
+			}
+		}
+	}
+	if changed == nil {
+		changed = rows
+	}
+	if changed == nil {
+		return nil
+	}
+	return fmt.Errorf("this job differs in %s", strings.Join(changed, " and "))
+}
+
+func (j *journal) close() {
+	if j.file != nil {
+		j.file.Close()
+		j.file = nil
+	}
+}
+
+// begin returns the course of the next call of descend, with the learner at its step.
+func (j *journal) begin(learner resumable) (*course, error) {
+	c := new(course)
+	if len(j.stored) > 0 {
+		stored := j.stored[0]
+		if j.stored = j.stored[1:]; learner != nil {
+			c = stored
+		}
+		if !c.Over && c.Step > 0 {
+			if err := learner.readState(j.state); err != nil {
+				return nil, fmt.Errorf("cannot resume from %s: %w", j.path, err)
+			}
+		}
+	}
+	if len(j.stored) == 0 {
+		j.close()
+	}
+	if j.path != "" {
+		j.Courses = append(j.Courses, c)
+	}
+	return c, nil
+}
+
+// pause saves the job if that is due or it is stopping, and returns the cause of the stop.
+func (j *journal) pause(learner resumable, stop error) error {
+	due := stop != nil || j.every > 0 && time.Since(j.saved) >= j.every
+	// Until every stored course is taken up, the file knows more than this job does.
+	if j.current = len(j.stored) > 0; !due || j.path == "" || j.readOnly || j.current {
+		return stop
+	}
+	if err := j.save(learner); err != nil {
+		j.current = true // trying again would not help
+		return fmt.Errorf("saving the checkpoint: %w", err)
+	}
+	j.saved, j.current = time.Now(), stop != nil
+	return stop
+}
+
+// save replaces the file atomically. Its temporary name is fixed, so that kills leave no litter.
+func (j *journal) save(learner resumable) error {
+	temporary := j.path + ".tmp"
+	file, err := os.Create(temporary)
+	if err != nil {
+		return err
+	}
+	if err = cmp.Or(j.write(file, learner), file.Sync(), file.Close()); err == nil {
+		err = os.Rename(temporary, j.path)
+	}
+	if err != nil {
+		os.Remove(temporary)
+	}
+	return err
+}
+
+func (j *journal) write(file io.Writer, learner resumable) error {
+	hash, saved := crc32.New(castagnoli), j.record
+	w := bufio.NewWriter(io.MultiWriter(file, hash))
+	if last := len(saved.Courses) - 1; last >= 0 && !saved.Courses[last].Over && learner == nil {
+		saved.Courses = saved.Courses[:last]
+	}
+	fmt.Fprintf(w, checkpointName+"%d\n", checkpointVersion)
+	err := gob.NewEncoder(w).Encode(saved)
+	if err == nil && learner != nil {
+		err = learner.writeState(w)
+	}
+	if err = cmp.Or(err, w.Flush()); err != nil {
+		return err
+	}
+	return binary.Write(file, binary.LittleEndian, hash.Sum32())
+}

@@ -1,0 +1,169 @@
+package trainer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// JobOptions are the options for jobs that are long or large.
+type JobOptions struct {
+	// Memory is the budget in bytes, where that is less than the device has. Rows that do not fit
+	// are streamed, and a batch that does not fit is split.
+	Memory int64
+
+	// Checkpoint, if set, is the file that the job saves its state to: every CheckpointEvery, if
+	// that is not 0, and when it is cancelled. The caller removes it once the model is safe.
+	Checkpoint      string
+	CheckpointEvery time.Duration
+	// Resume carries on from the checkpoint, if there is one, to the model of an unbroken job.
+	Resume bool
+
+	// Ranks, if set, shares each batch among processes that all call Train alike.
+	Ranks Ranks
+	// Started, if set, is called before the first step.
+	Started func(Start)
+}
+
+// Ranks is a group of processes, such as MPI's.
+type Ranks interface {
+	// Rank counts from 0 to Size-1. Only rank 0 writes checkpoints.
+	Rank() int
+	Size() int
+	// Sum replaces each value, in every process, by its sum over the processes.
+	Sum(values []float32) error
+}
+
+// Start says where a job begins.
+type Start struct {
+	// Resumed says whether there was a checkpoint, and FirstStep how many steps it holds.
+	Resumed   bool
+	FirstStep int
+}
+
+// agreedContext is cancelled for every rank as soon as it is for any. All must ask together.
+type agreedContext struct {
+	context.Context
+	ranks Ranks
+}
+
+func (c agreedContext) Err() error {
+	cancelled := []float32{0}
+	if c.Context.Err() != nil {
+		cancelled[0] = 1
+	}
+	if err := c.ranks.Sum(cancelled); err != nil || cancelled[0] == 0 {
+		return err
+	}
+	return context.Canceled
+}
+
+// start opens the checkpoint, and makes sure that all the ranks are doing one job.
+func (j *job) start() error {
+	if j.Checkpoint != "" || j.Ranks != nil {
+		j.journal.Settings = j.settings()
+	}
+	j.journal.path, j.journal.every, j.journal.saved = j.Checkpoint, j.CheckpointEvery, time.Now()
+	var start Start
+	if j.Resume && j.Checkpoint != "" {
+		var err error
+		if start, err = j.journal.open(); err != nil {
+			return err
+		}
+	}
+	if j.Ranks != nil {
+		j.journal.readOnly = j.Ranks.Rank() > 0
+		if err := j.agree(start); err != nil {
+			return err
+		}
+	}
+	if j.Started != nil {
+		j.Started(start)
+	}
+	return nil
+}
+
+// agree compares digests with rank 0's. Ranks that differed would take different turns, and hang.
+func (j *job) agree(start Start) error {
+	settings := maps.Clone(j.journal.Settings)
+	settings["the checkpoint"] = fmt.Sprint(start)
+	names := slices.Sorted(maps.Keys(settings))
+	own, first := make([]float32, len(names)), make([]float32, len(names))
+	for i, name := range names {
+		own[i] = float32(crc32.ChecksumIEEE([]byte(settings[name])) >> 8) // exact in a float32
+	}
+	if j.Ranks.Rank() == 0 {
+		copy(first, own)
+	}
+	if err := j.Ranks.Sum(first); err != nil {
+		return err
+	}
+	for i, name := range names {
+		if own[i] != first[i] {
+			return fmt.Errorf("rank %d differs from rank 0 in %s: every rank needs the same files, flags and kind of device", j.Ranks.Rank(), name)
+		}
+	}
+	return nil
+}
+
+// settings puts into words all that the model depends on.
+func (j *job) settings() map[string]string {
+	device, _, _ := strings.Cut(j.device.Name(), ",")
+	ranks, data := 1, j.data
+	if j.Ranks != nil {
+		ranks = j.Ranks.Size()
+	}
+	var columns []string
+	for _, column := range slices.Concat(data.Schema.Inputs, data.Schema.Outputs) {
+		columns = append(columns, column.Name)
+	}
+	settings := map[string]string{
+		"--model": j.kind(), "--seed": fmt.Sprint(j.Seed), "the device": device, "the number of ranks": fmt.Sprint(ranks),
+		"the columns":         fmt.Sprintf("%d inputs and %d outputs, digest %s", len(data.Schema.Inputs), len(data.Schema.Outputs), digest(columns)),
+		"the training rows":   fmt.Sprintf("%d of %d rows, digest %s", data.Train, j.rowCount(), digest(data.Schema, data.Rows)),
+		"the validation rows": fmt.Sprintf("%d rows, digest %s", data.Valid.N, digest(data.Valid)),
+	}
+	for flag, value := range j.flags() {
+		if settings[flag] = "not given"; value.IsZero() {
+			continue
+		}
+		if model, isModel := value.Interface().(*fuzzy.Model); isModel {
+			encoded, _ := model.Encode() // a model that exists can be encoded
+			settings[flag] = "a model of digest " + digest(encoded)
+		} else {
+			settings[flag] = fmt.Sprint(reflect.Indirect(value))
+		}
+	}
+	return settings
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func digest(values ...any) string {
+	hash := crc32.New(castagnoli)
+	var err error
+	for _, value := range values {
+		if rows, isRows := value.(datasets.Rows); isRows {
+			for _, floats := range [][]float32{rows.X, rows.Y, rows.Weights} {
+				hash.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(floats))), 4*len(floats)))
+			}
+		} else {
+			err = errors.Join(err, json.NewEncoder(hash).Encode(value))
+		}
+	}
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprintf("%08x", hash.Sum32())
+}

@@ -1,0 +1,306 @@
+package trainer
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/testdevice"
+	"github.com/fuzzygrad/fuzzygrad/kernels"
+)
+
+type trial struct {
+	data    *datasets.Data
+	options Options
+}
+
+// trials has a short job for each way of training by gradients.
+func trials() map[string]trial {
+	_, noisyPairs := hiddenRelation(rand.New(rand.NewPCG(1, 2)), fuzzy.MinMax, 51, 0.05)
+	data, classes := prepare(151, saddle), prepare(151, disc)
+	return map[string]trial{
+		"adam":     {classes, Options{Rules: 4, Epochs: 20, Batch: 33}},
+		"mbgd-rda": {data, Options{Rules: 4, Epochs: 20, SugenoOptions: SugenoOptions{Method: MBGDRDA}}},
+		"hybrid":   {data, Options{Terms: 2, Epochs: 12, SugenoOptions: SugenoOptions{Method: Hybrid}}},
+		"lm":       {data, Options{Terms: 2, Epochs: 6}},
+		"logic":    {classes, Options{Kind: "logic", Rules: 3, Terms: 3, Epochs: 10}},
+		"relation": {noisyPairs, Options{Kind: "relation", Epochs: 40}},
+	}
+}
+
+// stopAfter trains until some reports have come, as a job that is pre-empted there.
+func stopAfter(reports int, job trial) (*Result, error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	job.options.Progress = func(Progress) {
+		if reports--; reports == 0 {
+			cancel()
+		}
+	}
+	return Train(ctx, job.data, job.options)
+}
+
+func checkResuming(t *testing.T, job trial, reportsPerTurn int) {
+	want := must(train(job.data, job.options).Model.Encode())
+	job.options.Checkpoint, job.options.Resume = filepath.Join(t.TempDir(), "checkpoint"), true
+	var firstSteps []int
+	job.options.Started = func(s Start) { firstSteps = append(firstSteps, s.FirstStep) }
+	for range 500 {
+		result, err := stopAfter(reportsPerTurn, job)
+		if stopped := new(Stopped); errors.Is(err, context.Canceled) && errors.As(err, &stopped) {
+			continue
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(firstSteps) < 2 || firstSteps[0] != 0 || firstSteps[1] == 0 || !slices.IsSorted(firstSteps) {
+			t.Errorf("the turns began at the steps %v", firstSteps)
+		}
+		if !bytes.Equal(must(result.Model.Encode()), want) {
+			t.Errorf("after %d turns, the file is not the unbroken job's", len(firstSteps))
+		}
+		return
+	}
+	t.Fatalf("no end; the turns began at the steps %v", firstSteps)
+}
+
+func TestResumingGivesTheUnbrokenFile(t *testing.T) {
+	for name, job := range trials() {
+		t.Run(name, func(t *testing.T) { checkResuming(t, job, 3) })
+	}
+}
+
+func TestDeviceResumesWhileStreaming(t *testing.T) {
+	job := trial{prepare(2000, saddle), Options{Rules: 3, Epochs: 1, Batch: 50, Device: testdevice.Open(t), JobOptions: JobOptions{Memory: 30_000}}}
+	checkResuming(t, job, 25)
+}
+
+// A kill leaves whichever checkpoint was written last, and each of them must do.
+func TestEveryCheckpointResumes(t *testing.T) {
+	job := trials()["logic"]
+	want, path := must(train(job.data, job.options).Model.Encode()), filepath.Join(t.TempDir(), "checkpoint")
+	var saved [][]byte
+	job.options.Checkpoint, job.options.CheckpointEvery = path, time.Nanosecond
+	job.options.Progress = func(Progress) { saved = append(saved, must(os.ReadFile(path))) }
+	train(job.data, job.options)
+	job.options.Progress, job.options.Resume, job.options.CheckpointEvery = nil, true, 0
+	for i, checkpoint := range saved {
+		if err := os.WriteFile(path, checkpoint, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if !bytes.Equal(must(train(job.data, job.options).Model.Encode()), want) {
+			t.Fatalf("checkpoint %d of %d gave another file", i, len(saved))
+		}
+	}
+}
+
+func TestResumingAnotherJobIsRefused(t *testing.T) {
+	job := trials()["adam"]
+	job.options.Checkpoint, job.options.Resume = filepath.Join(t.TempDir(), "checkpoint"), true
+	if _, err := stopAfter(2, job); err == nil {
+		t.Fatal("the job was not stopped")
+	}
+	whole := must(os.ReadFile(job.options.Checkpoint))
+	for want, change := range map[string]func(*trial, []byte) []byte{
+		"--rules (then 4, now 5)":      func(j *trial, file []byte) []byte { j.options.Rules = 5; return file },
+		"--seed (then 0, now 1)":       func(j *trial, file []byte) []byte { j.options.Seed = 1; return file },
+		"differs in the training rows": func(j *trial, file []byte) []byte { j.data = prepare(152, disc); return file },
+		"it is damaged":                func(_ *trial, file []byte) []byte { return file[:len(file)-9] },
+		"it is not a checkpoint":       func(*trial, []byte) []byte { return []byte("{}") },
+		"needs a newer fuzzygrad": func(_ *trial, file []byte) []byte {
+			return bytes.Replace(file, []byte("checkpoint 1"), []byte("checkpoint 2"), 1)
+		},
+	} {
+		other := job
+		if err := os.WriteFile(job.options.Checkpoint, change(&other, whole), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Train(context.Background(), other.data, other.options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want one with %q", err, want)
+		}
+	}
+}
+
+var writeFixture = flag.Bool("write-checkpoint-fixture", false, "write the fixture of a new checkpoint format")
+
+// anyCPU lets one checkpoint serve every machine.
+type anyCPU struct{ kernels.Device }
+
+func (anyCPU) Name() string { return "any CPU" }
+
+// Every later release must resume this file.
+func TestCheckpointOfFormat1(t *testing.T) {
+	const fixture = "testdata/format1.checkpoint"
+	data := must(datasets.Prepare(must(datasets.ReadFile("testdata/format1.csv")), datasets.Spec{}))
+	job := trial{data, Options{Rules: 2, Epochs: 400, Device: anyCPU{host}, JobOptions: JobOptions{Checkpoint: fixture}}}
+	if *writeFixture {
+		_, _ = stopAfter(10, job)
+	}
+	var start Start
+	job.options.Resume, job.options.Started = true, func(s Start) { start = s }
+	y := []float64{0}
+	must(train(data, job.options).Model.Predict([]float64{-3}, y))
+	if start.FirstStep != 80 || math.Abs(y[0]-3) > 0.1 {
+		t.Errorf("from step %d, |-3| is %g", start.FirstStep, y[0])
+	}
+}
+
+func TestAFailedCheckpointEndsTheJobWithItsBestModel(t *testing.T) {
+	job := trials()["adam"]
+	job.options.Checkpoint, job.options.CheckpointEvery = filepath.Join(t.TempDir(), "gone", "checkpoint"), time.Nanosecond
+	_, err := Train(context.Background(), job.data, job.options)
+	if stopped := new(Stopped); !errors.As(err, &stopped) || !strings.Contains(err.Error(), "saving the checkpoint") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestDivergingKeepsTheLastGoodModel(t *testing.T) {
+	data := prepare(200, saddle)
+	_, err := Train(context.Background(), data, Options{Progress: func(p Progress) {
+		if p.Step > 100 {
+			data.Rows.Y[0] = float32(math.Inf(1)) // the CPU reads the rows where they lie
+		}
+	}})
+	stopped := new(Stopped)
+	if !errors.Is(err, ErrDiverged) || !errors.As(err, &stopped) {
+		t.Fatalf("got the error %v", err)
+	}
+	if r2 := stopped.Partial.ScoreScaled(data.Test.X, data.Test.Y, nil).R2[0]; r2 < 0.9 {
+		t.Errorf("the partial model's R² is %g", r2)
+	}
+}
+
+// goroutineRanks is a group of ranks in one process.
+type goroutineRanks struct {
+	rank int
+	// Rank 0 gets the others' values on up, and returns the sum on down.
+	up, down []chan []float32
+}
+
+func (r goroutineRanks) Rank() int { return r.rank }
+func (r goroutineRanks) Size() int { return len(r.up) }
+
+func (r goroutineRanks) Sum(values []float32) error {
+	if r.rank > 0 {
+		r.up[r.rank] <- values
+		copy(values, <-r.down[r.rank])
+		return nil
+	}
+	for _, up := range r.up[1:] {
+		for i, value := range <-up {
+			values[i] += value
+		}
+	}
+	for _, down := range r.down[1:] {
+		down <- slices.Clone(values)
+	}
+	return nil
+}
+
+func inRanks(size int, do func(Ranks)) {
+	var group goroutineRanks
+	for range size {
+		group.up, group.down = append(group.up, make(chan []float32)), append(group.down, make(chan []float32))
+	}
+	var running sync.WaitGroup
+	for rank := range size {
+		running.Go(func() { do(goroutineRanks{rank, group.up, group.down}) })
+	}
+	running.Wait()
+}
+
+func sameUpToRounding(t *testing.T, job trial, got, want *Result) {
+	t.Helper()
+	predictions := func(r *Result) []float32 {
+		rows := make([]float64, 20*len(job.data.Schema.Inputs))
+		for i := range rows {
+			rows[i] = float64(i%7) / 7
+		}
+		y, _, err := r.Model.PredictBatch(rows)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return narrow(y)
+	}
+	near(t, "the predictions", predictions(got), predictions(want), 2e-3)
+}
+
+func TestRanksGiveOneProcesssModel(t *testing.T) {
+	jobs := trials()
+	jobs["fewer rows in a batch than ranks"] = trial{prepare(40, saddle), Options{Rules: 2, Epochs: 2, Batch: 2}}
+	for name, job := range jobs {
+		t.Run(name, func(t *testing.T) {
+			want, results := train(job.data, job.options), make([]*Result, 3)
+			inRanks(len(results), func(r Ranks) {
+				options := job.options
+				options.Ranks = r
+				results[r.Rank()] = train(job.data, options)
+			})
+			sameUpToRounding(t, job, results[0], want)
+			if !bytes.Equal(must(results[0].Model.Encode()), must(results[2].Model.Encode())) {
+				t.Error("the ranks ended with different models")
+			}
+		})
+	}
+}
+
+func TestRanksStopTogether(t *testing.T) {
+	job := trials()["adam"]
+	inRanks(2, func(r Ranks) {
+		own := job
+		own.options.Ranks = r
+		if _, err := stopAfter(3*r.Rank(), own); !errors.Is(err, context.Canceled) {
+			t.Errorf("rank %d got the error %v", r.Rank(), err)
+		}
+	})
+}
+
+func TestDeviceSplitsABatchWithTheSameGradient(t *testing.T) {
+	job := trial{prepare(600, disc), Options{Kind: "logic", Rules: 40, Terms: 2, Epochs: 3, Batch: 480, Device: testdevice.Open(t)}}
+	want := train(job.data, job.options)
+	job.options.Memory = 200_000
+	got := train(job.data, job.options)
+	if !strings.Contains(strings.Join(got.Notes, ""), "split into") {
+		t.Fatalf("the notes are %q", got.Notes)
+	}
+	sameUpToRounding(t, job, got, want)
+}
+
+func TestStreamedRowsAreShuffled(t *testing.T) {
+	// In order, a window would hold one end of the curve, and training would forget the other.
+	x := -1.0
+	table := generate(40_000, 1, func(func() float64) []float64 { x += 5e-5; return []float64{x, math.Sin(6 * x)} })
+	options := Options{Rules: 8, Epochs: 10, JobOptions: JobOptions{Memory: 200_000}}
+	for _, hostMemory := range []int64{1 << 30, 0} { // held on the host, then spooled
+		data := must(Prepare(table, datasets.Spec{Split: datasets.SplitRandom, Memory: hostMemory}, options))
+		result := train(data, options)
+		if result.Validation.Model.R2[0] < 0.999 || !strings.Contains(strings.Join(result.Notes, ""), "streamed") || (data.Spool != nil) != (hostMemory == 0) {
+			t.Errorf("R² is %.4f, with the notes %q and %q", result.Validation.Model.R2[0], data.Notes, result.Notes)
+		}
+		data.Close()
+	}
+}
+
+func TestTooLargeForTheBudget(t *testing.T) {
+	for want, options := range map[string]Options{
+		"a model of 100 rules needs 27.2 kB of memory, and the budget": {Rules: 100},
+		"the model with batches of 850 rows needs":                     {Rules: 2, Batch: 5000},
+	} {
+		options.Memory = 15_000
+		if _, err := Train(context.Background(), prepare(1000, saddle), options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want one with %q", err, want)
+		}
+	}
+}
