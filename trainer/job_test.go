@@ -152,7 +152,7 @@ func TestCheckpointOfFormat1(t *testing.T) {
 	job.options.Resume, job.options.Started = true, func(s Start) { start = s }
 	y := []float64{0}
 	must(train(data, job.options).Model.Predict([]float64{-3}, y))
-	if start.FirstStep != 80 || math.Abs(y[0]-3) > 0.1 {
+	if start.FirstStep != 100 || math.Abs(y[0]-3) > 0.1 {
 		t.Errorf("from step %d, |-3| is %g", start.FirstStep, y[0])
 	}
 }

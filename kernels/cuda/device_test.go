@@ -18,7 +18,7 @@ import (
 // paths of large ones.
 func newBench(t *testing.T, changes ...func(*tuning)) (*kerneltest.Bench, *device) {
 	t.Helper()
-	d, err := open()
+	d, err := open(0)
 	if err != nil {
 		t.Fatal(err)
 	}
