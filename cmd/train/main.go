@@ -103,6 +103,9 @@ func (c *command) train(console *cli.Console, options trainer.Options, spec data
 			return err
 		}
 	}
+	if !writes {
+		c.SaveData = ""
+	}
 	data, err := c.prepare(spec, options)
 	if err != nil {
 		return err
