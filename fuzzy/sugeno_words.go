@@ -38,11 +38,25 @@ func (f feature) labels(sets []Gaussian, shared bool) []string {
 		case shared:
 			labels[i] = byOrder[place]
 		default:
-			const step = 0.8 // standard deviations from one level to the next
-			labels[i] = levels[2+int(min(max(math.Round(centre/step), -2), 2))]
+			labels[i] = level(f.within(centre))
 		}
 	}
 	return labels
+}
+
+// level names a scaled value.
+func level(scaled float64) string {
+	const step = 0.8 // standard deviations from one level to the next
+	return levels[2+int(min(max(math.Round(scaled/step), -2), 2))]
+}
+
+// within moves a scaled value into the training range. Training can take a centre beyond it, and
+// the set then peaks, among real values, at the range's end.
+func (f feature) within(scaled float64) float64 {
+	if f.Min == f.Max {
+		return scaled
+	}
+	return min(max(scaled, (f.Min-f.Mean)/f.Scale), (f.Max-f.Mean)/f.Scale)
 }
 
 func orderedLabels(count int) []string {

@@ -1,0 +1,102 @@
+package fuzzy
+
+import "encoding/json"
+
+type gradeJSON struct {
+	Label string  `json:"label"`
+	Grade float64 `json:"grade"`
+}
+
+type readingJSON struct {
+	Name   string      `json:"name"`
+	Value  any         `json:"value"`
+	Grades []gradeJSON `json:"grades,omitempty"`
+}
+
+type partJSON struct {
+	Share        any   `json:"share,omitempty"`
+	Contribution []any `json:"contribution,omitempty"`
+	Support      any   `json:"support,omitempty"`
+}
+
+func (p Part) asJSON() partJSON {
+	if p.Contribution == nil {
+		return partJSON{Support: nullable(p.Support)[0]}
+	}
+	return partJSON{Share: nullable(p.Share)[0], Contribution: nullable(p.Contribution...)}
+}
+
+type stepJSON struct {
+	Rule   Rule    `json:"rule"`
+	Firing float64 `json:"firing"`
+	partJSON
+	Deciding   *gradedJSON `json:"deciding,omitempty"`
+	Conclusion []any       `json:"conclusion,omitempty"`
+}
+
+type gradedJSON struct {
+	conditionJSON
+	Grade float64 `json:"grade"`
+}
+
+type othersJSON struct {
+	Rules int `json:"rules"`
+	partJSON
+}
+
+type winnerJSON struct {
+	Output string  `json:"output"`
+	Input  string  `json:"input,omitempty"`
+	Value  float64 `json:"value"`
+	Grade  float64 `json:"grade"`
+	Entry  float64 `json:"entry"`
+}
+
+var statusKeys = []string{InRange: "in_range", OutOfRange: "out_of_range", Defaulted: "defaulted", NoRuleFired: "no_rule_fired"}
+
+// MarshalJSON writes the explanation under its fields' names, in lower case. "outputs" names the
+// entries of "prediction", "totals", "contribution" and "conclusion", in which NaN is null.
+func (e *Explanation) MarshalJSON() ([]byte, error) {
+	file := struct {
+		Outputs    []string      `json:"outputs"`
+		Prediction []any         `json:"prediction"`
+		Class      string        `json:"class,omitempty"`
+		Status     string        `json:"status"`
+		Totals     []any         `json:"totals"`
+		Inputs     []readingJSON `json:"inputs"`
+		Steps      []stepJSON    `json:"steps"`
+		Others     *othersJSON   `json:"others,omitempty"`
+		Winners    []winnerJSON  `json:"winners,omitempty"`
+		Notes      []string      `json:"notes,omitempty"`
+	}{
+		Outputs: e.schema.PredictionNames(), Prediction: nullable(e.Prediction...), Status: statusKeys[e.Status],
+		Totals: nullable(e.Totals...), Steps: []stepJSON{}, Notes: e.Notes,
+	}
+	if e.schema.Classifies() {
+		file.Class = e.schema.Class(e.Prediction)
+	}
+	for i, input := range e.Inputs {
+		reading := readingJSON{Name: input.Name, Value: input.Value}
+		if number, ok := ParseNumber(input.Value); ok && finite(number) && !e.schema.Inputs[i].IsText() {
+			reading.Value = number
+		}
+		for _, grade := range input.Grades {
+			reading.Grades = append(reading.Grades, gradeJSON(grade))
+		}
+		file.Inputs = append(file.Inputs, reading)
+	}
+	for _, step := range e.Steps {
+		entry := stepJSON{Rule: step.Rule, Firing: step.Firing, partJSON: step.asJSON(), Conclusion: nullable(step.Conclusion...)}
+		if step.Weakest.text != "" {
+			entry.Deciding = &gradedJSON{conditionsJSON(step.Weakest)[0], step.WeakestGrade}
+		}
+		file.Steps = append(file.Steps, entry)
+	}
+	if e.Others.Rules > 0 {
+		file.Others = &othersJSON{e.Others.Rules, e.Others.asJSON()}
+	}
+	for _, w := range e.Winners {
+		file.Winners = append(file.Winners, winnerJSON{w.Output, w.Input, w.Value, w.Grade, w.Entry})
+	}
+	return json.Marshal(file)
+}

@@ -1,0 +1,230 @@
+package fuzzy
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+)
+
+// The limits of a short rule. A condition or a slope is slight below that share of the strongest.
+const (
+	mostConditions = 4
+	mostTrends     = 3
+	slight         = 0.15
+)
+
+// sugenoAbridger writes Sugeno rules for a reader, not for computing.
+type sugenoAbridger struct {
+	sugenoWords
+	schema Schema
+	crowds []crowd // one for each feature
+}
+
+// crowd sums up the sets that the rules have on a feature.
+type crowd struct {
+	mean, variance float64 // of their centres
+	sharpness      float64 // the mean of 1 / width²
+}
+
+func (s *Sugeno) abridger(schema Schema) abridger {
+	a := sugenoAbridger{sugenoWords: s.words(schema), schema: schema}
+	for d, sets := range s.Sets {
+		var sum, squares, sharpness float64
+		for _, set := range sets {
+			centre := a.inputs[d].within(set.Centre)
+			sum, squares, sharpness = sum+centre, squares+centre*centre, sharpness+1/(set.Width*set.Width)
+		}
+		n := float64(len(sets))
+		a.crowds = append(a.crowds, crowd{sum / n, max(squares/n-sum*sum/n/n, 0), sharpness / n})
+	}
+	return a
+}
+
+// force is how much a rule's set on a feature sets the rule apart: by lying away from the others'
+// sets, or by being narrower than they are. A wide set has little force, wherever it lies.
+func (a sugenoAbridger) force(r, d int) float64 {
+	set, crowd := a.Sets[d][r], a.crowds[d]
+	away := set.distance(crowd.mean) - set.distance(a.inputs[d].within(set.Centre))
+	return away + crowd.variance*max(1/(set.Width*set.Width)-crowd.sharpness, 0)
+}
+
+func (a sugenoAbridger) abridge(exact Rule) Rule {
+	r, centre := exact.Number-1, make([]float64, len(a.Sets))
+	for d, i := range a.setsOf(r) {
+		centre[d] = a.inputs[d].within(a.Sets[d][i].Centre)
+	}
+	short := Rule{Number: exact.Number}
+	if a.Grid { // only all of its conditions tell a rule from its neighbours
+		for _, c := range exact.Conditions {
+			c.text = Printable(c.Input) + " is " + Printable(c.Label)
+			short.Conditions = append(short.Conditions, c)
+		}
+	} else {
+		short.Conditions = a.leadingConditions(exact, centre)
+	}
+	if a.schema.Classifies() {
+		short.Conclusions = []Conclusion{a.favouredClass(r, centre)}
+		return short
+	}
+	for k, c := range exact.Conclusions {
+		if output, conclusion := a.outputs[k], a.conclusion(r, k); a.Order > 0 {
+			c.text = Printable(output.Name) + " is about " + output.roughly(conclude(conclusion, centre))
+			c.text += a.trend(conclusion, ", rising with ", ", falling with ")
+		}
+		short.Conclusions = append(short.Conclusions, c)
+	}
+	return short
+}
+
+// roughly writes a scaled value in the user's units, to about a fiftieth of the scale.
+func (f feature) roughly(scaled float64) string { return round(f.decode(scaled), f.Scale/20) }
+
+// leadingConditions has a condition for each input, by falling force. The weak ones are in one group.
+func (a sugenoAbridger) leadingConditions(exact Rule, centre []float64) []Condition {
+	var conditions []Condition
+	var forces []float64
+	r, d := exact.Number-1, 0
+	for _, input := range a.schema.Inputs {
+		c, force := exact.Conditions[d], 0.0
+		for i := range input.features() {
+			force += a.force(r, d+i)
+		}
+		if input.IsText() {
+			c = a.categories(input, exact.Conditions[d:][:input.features()], r, d)
+		} else {
+			c.text = fmt.Sprintf("%s is %s (near %s)", Printable(c.Input), c.Label, a.inputs[d].roughly(centre[d]))
+		}
+		conditions, forces, d = append(conditions, c), append(forces, force), d+input.features()
+	}
+	var leading, weak []Condition
+	strongest := slices.Max(forces)
+	for place, i := range sortedIndices(len(forces), func(i int) float64 { return -forces[i] }) {
+		if len(forces) <= mostConditions || place < mostConditions && forces[i] >= slight*strongest {
+			leading = append(leading, conditions[i])
+		} else {
+			weak = append(weak, conditions[i])
+		}
+	}
+	if len(weak) <= 1 { // counting one would take as long as saying it
+		return append(leading, weak...)
+	}
+	return append(leading, Condition{Parts: weak, text: fmt.Sprintf("%d weaker conditions, left out", len(weak))})
+}
+
+// categories makes one condition of those on a text input, whose features start at first.
+func (a sugenoAbridger) categories(input Column, exact []Condition, r, first int) Condition {
+	distances := make([]float64, len(exact)) // of a row in each category, less a constant
+	for i := range distances {
+		distances[i] = a.Sets[first+i][r].distance(1) - a.Sets[first+i][r].distance(0)
+	}
+	nearest, farthest := slices.Min(distances), slices.Max(distances)
+	var favoured, others []string
+	for _, i := range sortedIndices(len(distances), func(i int) float64 { return distances[i] }) {
+		if name := Printable(input.Categories[i]); distances[i] <= (nearest+farthest)/2 {
+			favoured = append(favoured, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	const mostNamed = 3
+	c := Condition{Input: input.Name, Parts: exact}
+	switch {
+	case len(others) == 0:
+		c.Label = "anything"
+	case len(others) == 1 && len(favoured) > 1:
+		c.Label = "not " + others[0]
+	case len(favoured) > mostNamed+1:
+		c.Label = fmt.Sprintf("%s or %d others", strings.Join(favoured[:mostNamed], ", "), len(favoured)-mostNamed)
+	default:
+		c.Label = enumerate(favoured, " or ")
+	}
+	c.text = Printable(input.Name) + " is " + c.Label
+	return c
+}
+
+// enumerate writes "a, b and c".
+func enumerate(names []string, conjunction string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + conjunction + names[last]
+	}
+	return names[0]
+}
+
+// favouredClass is the class that a rule alone would choose at its centre.
+func (a sugenoAbridger) favouredClass(r int, centre []float64) Conclusion {
+	scores := make([]float64, a.Outputs)
+	for k := range scores {
+		scores[k] = conclude(a.conclusion(r, k), centre)
+	}
+	order := sortedIndices(len(scores), func(k int) float64 { return -scores[k] })
+	a.confidences(scores)
+	best, lead := a.outputs[order[0]], slices.Clone(a.conclusion(r, order[0]))
+	for d, slope := range a.conclusion(r, order[min(1, len(order)-1)]) {
+		lead[d] -= slope
+	}
+	text := fmt.Sprintf("%s is %s (%.0f%%)", Printable(best.Name), Printable(best.category), math.Floor(100*scores[order[0]]))
+	return Conclusion{Output: best.Name, Label: best.category, text: text + a.trend(lead, ", more so with higher ", ", less so with higher ")}
+}
+
+// trend names the numeric inputs that move a scaled conclusion most, each after its direction's words.
+func (a sugenoAbridger) trend(conclusion []float64, up, down string) (text string) {
+	sizes := make([]float64, len(conclusion)-1)
+	for d := range sizes {
+		if a.inputs[d].category == "" {
+			sizes[d] = math.Abs(conclusion[d])
+		}
+	}
+	const negligible = 0.01 // deviations of the output for one of the input
+	names := map[bool][]string{}
+	order := sortedIndices(len(sizes), func(d int) float64 { return -sizes[d] })
+	for _, d := range order[:min(len(order), mostTrends)] {
+		if rises := conclusion[d] > 0; sizes[d] >= max(slight*sizes[order[0]], negligible) {
+			names[rises] = append(names[rises], Printable(a.inputs[d].Name))
+		}
+	}
+	if names[true] != nil {
+		text = up + enumerate(names[true], " and ")
+	}
+	if names[false] != nil {
+		text += down + enumerate(names[false], " and ")
+	}
+	return text
+}
+
+// reading names where a number lies, in place of its grades in the many sets of clustered rules.
+func (a sugenoAbridger) reading(exact Reading, input int, value float64) Reading {
+	column := a.schema.Inputs[input]
+	if a.Grid || column.IsText() {
+		return exact
+	}
+	scaled := make([]float64, 1)
+	column.encode(value, scaled)
+	return Reading{Name: exact.Name, Value: exact.Value + " (" + level(scaled[0]) + ")"}
+}
+
+func (a sugenoAbridger) writeRules(out io.Writer) {
+	rules := a.Rules()
+	for r := range rules {
+		if rule := a.abridge(a.rule(r)); a.Grid {
+			fmt.Fprintf(out, "%*d. %s\n", len(fmt.Sprint(rules)), rule.Number, rule)
+		} else {
+			fmt.Fprintf(out, "Rule %d\n%s\n", rule.Number, rule.Lines("  "))
+		}
+	}
+	if a.Grid {
+		fmt.Fprintln(out, "\nThe sets, as centre ± width")
+		for d, input := range a.inputs {
+			for i, label := range a.labels[d] {
+				fmt.Fprintf(out, "  %s\n", input.condition(label, a.set(d, i)))
+			}
+		}
+		fmt.Fprintln(out)
+	} else {
+		fmt.Fprintln(out, "Each rule leads with the conditions that most set it apart from the others. The sets' widths are left out.")
+	}
+	if a.Order > 0 {
+		fmt.Fprintln(out, "A conclusion is the value of the rule's equation at its centre, with the inputs that move it most.")
+	}
+}

@@ -1,0 +1,148 @@
+package fuzzy
+
+import "math"
+
+// Survey looks into a model of any kind in the same way, for reports: at its fuzzy sets, at how
+// much its rules are used, and at its response. It serves one goroutine.
+type Survey struct {
+	// Rules is how many rules Model.Rules yields.
+	Rules int
+	// Cost is the rough number of arithmetic operations in a prediction.
+	Cost int
+	// Relation is the model's matrix, if it is one.
+	Relation *Relation
+
+	model *Model
+	// sets, if not nil, gives the named sets of a numeric column: see Sets.
+	sets func(column int) []LabelledSet
+	// fire, needed if there are rules, calls fired with the strength of each rule that fires for
+	// the features. It returns the strongest firing. A slot is a small number that stands for a
+	// rule, and rule describes it.
+	fire func(features []float64, fired func(slot int, strength float64)) float64
+	rule func(slot int) Rule
+}
+
+// surveyor is the part of a System that fills in a survey.
+type surveyor interface{ survey(Schema) Survey }
+
+// LabelledSet is a fuzzy set over the raw values of a column.
+type LabelledSet struct {
+	Label string
+	Set   Grader
+}
+
+// Survey prepares to look into the model.
+func (m *Model) Survey() *Survey {
+	var s Survey
+	if system, ok := m.system.(surveyor); ok {
+		s = system.survey(m.Schema())
+	}
+	s.model, s.Cost = m, s.Cost+m.Schema().Features()+m.Schema().Width()
+	return &s
+}
+
+// Sets returns the fuzzy sets of a numeric column, counting through the inputs and then the outputs.
+// It is empty where each rule has sets of its own, which the rule's conditions hold.
+func (s *Survey) Sets(column int) []LabelledSet {
+	if s.sets == nil || s.model.Schema().column(column).IsText() {
+		return nil
+	}
+	return s.sets(column)
+}
+
+// column counts through the inputs and then the outputs.
+func (s Schema) column(index int) *Column {
+	if index < len(s.Inputs) {
+		return &s.Inputs[index]
+	}
+	return &s.Outputs[index-len(s.Inputs)]
+}
+
+// firstFeature finds a column among the features of the inputs and then of the outputs.
+func (s Schema) firstFeature(column int) int {
+	if column < len(s.Inputs) {
+		return countFeatures(s.Inputs[:column])
+	}
+	return s.Features() + countFeatures(s.Outputs[:column-len(s.Inputs)])
+}
+
+// Usage is how much a model's rules are used on some rows.
+type Usage struct {
+	// Ranked has the rules that carry most, the first most of all.
+	Ranked []RankedRule
+	// Idle counts the rules that fired on none of the rows.
+	Idle int
+	// Strongest has the strongest firing on each row, times any weight of its rule.
+	Strongest []float64
+}
+
+// RankedRule is a rule with the part of the rows that it carries.
+type RankedRule struct {
+	// Abridged is Exact, unless the model Abridges.
+	Exact, Abridged Rule
+	// Share is the mean, over the rows, of the rule's part in the strength of all that fire.
+	Share float64
+}
+
+// Usage fires the rules on raw rows laid end to end, and ranks at most limit of them.
+func (s *Survey) Usage(rows []float64, limit int) Usage {
+	schema := s.model.predictor.coding
+	usage := Usage{Strongest: make([]float64, len(rows)/len(schema.Inputs))}
+	if s.Rules == 0 {
+		return usage
+	}
+	var shares, strengths []float64
+	var slots []int
+	if s.Relation == nil { // every rule has its slot, so idle ones can be listed too
+		shares = make([]float64, s.Rules)
+	}
+	features := make([]float64, schema.Features())
+	for r := range usage.Strongest {
+		schema.EncodeInputs(rows[r*len(schema.Inputs):], features)
+		total := 0.0
+		slots, strengths = slots[:0], strengths[:0]
+		usage.Strongest[r] = s.fire(features, func(slot int, strength float64) {
+			if strength > 0 {
+				slots, strengths, total = append(slots, slot), append(strengths, strength), total+strength
+			}
+		})
+		for i, slot := range slots {
+			if slot >= len(shares) {
+				shares = append(shares, make([]float64, slot+1-len(shares))...)
+			}
+			shares[slot] += strengths[i] / total / float64(len(usage.Strongest))
+		}
+	}
+	order := sortedIndices(len(shares), func(slot int) float64 { return -shares[slot] })
+	usage.Idle = s.Rules - nonzero(shares)
+	for _, slot := range order[:min(len(order), limit)] {
+		rule := s.rule(slot)
+		usage.Ranked = append(usage.Ranked, RankedRule{rule, rule, shares[slot]})
+	}
+	if len(usage.Ranked) > 0 && s.model.Abridges() {
+		short, _ := s.model.abridger()
+		for i, ranked := range usage.Ranked {
+			usage.Ranked[i].Abridged = short.abridge(ranked.Exact)
+		}
+	}
+	return usage
+}
+
+// Probe is Model.PredictBatch for rows that were made up to explore the model: each stands alone,
+// whatever came before it, and one that fails gives NaN.
+func (s *Survey) Probe(rows []float64) ([]float64, []Status) {
+	inputs, width := len(s.model.Schema().Inputs), s.model.predictor.width
+	statuses := make([]Status, len(rows)/inputs)
+	predictions := make([]float64, len(statuses)*width)
+	inParallel(len(statuses), func(from, to int) {
+		for r := from; r < to; r++ {
+			var err error
+			prediction := predictions[r*width:][:width]
+			statuses[r], err = s.model.Predict(rows[r*inputs:][:inputs], prediction)
+			for k := 0; err != nil && statuses[r] != NoRuleFired && k < width; k++ {
+				prediction[k] = math.NaN()
+			}
+		}
+	})
+	return predictions, statuses
+}
