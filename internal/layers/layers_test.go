@@ -17,6 +17,7 @@ var mayImport = map[string][]string{
 	"graph":    {"kernels"},
 	"datasets": {"fuzzy"},
 	"formats":  {"fuzzy"},
+	"report":   {"datasets", "fuzzy"},
 	"trainer":  {"graph", "kernels", "datasets", "fuzzy"},
 }
 

@@ -1,0 +1,60 @@
+package datasets
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// Raw is rows as Model.PredictBatch and Model.Score take them, laid end to end.
+type Raw struct {
+	// Targets is nil if the table has no column for any output.
+	Inputs, Targets []float64
+	// Notes count what was missing, unseen or skipped.
+	Notes []string
+
+	table *Table
+	rows  []int
+}
+
+// Raw matches the table to a model's columns. If it has targets, rows without one are skipped.
+func (t *Table) Raw(schema fuzzy.Schema) (*Raw, error) {
+	labelled := slices.ContainsFunc(schema.Outputs, func(c fuzzy.Column) bool { return t.has(c.Name) })
+	if labelled || t.headerless && len(t.columns) == len(schema.Inputs)+len(schema.Outputs) {
+		l, err := t.label(schema, "")
+		if err != nil {
+			return nil, err
+		}
+		return &Raw{l.inputs.gather(l.rows), l.targets.gather(l.rows), l.notes, t, l.rows}, nil
+	}
+	inputs, _, err := t.match(schema, false)
+	if err != nil {
+		return nil, err
+	}
+	if t.rows == 0 {
+		return nil, fmt.Errorf("%s has column names but no rows", t.name)
+	}
+	var g gaps
+	rows := t.everyRow()
+	g.count(inputs, rows)
+	return &Raw{inputs.gather(rows), nil, append(positionNote(t.name, inputs), g.notes(t.name)...), t, rows}, nil
+}
+
+// Len is the number of rows.
+func (r *Raw) Len() int { return len(r.rows) }
+
+// Pick returns a copy of the rows at the indices.
+func (r *Raw) Pick(indices []int) *Raw {
+	picked := &Raw{Notes: r.Notes, table: r.table}
+	inputs, targets := len(r.Inputs)/r.Len(), len(r.Targets)/r.Len()
+	for _, i := range indices {
+		picked.rows = append(picked.rows, r.rows[i])
+		picked.Inputs = append(picked.Inputs, r.Inputs[i*inputs:][:inputs]...)
+		picked.Targets = append(picked.Targets, r.Targets[i*targets:][:targets]...)
+	}
+	return picked
+}
+
+// Locate makes the error of one of these rows name its line in the file.
+func (r *Raw) Locate(err error) error { return r.table.locate(err, r.rows) }
