@@ -3,6 +3,7 @@ package datasets
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -25,6 +26,19 @@ func (d *Data) takeGrades(t *Table, r roles, spec Spec) error {
 	}
 	d.Notes = append(d.Notes, fmt.Sprintf("grades of %s (%s) from %s (%s) in %s",
 		count(len(r.targets), "output"), span(r.targets), count(len(r.inputs), "input"), span(r.inputs), count(t.rows, "row")))
+	return nil
+}
+
+// gradeTargets takes the scaling off the targets.
+func (d *Data) gradeTargets(t *Table, r roles) error {
+	for k, target := range r.targets {
+		mean := d.Schema.Outputs[k].Mean
+		if row := slices.IndexFunc(target.numbers, func(v float64) bool { return v < 0 || v > 1 }); row >= 0 {
+			return t.cellError(row, target, "%s is not a grade from 0 to 1; if the values are classes, add --classify", target.text(row))
+		}
+		d.Schema.Outputs[k] = fuzzy.GradeColumns(target.name)[0]
+		d.Schema.Outputs[k].Fill = mean
+	}
 	return nil
 }
 

@@ -175,6 +175,11 @@ func narrow(to []float32, from []float64) {
 // Score scores a model on the rows of a table that have targets. Weight is "", a column's name or
 // Balanced. The notes count what was filled, skipped or out of range.
 func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, notes []string, err error) {
+	if net, ok := model.System().(*fuzzy.RuleNet); ok {
+		if t, err = t.WithCentroids(net.Rules); err != nil {
+			return score, nil, err
+		}
+	}
 	l, err := t.label(model.Schema(), weight)
 	if err != nil {
 		return score, nil, err
@@ -182,7 +187,7 @@ func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, note
 	if score, err = model.Score(l.inputs.gather(l.rows), l.targets.gather(l.rows), l.weights()); err != nil {
 		return score, nil, t.locate(err, l.rows)
 	}
-	return score, append(l.notes, tally{score.Rows, score.OutOfRange, score.Defaulted, score.NoRuleFired}.notes(t.name, model.Schema(), "they count as misses")...), nil
+	return score, append(l.notes, tally{score.Rows, score.OutOfRange, score.Defaulted, score.NoRuleFired, 0}.notes(t.name, model, "they count as misses")...), nil
 }
 
 // locate says where in the table a row of a batch failed.
@@ -194,7 +199,7 @@ func (t *Table) locate(err error, rows []int) error {
 }
 
 // tally counts rows by their status.
-type tally struct{ rows, far, defaulted, silent int }
+type tally struct{ rows, far, defaulted, silent, undecided int }
 
 func (t *tally) add(status fuzzy.Status) {
 	switch t.rows++; status {
@@ -208,18 +213,23 @@ func (t *tally) add(status fuzzy.Status) {
 }
 
 // notes reports the counts. ifSilent says what became of the rows on which no rule fired.
-func (t tally) notes(file string, schema fuzzy.Schema, ifSilent string) (notes []string) {
+func (t tally) notes(file string, model *fuzzy.Model, ifSilent string) (notes []string) {
 	note := func(rows int, what string) {
 		if rows > 0 {
 			notes = append(notes, fmt.Sprintf("%s: %s of %d %s", file, count(rows, "row"), t.rows, what))
 		}
 	}
-	if schema.Inputs[0].Stated {
+	if model.Schema().Inputs[0].Stated {
 		note(t.far, "out of range: an input lies outside the range that the system states")
 	} else {
 		note(t.far, "out of range: far from the training rows, a prediction is an extrapolation")
 	}
 	note(t.defaulted, "fired no rule, and took the default")
-	note(t.silent, "fired no rule; "+ifSilent)
+	if net, ok := model.System().(*fuzzy.RuleNet); ok {
+		note(t.silent, fmt.Sprintf("fired no rule to %g (train's --least-firing), so the answer is %s; %s", net.LeastFiring, fuzzy.NotKnown, ifSilent))
+	} else {
+		note(t.silent, "fired no rule; "+ifSilent)
+	}
+	note(t.undecided, "had an output between two labels: its label is "+fuzzy.NotKnown+", and its centroid is given")
 	return notes
 }

@@ -15,7 +15,8 @@ import (
 
 // Predict reads a table as Read does, and writes CSV with a header and a line for each of its rows:
 // the columns named by keep, then the outputs or, for a classifier, the class and the probability
-// of each class. It streams, in constant memory, so an error may follow some lines of results.
+// of each class. A network that was trained on rules adds each output's label and set. It streams,
+// in constant memory, so an error may follow some lines of results.
 // Where no rule fired the cells are empty. The notes count such rows, and what was filled or out of range.
 func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []string) (notes []string, err error) {
 	schema := model.Schema()
@@ -36,7 +37,7 @@ func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []s
 	for _, c := range kept {
 		keptAt = append(keptAt, slices.Index(columns.columns, c))
 	}
-	p := predictions{model: model.InOrder(), out: w, header: predictionHeader(schema, columnNames(kept))}
+	p := predictions{model: model.InOrder(), out: w, header: predictionHeader(schema, columnNames(kept), answerNames(model)...)}
 	if err := s.each(keptAt, p.write); err != nil {
 		return nil, err
 	}
@@ -44,13 +45,13 @@ func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []s
 		// With one column, a blank line may have been meant as a row.
 		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, count(blank, "blank line")))
 	}
-	return slices.Concat(notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, schema, "they are left empty, unless --fallback gives a value")), nil
+	return slices.Concat(notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, model, "they are left empty, unless --fallback gives a value")), nil
 }
 
 // predictionHeader names the results after the outputs. A kept column of such a name, like the
 // true target, gives way, so that every name means one column.
-func predictionHeader(schema fuzzy.Schema, kept []string) []string {
-	results := schema.PredictionNames()
+func predictionHeader(schema fuzzy.Schema, kept []string, more ...string) []string {
+	results := append(schema.PredictionNames(), more...)
 	if schema.Classifies() {
 		results = slices.Insert(results, 0, schema.Outputs[0].Name)
 	}
@@ -103,6 +104,9 @@ func (p *predictions) write(next chunk) error {
 	if next.rows > 0 {
 		p.firstLine, p.lastLine = cmp.Or(p.firstLine, next.line(0)), next.line(next.rows-1)
 	}
+	if answerNames(p.model) != nil {
+		return p.writeAnswers(next, inputs, setsOf)
+	}
 	values, statuses, err := p.model.PredictBatchGiven(inputs.gather(rows), setsOf)
 	if err != nil {
 		return next.locate(err, rows)
@@ -141,22 +145,17 @@ func writeInOrder(w io.Writer, parts int, format func(part int, text *bytes.Buff
 
 func (p *predictions) format(w *bytes.Buffer, from chunk, values []float64, rows []int) error {
 	schema := p.model.Schema()
-	width, kept := len(values)/from.rows, len(from.kept)/from.rows
+	width := len(values) / from.rows
 	out := csv.NewWriter(w)
 	var record []string
 	for _, r := range rows {
-		record = record[:0]
-		for _, cell := range from.kept[r*kept:][:kept] {
-			record = append(record, inert(cell))
-		}
+		record = from.keptCells(record[:0], r)
 		prediction := values[r*width:][:width]
 		if schema.Classifies() {
 			record = append(record, inert(schema.Class(prediction)))
 		}
 		for _, value := range prediction {
-			if record = append(record, ""); isPresent(value) {
-				record[len(record)-1] = fuzzy.FormatNumber(value)
-			}
+			record = append(record, numberCell(value))
 		}
 		if len(record) == 1 && record[0] == "" { // encoding/csv would write a blank line, which is not a row
 			out.Flush()
@@ -168,6 +167,23 @@ func (p *predictions) format(w *bytes.Buffer, from chunk, values []float64, rows
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// keptCells appends the cells of a row that are copied to the results.
+func (c chunk) keptCells(record []string, row int) []string {
+	kept := len(c.kept) / c.rows
+	for _, cell := range c.kept[row*kept:][:kept] {
+		record = append(record, inert(cell))
+	}
+	return record
+}
+
+// numberCell is empty for a value that is missing.
+func numberCell(value float64) string {
+	if !isPresent(value) {
+		return ""
+	}
+	return fuzzy.FormatNumber(value)
 }
 
 // inert puts an apostrophe before text that a spreadsheet would run as a formula.

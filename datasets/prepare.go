@@ -31,6 +31,8 @@ type Spec struct {
 	// Grades takes every input and target as a grade from 0 to 1, as it is: nothing is scaled,
 	// filled, left out or taken as a class, and no rows are set aside.
 	Grades bool
+	// GradeTargets takes numeric targets, and only those, as grades from 0 to 1.
+	GradeTargets bool
 	// Weight is a column of row weights, or Balanced.
 	Weight string
 	Split  Split
@@ -81,12 +83,16 @@ func Prepare(t *Table, spec Spec) (*Data, error) {
 	if t.headerless && spec.Schema == nil {
 		data.Notes = append(data.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
 	}
-	if spec.Grades {
+	switch {
+	case spec.Grades:
 		err = data.takeGrades(t, r, spec)
-	} else if spec.Schema != nil {
+	case spec.Schema != nil:
 		err = data.adoptSchema(t, r, spec)
-	} else {
+	default:
 		err = data.learnSchema(t, r, spec.Task)
+	}
+	if err == nil && spec.GradeTargets && !data.Schema.Classifies() {
+		err = data.gradeTargets(t, r)
 	}
 	if err != nil {
 		return nil, err

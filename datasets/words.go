@@ -15,19 +15,9 @@ func (t *Table) readWords(model *fuzzy.Model, inputs fields) (setsOf func(row in
 		if f.model.IsText() || f.codes == nil {
 			continue
 		}
-		var centroids []float64
-		for code, word := range f.words {
-			set, err := model.Set(i, word)
-			if err != nil {
-				return nil, t.cellError(slices.Index(f.codes, int32(code+1)), f.column, "%v", err)
-			}
-			centroid, _ := fuzzy.Centroid(set.Points, set.Grades)
-			meanings[i], centroids = append(meanings[i], set), append(centroids, centroid)
-		}
-		for r, code := range f.codes {
-			if code != 0 {
-				f.numbers[r] = centroids[code-1]
-			}
+		meaning := func(words string) (fuzzy.SampledSet, error) { return model.Set(i, words) }
+		if meanings[i], err = t.readSets(f.column, meaning, f.numbers); err != nil {
+			return nil, err
 		}
 	}
 	if !slices.ContainsFunc(meanings, func(sets []fuzzy.SampledSet) bool { return sets != nil }) {
@@ -45,4 +35,24 @@ func (t *Table) readWords(model *fuzzy.Model, inputs fields) (setsOf func(row in
 		}
 		return sets
 	}, nil
+}
+
+// readSets returns the set that each of a column's words names, and writes its centroid to the
+// numbers of the rows that hold it.
+func (t *Table) readSets(c *column, meaning func(words string) (fuzzy.SampledSet, error), numbers []float64) (sets []fuzzy.SampledSet, err error) {
+	var centroids []float64
+	for code, word := range c.words {
+		set, err := meaning(word)
+		if err != nil {
+			return nil, t.cellError(slices.Index(c.codes, int32(code+1)), c, "%v", err)
+		}
+		centroid, _ := fuzzy.Centroid(set.Points, set.Grades)
+		sets, centroids = append(sets, set), append(centroids, centroid)
+	}
+	for r, code := range c.codes {
+		if code != 0 {
+			numbers[r] = centroids[code-1]
+		}
+	}
+	return sets, nil
 }

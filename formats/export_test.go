@@ -147,6 +147,9 @@ func TestGeneratedCodeEqualsTheEngine(t *testing.T) {
 		"relation":         randomRelation(5, 3, fuzzy.MinMax),
 		"large relation":   randomRelation(300, 200, fuzzy.MaxProduct),
 		"logic":            must(fuzzy.Load("../fuzzy/testdata/logic.json")),
+		"membership":       must(fuzzy.Load("../fuzzy/testdata/membership.json")),
+		"rulenet":          must(fuzzy.Load("../fuzzy/testdata/rulenet.json")),
+		"decomposed":       must(fuzzy.Load("../fuzzy/testdata/rulenet-relations.json")),
 		"logic regression": must(fuzzy.Load("../fuzzy/testdata/logic-regression.json")),
 		"large":            randomModel(fuzzy.Schema{Inputs: numbers(many...), Outputs: numbers("y", "z")}, 256, 1, false),
 	} {

@@ -32,6 +32,8 @@ type goModel struct {
 	Packed         []byte
 	PackedFile     string
 	Recorded       []recordedRow
+	// Answered is set for a network that was trained on rules.
+	Answered []recordedAnswer
 }
 
 // goField is a column as a field of Input or Output.
@@ -96,7 +98,14 @@ func generate(model *fuzzy.Model, packageName string) (map[string][]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range []string{"model.go", "model_json.go", "model_parameters.go", "model_test.go"} {
+	names := []string{"model.go", "model_json.go", "model_parameters.go", "model_test.go"}
+	if net, ok := model.System().(*fuzzy.RuleNet); ok {
+		if m.Answered, err = recordAnswers(model, net); err != nil {
+			return nil, err
+		}
+		names = append(names, "model_answers.go", "model_answers_test.go")
+	}
+	for _, name := range names {
 		text := bytes.NewBufferString(generatedMark + "\n\n")
 		if err := templates.ExecuteTemplate(text, name+".tmpl", m); err != nil {
 			return nil, err

@@ -1,8 +1,9 @@
 // Package fuzzy holds trained fuzzy models in plain Go: it loads and saves them, predicts, scores,
 // and puts their rules and decisions into words. It imports only the standard library.
 //
-// A [Model] is a [System], the rules of one kind ([Sugeno], [RuleBase], [Logic] or [Relation]), with
-// a [Schema], which knows the columns that it was trained on. Systems, but for a RuleBase, work in scaled units.
+// A [Model] is a [System], the rules of one kind ([Sugeno], [RuleBase], [Logic], [Relation],
+// [RuleNet] or [Membership]), with a [Schema], which knows the columns that it was trained on. Systems,
+// but for a RuleBase and a RuleNet, work in scaled units.
 // Models take and give raw values in the user's units, and compute in float64.
 //
 // # Rows
@@ -19,7 +20,8 @@
 //
 // A [RuleBase] is any Mamdani or Sugeno system as plain data. An [Evaluator] runs one directly, and
 // New(base.Schema(), base) makes it a model. Its inputs may be whole fuzzy sets: see [Model.Given],
-// and [Model.Read] for words such as "very good".
+// and [Model.Read] for words such as "very good". A [RuleNet] is a network that has learnt a rule base;
+// [Model.Answers] gives the sets that it concludes, with their labels.
 //
 // # Fuzzy sets
 //

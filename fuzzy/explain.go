@@ -17,6 +17,10 @@ type Explanation struct {
 	Others Part
 	// Winners, for a relation, has the input that decides each output.
 	Winners []Winner
+	// Influences, for a membership network, has the inputs that do most to the highest grade.
+	Influences []Influence
+	// Answers, for a network that was trained on rules, has the set and the label of each output.
+	Answers []ReasonedAnswer
 	// Totals are the outputs or, for a classifier, the scores from which Prediction is made.
 	Totals []float64
 	// Prediction and Status are what Predict gives.
@@ -147,6 +151,8 @@ func (e *Explanation) String() string {
 	status := statusNotes[e.Status]
 	if e.Status == OutOfRange && e.schema.Inputs[0].Stated {
 		status = "This row is out of range: an input lies outside the range that the system states."
+	} else if e.Status > OutOfRange && e.Answers != nil {
+		status = "" // each answer gives its own reason
 	}
 	for _, note := range append([]string{status}, e.Notes...) {
 		if note != "" {
@@ -179,7 +185,15 @@ func (e *Explanation) writeStep(text *strings.Builder, step Step) {
 }
 
 func (e *Explanation) writeResult(text *strings.Builder) {
+	if e.Answers != nil {
+		e.writeAnswers(text)
+		return
+	}
 	text.WriteString("\n")
+	if e.Influences != nil {
+		e.writeInfluences(text)
+		return
+	}
 	if e.Winners != nil {
 		text.WriteString("Outputs\n")
 		for _, winner := range e.Winners {

@@ -36,10 +36,16 @@ var kinds = []kind{
 	{"sugeno", func() System { return new(Sugeno) }, []string{"gaussian.go", "sugeno.go"}},
 	{"relation", func() System { return new(Relation) }, []string{"norms.go", "relation.go"}},
 	{"logic", func() System { return new(Logic) }, []string{"gaussian.go", "sets.go", "defuzzify.go", "norms.go", "logic.go"}},
-	{"rulebase", func() System { return new(RuleBase) }, []string{
-		"gaussian.go", "sets.go", "defuzzify.go", "rulebase.go", "rulebase_terms.go", "rulebase_operators.go",
-		"rulebase_plan.go", "rulebase_areas.go", "rulebase_evaluator.go", "rulebase_result.go", "rulebase_infer.go",
-	}},
+	{"rulebase", func() System { return new(RuleBase) }, ruleBaseSources},
+	{"membership", func() System { return new(Membership) }, []string{"perceptron.go", "membership.go"}},
+	{"rulenet", func() System { return new(RuleNet) }, slices.Concat(ruleBaseSources, []string{
+		"norms.go", "relation.go", "perceptron.go", "rulenet.go", "rulenet_infer.go",
+	})},
+}
+
+var ruleBaseSources = []string{
+	"gaussian.go", "sets.go", "defuzzify.go", "rulebase.go", "rulebase_terms.go", "rulebase_operators.go",
+	"rulebase_plan.go", "rulebase_areas.go", "rulebase_evaluator.go", "rulebase_result.go", "rulebase_infer.go",
 }
 
 // Generated packages hold a copy of these files, so they keep to Go 1.22 and use no other file.
@@ -48,6 +54,7 @@ var kinds = []kind{
 //go:embed sugeno.go relation.go logic.go
 //go:embed rulebase.go rulebase_terms.go rulebase_operators.go rulebase_plan.go rulebase_areas.go
 //go:embed rulebase_evaluator.go rulebase_result.go rulebase_infer.go
+//go:embed perceptron.go membership.go rulenet.go rulenet_infer.go
 var sourceFiles embed.FS
 
 var sharedSources = []string{"schema.go", "predictor.go"}

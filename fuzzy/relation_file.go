@@ -46,6 +46,10 @@ func (r *Relation) stored() any {
 	if len(r.Matrix) > largestPlainMatrix {
 		return relationFile[any]{r.Norms, r.Rows, r.Cols, map[string]string{"float32": ""}} // streamed
 	}
+	return r.spelt()
+}
+
+func (r *Relation) spelt() relationFile[matrix] {
 	values := make([]float64, len(r.Matrix))
 	for i, entry := range r.Matrix {
 		values[i] = asTyped(float64(entry))

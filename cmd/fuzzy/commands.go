@@ -46,7 +46,8 @@ type predictCommand struct {
 func (*predictCommand) Help() string {
 	return `Columns are matched by name, and others are ignored. A classifier writes the class, then
 the probability of each class. Where no rule fires the cells are empty, unless --fallback is given.
-For a rule base, a cell may hold words, such as "very good", in place of a number.
+For a rule base, a cell may hold words, such as "very good", in place of a number. So it may for a
+rulenet, which follows the centroids with each output's label, or "not known", and its set.
 
 Examples:
 
@@ -131,6 +132,10 @@ their labels, and how well the list alone scores: in training, or on DATA.
 rulebase (and any .fis or .fll): the rules, one to a line, then the terms of each variable.
 
 relation: the matrix, or its corner if it is large.
+
+rulenet: the rules that it learnt, their labels at its points, and its modus ponens error.
+
+membership: the grades along each input.
 
 Examples:
 

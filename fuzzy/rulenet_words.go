@@ -1,0 +1,213 @@
+package fuzzy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// Answers is Predict for a [RuleNet], with the set and the label of each output beside its centroid.
+// That an output is not known is an answer, not an error.
+func (m *Model) Answers(row []float64) ([]Answer, Status, error) {
+	runner, ok := m.predictor.system.(*netRunner)
+	if !ok {
+		return nil, OutOfRange, errors.New("only a network that was trained on rules answers with sets and labels")
+	}
+	return runner.answer(*m.predictor, row)
+}
+
+// AnswerNames names, for each output, its label and then each grade of its set: "decision_label",
+// "decision@0", "decision@1" and so on. No name is that of another, or of a variable.
+func (n *RuleNet) AnswerNames() [][]string {
+	taken := map[string]bool{}
+	for v := range n.Points {
+		taken[n.Rules.Variable(v).Name] = true
+	}
+	free := func(name string) string {
+		for taken[name] {
+			name += "_"
+		}
+		taken[name] = true
+		return name
+	}
+	names := make([][]string, len(n.Rules.Outputs))
+	for k, output := range n.Rules.Outputs {
+		names[k] = []string{free(output.Name + "_label")}
+		for _, point := range spellPoints(n.Points[len(n.Rules.Inputs)+k]) {
+			names[k] = append(names[k], free(output.Name+"@"+point))
+		}
+	}
+	return names
+}
+
+func spellPoints(points []float64) []string {
+	resolution := (points[len(points)-1] - points[0]) / float64(100*len(points))
+	return converted(points, func(point float64) string { return round(point, resolution) })
+}
+
+// String is the fit in words.
+func (f RuleFit) String() string {
+	return fmt.Sprintf("The modus ponens error is %.3f: the largest in the %d pairs of sets that the rules make. With \"very\" it is %.3f, and with\n"+
+		"\"more or less\" %.3f. The output is nearest to the rule's own label in %.4g%% of the pairs.", f.ModusPonens, f.Pairs, f.Very, f.Somewhat, 100*f.Nearest)
+}
+
+// Shape says what the stages are, such as "a 33-11-11 perceptron".
+func (n *RuleNet) Shape() string {
+	shapes := converted(n.Stages, func(s Stage) string {
+		if len(s.Bank) == 0 {
+			return "a " + s.Network.Shape() + " perceptron"
+		}
+		leaf := s.Bank[0].SetMap
+		for len(leaf.Parts) > 0 {
+			leaf = leaf.Parts[0]
+		}
+		if leaf.Relation != nil {
+			return fmt.Sprintf("a bank with a %s relation for each condition", leaf.Relation.Norms)
+		}
+		return "a bank with a perceptron for each condition"
+	})
+	if len(shapes) == 1 {
+		return shapes[0]
+	}
+	for i, s := range n.Stages {
+		shapes[i] += " for " + strings.Join(converted(s.Outputs, func(v int) string { return Printable(n.Rules.Variable(v).Name) }), " and ")
+	}
+	return strings.Join(shapes, ", then ")
+}
+
+func (n *RuleNet) describe(schema Schema) iter.Seq[Rule] { return n.Rules.describe(schema) }
+
+// writeRules prints the rules that were learnt, and their labels as the network sees them.
+func (n *RuleNet) writeRules(out io.Writer, schema Schema) {
+	fmt.Fprintf(out, "These rules trained %s", n.Shape())
+	if n.LeastFiring == 0 {
+		fmt.Fprint(out, ", together with data")
+	}
+	fmt.Fprint(out, ":\n")
+	for rule := range n.describe(schema) {
+		fmt.Fprintf(out, "  %d. %s\n", rule.Number, rule)
+	}
+	for v, labels := range n.Rules.words(schema).labels {
+		if len(n.Points[v]) == 0 {
+			continue
+		}
+		table := newSetTable(out, n.Rules.Variable(v).Name, n.Points[v])
+		for t, label := range labels {
+			table.add(label, n.Sample(Clause{Variable: v, Term: t}))
+		}
+		table.Flush()
+	}
+	if n.Fit != nil {
+		fmt.Fprintf(out, "\n%s\n", n.Fit)
+	}
+}
+
+// setTable prints sets on the same points, one to a line.
+type setTable struct{ *tabwriter.Writer }
+
+func newSetTable(out io.Writer, title string, points []float64) setTable {
+	table := setTable{tabwriter.NewWriter(out, 0, 0, 1, ' ', 0)}
+	fmt.Fprintf(table, "\n%s\t %s\n", Printable(title), strings.Join(spellPoints(points), "\t"))
+	return table
+}
+
+func (t setTable) add(name string, grades []float64) {
+	fmt.Fprintf(t, "  %s\t %s\n", Printable(name), strings.Join(converted(grades, func(grade float64) string { return round(grade, 0.01) }), "\t"))
+}
+
+func (n *RuleNet) reason(schema Schema, features []float64, limit int, into *Explanation) {
+	n.prepared().(reasoner).reason(schema, features, limit, into)
+}
+
+// reason lists the rules by how far they fire. The result itself is the network's.
+func (r *netRunner) reason(schema Schema, features []float64, limit int, into *Explanation) {
+	s, words := r.newState(), r.Rules.words(schema)
+	r.run(s, features)
+	matches := func(v int) (grades []LabelGrade) {
+		for t, label := range r.labels[v] {
+			grades = append(grades, LabelGrade{words.labels[v][t], Match(s.sets[v], label)})
+		}
+		return grades
+	}
+	for v := range features {
+		if r.sets != nil && r.sets[v] != nil {
+			into.Inputs[v].Value = "a fuzzy set"
+		} else if points := r.Points[v]; len(points) > 0 && points[r.NearestPoint(v, features[v])] != features[v] {
+			into.Inputs[v].Value += ", at the point " + spellPoints(points)[r.NearestPoint(v, features[v])]
+		}
+		if len(r.Points[v]) > 0 {
+			into.Inputs[v].Grades = matches(v)
+		}
+	}
+
+	var fired []firedRule
+	r.fire(s, func(block, rule int, firing float64) {
+		fired = append(fired, firedRule{Part{Rules: 1, Support: firing}, []drawn{{block: block, rule: rule}}})
+	})
+	slices.SortStableFunc(fired, func(a, b firedRule) int { return cmp.Compare(b.Support, a.Support) })
+	for i, rule := range fired {
+		if i < limit && (rule.Support > 0 || fired[0].Support == 0) {
+			into.Steps = append(into.Steps, s.rules.spellOut(words, rule))
+		} else {
+			into.Others.include(rule.Part)
+		}
+	}
+
+	for k, answer := range r.answers(s, into.Prediction) {
+		v := len(features) + k
+		_, own := r.decide(s, v)
+		reasoned := ReasonedAnswer{Answer: answer}
+		switch {
+		case answer.Doubt != own:
+			reasoned.Why = "it follows from an output that is not known"
+		case own == Uncovered && s.firings[v] < r.LeastFiring:
+			reasoned.Why = fmt.Sprintf("no rule for it fires to %g; the best fires to %.2g", r.LeastFiring, s.firings[v])
+		case own == Uncovered:
+			reasoned.Why = "its set is empty"
+		case own == Undecided:
+			reasoned.Why = fmt.Sprintf("no label leads the next by %g", leastLead)
+		}
+		if answer.Doubt != Uncovered {
+			reasoned.Matches = matches(v)
+		}
+		into.Answers = append(into.Answers, reasoned)
+	}
+}
+
+// ReasonedAnswer is an answer with its grounds.
+type ReasonedAnswer struct {
+	Answer
+	// Matches has each label's match with the set, if there is a set.
+	Matches []LabelGrade
+	// Why says in words why the output is not known, if it is not.
+	Why string
+}
+
+func (e *Explanation) writeAnswers(text io.Writer) {
+	for _, answer := range e.Answers {
+		if answer.Matches == nil {
+			continue
+		}
+		table := newSetTable(text, answer.Output, answer.Set.Points)
+		table.add("concluded", answer.Set.Grades)
+		table.Flush()
+		fmt.Fprintf(text, "  matches: %s\n", strings.Join(converted(answer.Matches, func(m LabelGrade) string {
+			return fmt.Sprintf("%s %.2f", Printable(m.Label), m.Grade)
+		}), ", "))
+	}
+	fmt.Fprintln(text)
+	for k, answer := range e.Answers {
+		fmt.Fprintf(text, "Result: %s is %s", Printable(answer.Output), Printable(answer.Label))
+		if value := round(answer.Centroid, precision*e.schema.Outputs[k].Scale); answer.Matches != nil {
+			fmt.Fprintf(text, ", with the centroid %s", value)
+		} else if finite(answer.Centroid) {
+			fmt.Fprintf(text, ", and takes the default %s", value)
+		}
+		fmt.Fprintln(text, when(answer.Why != "", ": "+answer.Why))
+	}
+}

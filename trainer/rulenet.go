@@ -1,0 +1,252 @@
+package trainer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+)
+
+// ruleBaseOf returns the rules of a system, or those that trained a network.
+func ruleBaseOf(model *fuzzy.Model) (*fuzzy.RuleBase, error) {
+	if net, ok := model.System().(*fuzzy.RuleNet); ok {
+		return net.Rules, nil
+	}
+	base, err := model.RuleBase()
+	if err != nil {
+		return nil, fmt.Errorf("--from: %w", err)
+	}
+	return base, nil
+}
+
+func prepareRuleNet(table *datasets.Table, spec datasets.Spec, o Options) (*datasets.Data, error) {
+	base, err := ruleBaseOf(o.From)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range []**datasets.Table{&table, &spec.Valid, &spec.Test} {
+		if *t == nil {
+			continue
+		}
+		if *t, err = (*t).WithCentroids(base); err != nil {
+			return nil, err
+		}
+	}
+	data := &datasets.Data{Schema: base.Schema()}
+	switch {
+	case table != nil && o.Separately:
+		return nil, errors.New("--separately trains each map on its rule alone, so it cannot use data; to score it, use --test")
+	case table != nil:
+		spec.Schema = &data.Schema
+		return datasets.Prepare(table, spec)
+	case spec.Valid != nil || o.DataShare > 0:
+		return nil, errors.New("--valid and --data-share need a data file to train on; to score rules alone, use --test")
+	case spec.Test != nil:
+		data.Test, data.Notes, err = datasets.Encode(spec.Test, data.Schema, spec.Weight)
+	}
+	return data, err
+}
+
+// ruleNetRecipe is the state that the two runs of a rulenet job share.
+type ruleNetRecipe struct {
+	*job
+	// net has stages without weights.
+	net      *fuzzy.RuleNet
+	stages   []*stagePlan
+	teacher  *teacher
+	examples examples
+	random   *rand.Rand
+	shape    string
+}
+
+// stagePlan is what a stage is trained on.
+type stagePlan struct {
+	fuzzy.Stage
+	rules []numberedRule
+	// pairs has the rules' own pairs of sets, and then a copy for each of hedgePowers.
+	pairs []datasets.Rows
+	// start has the stage's first weights.
+	start fuzzy.Stage
+}
+
+func planRuleNet(j *job) (plan, error) {
+	base, err := ruleBaseOf(j.From)
+	if err != nil {
+		return plan{}, err
+	}
+	r := &ruleNetRecipe{job: j, net: &fuzzy.RuleNet{Rules: base}, random: rand.New(rand.NewPCG(j.Seed, 2))}
+	if r.net.LeastFiring = j.LeastFiring; j.data.Rows.N == 0 {
+		r.net.LeastFiring = cmp.Or(j.LeastFiring, 0.5)
+	}
+	rules := activeRules(base)
+	if r.net.Stages, err = orderStages(base, rules); err != nil {
+		return plan{}, err
+	}
+	if j.notes, err = samplePoints(r.net, rules, j.Points); err != nil {
+		return plan{}, err
+	}
+	for v, input := range base.Inputs {
+		if r.net.Points[v] == nil && !r.admit(v) {
+			j.notes = append(j.notes, fmt.Sprintf("No rule names the input %q, so the network does not see it.", input.Name))
+		}
+	}
+	for _, stage := range r.net.Stages {
+		if err := r.planStage(&stagePlan{Stage: stage, rules: about(rules, stage.Outputs)}); err != nil {
+			return plan{}, err
+		}
+	}
+	r.examples = newExamples(r.net, j.data.Schema)
+	r.teacher, err = newTeacher(r.net, rules)
+	trainedOn := fmt.Sprintf(" on %d rules", len(rules))
+	if len(rules) == 1 {
+		trainedOn = " on 1 rule"
+	}
+	if j.data.Rows.N > 0 {
+		trainedOn += " and the data"
+	}
+	return plan{fit: r.fit, summary: func() string { return r.shape + trainedOn }, withoutLine: j.data.Rows.N == 0}, err
+}
+
+// admit gives every stage an input that no rule names, if there are data to learn its effect from.
+func (r *ruleNetRecipe) admit(input int) bool {
+	if r.data.Rows.N == 0 || r.Decompose != "" {
+		return false
+	}
+	if r.net.Points[input], _ = pointsOf(r.net.Rules, input, r.Points); sampledLabels(r.net, input) == nil { // nor are there any without points
+		r.net.Points[input] = nil
+		return false
+	}
+	for i := range r.net.Stages {
+		r.net.Stages[i].Inputs = append(r.net.Stages[i].Inputs, input)
+	}
+	return true
+}
+
+func (r *ruleNetRecipe) planStage(s *stagePlan) (err error) {
+	const bytesPerValue = 16 // with the copies that mixing and the device make
+	limit, width := min(mostPairValues, float64(r.memory())/bytesPerValue), r.net.Width(slices.Concat(s.Inputs, s.Outputs)...)
+	asSets := fmt.Sprintf("the data, as sets of %d points in each row,", width)
+	if err := r.checkMemory(asSets, bytesPerValue*float64(width)*float64(r.data.Rows.N), "use fewer rows or --points, or raise --memory"); err != nil {
+		return err
+	}
+	p := newPairs(r.net, s.Stage)
+	if err := p.add(s.rules, limit); err != nil && r.Decompose == "" {
+		return err
+	} else if err != nil {
+		r.notes = append(r.notes, "The rules expand to too many pairs of sets, so the maps are trained together on numbers alone.")
+	}
+	r.notes, s.pairs = append(r.notes, p.notes...), []datasets.Rows{p.rows}
+	for _, hedge := range hedgePowers {
+		s.pairs = append(s.pairs, p.hedged(hedge.word, hedge.power))
+	}
+	if r.stages, s.start = append(r.stages, s), s.Stage; r.Decompose != "" {
+		s.start.Bank, err = r.newBank(s)
+		return err
+	}
+	hidden := r.Hidden
+	if len(hidden) == 0 {
+		hidden = []int{min(max(4*p.rows.N, 32), 128)}
+	}
+	sizes := slices.Concat([]int{r.net.Width(s.Inputs...)}, hidden, []int{r.net.Width(s.Outputs...)})
+	if err := r.checkLayers(sizes, 1); err != nil {
+		return err
+	}
+	s.start.Network = newPerceptron(sizes, r.random)
+	return nil
+}
+
+func (r *ruleNetRecipe) fit(run run) (model *fuzzy.Model, steps int, err error) {
+	net := *r.net
+	net.Stages = nil
+	for _, s := range r.stages {
+		trained, taken := s.start, 0
+		if !r.Separately {
+			if trained, taken, err = r.fitStage(s, run); err != nil {
+				return nil, 0, err
+			}
+		}
+		net.Stages, steps = append(net.Stages, trained), steps+taken
+	}
+	if net.Fit, r.shape, r.findings = r.measureFit(&net), net.Shape(), nil; net.Fit != nil {
+		r.findings = []string{net.Fit.String()}
+	}
+	model, err = fuzzy.New(r.data.Schema, &net)
+	return model, steps, err
+}
+
+func (r *ruleNetRecipe) fitStage(s *stagePlan, run run) (fuzzy.Stage, int, error) {
+	b, rate, n := budget{steps: 6000, batch: 1024}, 0.1, stageNetwork(s.start)
+	if r.Decompose != "" {
+		b, n = budget{steps: 1500, batch: 256}, r.bankNetwork(s.start)
+	}
+	if r.Decompose == RelationMaps {
+		rate = 0.01
+	}
+	b.batch = cmp.Or(r.Batch, b.batch)
+	data := r.examples.blurred(s.Stage, run.rows, rand.New(rand.NewPCG(r.Seed, 4)))
+	rows := mix(b.batch, append(r.ruleRows(s, run.rows), portion{data, r.dataShare()})...)
+	if rows.N == 0 {
+		return s.Stage, 0, fmt.Errorf("rule %d never fires, nor does any other for its conclusion", s.rules[0].number)
+	}
+	const leastPasses = 5
+	if b.batch = min(b.batch, rows.N); r.Epochs > 0 {
+		b.steps = ceilDiv(r.Epochs*rows.N, b.batch)
+	} else {
+		b.steps = max(b.steps, ceilDiv(leastPasses*rows.N, b.batch))
+	}
+	trained, err := r.trainStage(n, rows, b, cmp.Or(r.Rate, rate), run.phase)
+	return trained, b.steps, err
+}
+
+func stageNetwork(start fuzzy.Stage) network {
+	return perceptronNetwork(start.Network, CrossEntropy, 0, func(trained fuzzy.Perceptron) snapshot {
+		return stageSnapshot{Inputs: start.Inputs, Outputs: start.Outputs, Network: trained}
+	})
+}
+
+// stageSnapshot is a part of a system.
+type stageSnapshot fuzzy.Stage
+
+func (s stageSnapshot) system() fuzzy.System {
+	return &fuzzy.RuleNet{Stages: []fuzzy.Stage{fuzzy.Stage(s)}}
+}
+
+// trainStage takes every step of the budget. Stopping where validation rows say would leave the rules half learnt.
+func (j *job) trainStage(n network, rows datasets.Rows, b budget, rate float64, phase Phase) (fuzzy.Stage, error) {
+	d, err := j.newDescent(n, rows, datasets.Rows{}, b, graph.Adam{Rate: warmCosine(rate, b.steps)})
+	if err != nil {
+		return fuzzy.Stage{}, err
+	}
+	last, _, err := j.descend(d, run{phase: phase, steps: b.steps}, b)
+	if err != nil {
+		return fuzzy.Stage{}, err
+	}
+	return fuzzy.Stage(last.(stageSnapshot)), nil
+}
+
+func (r *ruleNetRecipe) dataShare() float64 {
+	if r.data.Rows.N == 0 {
+		return 0
+	}
+	return cmp.Or(r.DataShare, 0.5)
+}
+
+// ruleRows shares the rules' part of the loss among their pairs, and what they infer from numbers
+// where the data are silent.
+func (r *ruleNetRecipe) ruleRows(s *stagePlan, data datasets.Rows) []portion {
+	numbers, kept := r.teacher.numberRows(s.Stage, rand.New(rand.NewPCG(r.Seed, 3)), r.examples.covers(s.Stage, data))
+	share, ofNumbers, pairs := 1-r.dataShare(), kept/5, s.pairs
+	if r.NoHedges || r.Decompose == RelationMaps { // no relation can take "very A" to "very B"
+		pairs = pairs[:1]
+	}
+	portions := []portion{{numbers, share * ofNumbers}}
+	for _, rows := range pairs {
+		portions = append(portions, portion{rows, share * (1 - ofNumbers) / float64(len(pairs))})
+	}
+	return portions
+}

@@ -1,0 +1,167 @@
+package trainer
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// examples turns rows of data into rows of sets.
+type examples struct {
+	net    *fuzzy.RuleNet
+	schema fuzzy.Schema
+	// These have one for each variable: the best label at each point, and the mean area of a label.
+	bestLabels [][]int
+	areas      []float64
+}
+
+func newExamples(net *fuzzy.RuleNet, schema fuzzy.Schema) examples {
+	e := examples{net, schema, make([][]int, len(net.Points)), make([]float64, len(net.Points))}
+	for v, points := range net.Points {
+		if len(points) == 0 {
+			continue
+		}
+		labels, best := sampledLabels(net, v), make([]float64, len(points))
+		e.bestLabels[v] = make([]int, len(points))
+		for l, label := range labels {
+			for i, grade := range net.Sample(label) {
+				if e.areas[v] += grade / float64(len(labels)); grade > best[i] {
+					best[i], e.bestLabels[v][i] = grade, l
+				}
+			}
+		}
+	}
+	return e
+}
+
+// value is a variable's raw value in a row.
+func (e examples) value(rows datasets.Rows, row, v int) float64 {
+	inputs, outputs := e.schema.Inputs, e.schema.Outputs
+	if k := v - len(inputs); k >= 0 {
+		return outputs[k].Mean + outputs[k].Scale*float64(rows.Y[row*len(outputs)+k])
+	}
+	return inputs[v].Mean + inputs[v].Scale*float64(rows.X[row*len(inputs)+v])
+}
+
+func (e examples) rows(stage fuzzy.Stage, from datasets.Rows) datasets.Rows {
+	rows := datasets.Rows{N: from.N, Weights: from.Weights}
+	rows.X, rows.Y = make([]float32, 0, from.N*e.net.Width(stage.Inputs...)), make([]float32, 0, from.N*e.net.Width(stage.Outputs...))
+	for r := range from.N {
+		for _, v := range stage.Inputs {
+			rows.X = e.appendSet(rows.X, v, e.value(from, r, v))
+		}
+		for _, v := range stage.Outputs {
+			rows.Y = e.appendSet(rows.Y, v, e.value(from, r, v))
+		}
+	}
+	return rows
+}
+
+// blurred is rows for training. A network cannot tell that two points are neighbours, so where rows
+// are few each is copied with its inputs moved a little, as a kernel estimate would spread it.
+func (e examples) blurred(stage fuzzy.Stage, from datasets.Rows, random *rand.Rand) datasets.Rows {
+	const enoughRows, mostCopies = 1 << 15, 64
+	if from.N == 0 || 2*from.N > enoughRows {
+		return e.rows(stage, from)
+	}
+	copies, inputs := min(enoughRows/from.N, mostCopies), e.schema.Inputs
+	moved := datasets.Rows{N: copies * from.N, X: slices.Repeat(from.X, copies), Y: slices.Repeat(from.Y, copies)}
+	if from.Weights != nil {
+		moved.Weights = slices.Repeat(from.Weights, copies)
+	}
+	column, narrowing := make([]float64, from.N), 0.4*math.Pow(float64(from.N), -1/float64(len(stage.Inputs)+4))
+	for v := range inputs {
+		for r := range column {
+			column[r] = float64(from.X[r*len(inputs)+v])
+		}
+		spread := narrowing * stat.PopStdDev(column, nil)
+		for r := range moved.N {
+			moved.X[r*len(inputs)+v] += float32(spread * random.NormFloat64())
+		}
+	}
+	return e.rows(stage, moved)
+}
+
+// appendSet takes an input to its nearest point. It takes an output to a triangle about as wide
+// as a label, and narrower near the ends of the range, so that its centroid is the number.
+func (e examples) appendSet(to []float32, v int, x float64) []float32 {
+	points, nearest := e.net.Points[v], e.net.NearestPoint(v, x)
+	if v < len(e.schema.Inputs) {
+		return appendPoint(to, len(points), nearest)
+	}
+	place, last := float64(nearest), len(points)-1
+	if x > points[nearest] && nearest < last {
+		place += (x - points[nearest]) / (points[nearest+1] - points[nearest])
+	} else if x < points[nearest] && nearest > 0 {
+		place -= (points[nearest] - x) / (points[nearest] - points[nearest-1])
+	}
+	reach := max(1, math.Floor(min(e.areas[v], place+1, float64(last)-place+1)))
+	for i := range points {
+		to = append(to, float32(max(0, 1-math.Abs(float64(i)-place)/reach)))
+	}
+	return to
+}
+
+// covers returns a test of whether a teacher's values are all numbers, and have the same best
+// labels as some row of the data. There the data speak, and the rules need not.
+func (e examples) covers(stage fuzzy.Stage, data datasets.Rows) func(values []float64) bool {
+	inputs, seen := sources(e.net, stage.Inputs), map[string]bool{}
+	cell := make([]int, len(inputs))
+	for r := range data.N {
+		for i, v := range inputs {
+			cell[i] = e.bestLabels[v][e.net.NearestPoint(v, e.value(data, r, v))]
+		}
+		seen[keyOf(cell)] = true
+	}
+	return func(values []float64) bool {
+		for i, v := range inputs {
+			if int(values[v]) >= e.net.Width(v) {
+				return false
+			}
+			cell[i] = e.bestLabels[v][int(values[v])]
+		}
+		return seen[keyOf(cell)]
+	}
+}
+
+// portion is some rows, and their share of a loss.
+type portion struct {
+	rows  datasets.Rows
+	share float64
+}
+
+// mix joins rows, weighted to their shares. If a batch is only a part of them, a few rows with a
+// large share are repeated, since one heavy row now and then would shake the training.
+func mix(batch int, portions ...portion) (mixed datasets.Rows) {
+	const mostRepeated = 1 << 16
+	portions = slices.DeleteFunc(portions, func(p portion) bool { return p.rows.N == 0 || p.share == 0 })
+	shares, rows := 0.0, 0
+	for _, p := range portions {
+		shares, rows = shares+p.share, rows+p.rows.N
+	}
+	for _, p := range portions {
+		copies := 1
+		if rows > batch {
+			copies = max(1, int(min(p.share/shares*float64(rows), mostRepeated))/p.rows.N)
+		}
+		for range copies {
+			mixed.N, mixed.X, mixed.Y = mixed.N+p.rows.N, append(mixed.X, p.rows.X...), append(mixed.Y, p.rows.Y...)
+			for r := range p.rows.N {
+				weight := float32(p.share / shares / float64(copies*p.rows.N))
+				if p.rows.Weights != nil {
+					weight *= p.rows.Weights[r]
+				}
+				mixed.Weights = append(mixed.Weights, weight)
+			}
+		}
+	}
+	for r := range mixed.Weights {
+		mixed.Weights[r] *= float32(mixed.N)
+	}
+	return mixed
+}

@@ -1,0 +1,278 @@
+package trainer
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// mostPairValues bounds the numbers in the pairs of one stage, with their hedged copies.
+const mostPairValues = 1 << 26
+
+// rulePairs turns the rules of a stage into training pairs: one for every combination of labels that
+// meets a rule's premise.
+type rulePairs struct {
+	net   *fuzzy.RuleNet
+	stage fuzzy.Stage
+	// phrases has, for each input of the stage, its labels and then the hedged ones that rules name.
+	phrases [][]fuzzy.Clause
+	sampled map[fuzzy.Clause][]float32
+
+	rows datasets.Rows
+	// rowOf finds a row by its combination, and firstRule has the rule that made each row.
+	rowOf        map[string]int
+	combinations [][]int
+	firstRule    []int
+	notes        []string
+}
+
+func newPairs(net *fuzzy.RuleNet, stage fuzzy.Stage) *rulePairs {
+	p := &rulePairs{net: net, stage: stage, sampled: map[fuzzy.Clause][]float32{}, rowOf: map[string]int{}}
+	for _, v := range stage.Inputs {
+		p.phrases = append(p.phrases, sampledLabels(net, v))
+	}
+	return p
+}
+
+// sampledLabels lists the terms of a variable that hold at some of its points.
+func sampledLabels(net *fuzzy.RuleNet, variable int) (labels []fuzzy.Clause) {
+	for t := range net.Rules.Variable(variable).Terms {
+		if label := (fuzzy.Clause{Variable: variable, Term: t}); slices.ContainsFunc(net.Sample(label), func(grade float64) bool { return grade > 0 }) {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
+
+func (p *rulePairs) sample(c fuzzy.Clause) []float32 {
+	if p.sampled[c] == nil {
+		p.sampled[c] = narrow(p.net.Sample(c))
+	}
+	return p.sampled[c]
+}
+
+// add counts the rules' combinations before it makes any, and refuses more than limit numbers.
+func (p *rulePairs) add(rules []numberedRule, limit float64) error {
+	rowsLeft := math.Floor(limit / float64((1+len(hedgePowers))*p.net.Width(slices.Concat(p.stage.Inputs, p.stage.Outputs)...)))
+	allowed := rowsLeft
+	for _, rule := range rules {
+		e, rows := p.expand(rule), 0.0
+		finished := e.walk(0, func(decided int) bool {
+			rows += e.completions(decided)
+			return rows <= rowsLeft
+		})
+		if rowsLeft -= rows; !finished {
+			return fmt.Errorf("rule %d: with its ORs, and the variables that it leaves out, the rules expand to more than %s pairs of sets, which is too many for memory; "+
+				"use --decompose, or chain smaller groups of rules", rule.number, count(allowed))
+		} else if rows == 0 {
+			p.notes = append(p.notes, fmt.Sprintf("No combination of labels meets rule %d, so it is learnt from numbers alone.", rule.number))
+		}
+	}
+	clashes, example := 0, ""
+	for _, rule := range rules {
+		e := p.expand(rule)
+		e.walk(0, func(decided int) bool {
+			e.complete(decided, func() {
+				if row, clash := p.put(e.chosen, rule); clash {
+					if clashes++; clashes == 1 {
+						example = fmt.Sprintf("Rules %d and %d conclude differently where %s", p.firstRule[row], rule.number, p.words(e.chosen))
+					}
+				}
+			})
+			return true
+		})
+	}
+	if clashes > 0 {
+		p.notes = append(p.notes, fmt.Sprintf("%s (such clashes: %d). The network learns the union of the conclusions.", example, clashes))
+	}
+	return nil
+}
+
+func (p *rulePairs) words(combination []int) (text string) {
+	for i, phrase := range combination {
+		if i > 0 {
+			text += " and "
+		}
+		text += fuzzy.Printable(p.net.Rules.Words(p.phrases[i][phrase]))
+	}
+	return text
+}
+
+func keyOf(combination []int) string {
+	var key []byte
+	for _, index := range combination {
+		key = binary.AppendVarint(key, int64(index))
+	}
+	return string(key)
+}
+
+// put joins a rule's conclusions, cut off at its weight, to the row of a combination. It reports
+// whether another rule had concluded something else there.
+func (p *rulePairs) put(combination []int, rule numberedRule) (row int, clash bool) {
+	key, width := keyOf(combination), p.net.Width(p.stage.Outputs...)
+	row, known := p.rowOf[key]
+	if !known {
+		row, p.rowOf[key] = p.rows.N, p.rows.N
+		for i, phrase := range combination {
+			p.rows.X = append(p.rows.X, p.sample(p.phrases[i][phrase])...)
+		}
+		p.rows.N, p.rows.Y = row+1, append(p.rows.Y, make([]float32, width)...)
+		p.combinations, p.firstRule = append(p.combinations, slices.Clone(combination)), append(p.firstRule, rule.number)
+	}
+	imply := p.net.Rules.Blocks[rule.block].Implication.Func()
+	if imply == nil {
+		imply = fuzzy.AndMin.Func()
+	}
+	for _, c := range rule.Then {
+		set := p.rows.Y[row*width+p.net.Width(p.stage.Outputs[:slices.Index(p.stage.Outputs, c.Variable)]...):][:p.net.Width(c.Variable)]
+		concluded := known && slices.Max(set) > 0
+		for i, grade := range p.sample(c) {
+			grade = float32(imply(float64(grade), min(rule.Weight, 1)))
+			clash = clash || concluded && grade != set[i]
+			set[i] = max(set[i], grade)
+		}
+	}
+	return row, clash
+}
+
+// hedgePowers are those of "very" and "somewhat".
+var hedgePowers = []struct {
+	word  fuzzy.Hedges
+	power float64
+}{{"very", 2}, {"somewhat", 0.5}}
+
+// hedged copies the rows with a hedge on every condition and conclusion. It leaves out a copy
+// whose conditions the hedge does not change, or of which a rule speaks itself.
+func (p *rulePairs) hedged(word fuzzy.Hedges, power float64) (copies datasets.Rows) {
+	for r, combination := range p.combinations {
+		row, named := p.rows.Slice(r, r+1), make([]int, len(combination))
+		for i, phrase := range combination {
+			c := p.phrases[i][phrase]
+			named[i] = slices.Index(p.phrases[i], fuzzy.Clause{Variable: c.Variable, Term: c.Term, Hedges: fuzzy.Hedges(strings.TrimSpace(string(word + " " + c.Hedges)))})
+		}
+		if _, spoken := p.rowOf[keyOf(named)]; !spoken && slices.ContainsFunc(row.X, isPartial) {
+			copies.N, copies.X, copies.Y = copies.N+1, appendPowers(copies.X, row.X, power), appendPowers(copies.Y, row.Y, power)
+		}
+	}
+	return copies
+}
+
+func isPartial(grade float32) bool { return grade > 0.01 && grade < 0.99 }
+
+func appendPowers(to, grades []float32, power float64) []float32 {
+	for _, grade := range grades {
+		to = append(to, float32(math.Pow(float64(grade), power)))
+	}
+	return to
+}
+
+// expansion finds the combinations that meet one premise.
+type expansion struct {
+	*rulePairs
+	premise fuzzy.Premise
+	// order has the stage's inputs, first those that the premise names. The rest have an entry for
+	// each input: the phrases that it may take, and the one that it has or else -1.
+	order   []int
+	choices [][]int
+	chosen  []int
+	// tries is how many more partial combinations the search may look at.
+	tries int
+}
+
+func (p *rulePairs) expand(rule numberedRule) *expansion {
+	e := &expansion{rulePairs: p, premise: rule.If, chosen: slices.Repeat([]int{-1}, len(p.phrases)), tries: mostPairValues / 8}
+	for _, phrases := range p.phrases {
+		e.choices = append(e.choices, nil)
+		for i, phrase := range phrases {
+			if phrase.Hedges == "" {
+				e.choices[len(e.choices)-1] = append(e.choices[len(e.choices)-1], i)
+			}
+		}
+	}
+	for c := range rule.If.Conditions() {
+		i := slices.Index(p.stage.Inputs, c.Variable)
+		if e.order = appendNew(e.order, i); c.Term != fuzzy.AnyTerm && c.Hedges != "" {
+			p.phrases[i] = appendNew(p.phrases[i], c)
+			e.choices[i] = appendNew(e.choices[i], slices.Index(p.phrases[i], c))
+		}
+	}
+	for i := range p.phrases {
+		e.order = appendNew(e.order, i)
+	}
+	return e
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// walk calls found whenever the inputs decided so far meet the premise, whatever the others are.
+// It returns false if found does, or if the search takes too long.
+func (e *expansion) walk(decided int, found func(decided int) bool) bool {
+	if e.tries--; e.meets(e.premise, false) {
+		return found(decided)
+	}
+	if !e.meets(e.premise, true) {
+		return e.tries > 0
+	}
+	i := e.order[decided]
+	defer func() { e.chosen[i] = -1 }()
+	for _, e.chosen[i] = range e.choices[i] {
+		if !e.walk(decided+1, found) {
+			return false
+		}
+	}
+	return true
+}
+
+// meets takes each condition on an undecided input as the assumption. A phrase meets a condition
+// that names it; a label also meets the negation of another label.
+func (e *expansion) meets(premise fuzzy.Premise, assumption bool) bool {
+	for _, c := range premise.Clauses {
+		i, met := slices.Index(e.stage.Inputs, c.Variable), assumption
+		if c.Term == fuzzy.AnyTerm {
+			met = c.Hedges.Func()(1) == 1
+		} else if e.chosen[i] >= 0 {
+			phrase := e.phrases[i][e.chosen[i]]
+			met = phrase == c || c.Hedges != "" && phrase.Hedges == "" && phrase.Term != c.Term && c.Hedges.Func()(0) == 1
+		}
+		if met == premise.Or {
+			return met
+		}
+	}
+	for _, group := range premise.Groups {
+		if e.meets(group, assumption) == premise.Or {
+			return premise.Or
+		}
+	}
+	return !premise.Or
+}
+
+func (e *expansion) completions(decided int) float64 {
+	ways := 1.0
+	for _, i := range e.order[decided:] {
+		ways *= float64(len(e.choices[i]))
+	}
+	return ways
+}
+
+// complete visits each way of deciding the other inputs.
+func (e *expansion) complete(decided int, visit func()) {
+	if decided == len(e.order) {
+		visit()
+		return
+	}
+	i := e.order[decided]
+	for _, e.chosen[i] = range e.choices[i] {
+		e.complete(decided+1, visit)
+	}
+	e.chosen[i] = -1
+}
