@@ -117,7 +117,7 @@ type RuleTable struct {
 
 // Infer returns a system's outputs for each row of x. No array of rows × rules is ever stored, and
 // a cost applied straight to the result is fused with it. Gradients reach x and the nodes of the
-// system's numbers; tied minima each get the whole, and tied maxima share it.
+// system's numbers; a rule's tied smallest grades each get the whole, and other ties share it.
 //
 // An output for which no rule fires passes no gradient, and takes its Default. So that going silent
 // never lowers a cost, give the cost's targets too: unless the output HasDefault, it then takes the

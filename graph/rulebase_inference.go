@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 
@@ -66,6 +67,8 @@ func (f *formula) clamp(v Variable, x circuit.Value) circuit.Value {
 	return f.IfLess(x, low, low, f.IfLess(high, x, high, x))
 }
 
+func (s *inference) isOnOutput(c Clause) bool { return c.Variable >= len(s.Inputs) }
+
 func (s *inference) condition(c Clause) circuit.Value {
 	if grade := s.grades[c]; grade != nil {
 		return grade
@@ -78,13 +81,13 @@ func (s *inference) condition(c Clause) circuit.Value {
 		grade = s.hedged(c.Hedges, s.condition(Clause{Variable: c.Variable, Term: c.Term}))
 	case c.Term < 0:
 		grade = s.Constant(1)
-	case c.Variable < len(s.Inputs):
+	case !s.isOnOutput(c):
 		grade = s.grade(variable.Terms[c.Term], s.inputs[c.Variable])
 	default:
 		k := c.Variable - len(s.Inputs)
 		grade = s.strengths(k, s.Outputs[k].Aggregation)[c.Term]
 	}
-	if c.Variable < len(s.Inputs) { // an output's changes from rule to rule
+	if !s.isOnOutput(c) { // an output's changes from rule to rule
 		s.grades[c] = grade
 	}
 	return grade
@@ -105,6 +108,8 @@ func (s *inference) truth(block RuleBlock, premise Premise) circuit.Value {
 		return parts[0]
 	case premise.Or:
 		return orJoins[block.Or](s.formula, parts...)
+	case block.And == "min" && premise.Groups == nil && !slices.ContainsFunc(premise.Clauses, s.isOnOutput):
+		return weakest(s.formula, parts...)
 	}
 	return andJoins[block.And](s.formula, parts...)
 }

@@ -22,6 +22,9 @@ func pairwise(operator func(f *formula, a, b circuit.Value) circuit.Value) (join
 	}
 }
 
+// weakest is the minimum of grades that tie only by chance.
+var weakest = pairwise((*formula).Weaker)
+
 var andJoins = map[string]gradeJoin{
 	"min":     (*formula).Min,
 	"product": pairwise((*formula).Mul),

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/kernels"
@@ -48,7 +47,6 @@ func (s *inference) fireTable(block RuleBlock) {
 	}
 	rules := len(block.Table.Conclusions) / len(s.Outputs)
 	conditions := block.Table.listed(s.grid(), rules)
-	products := productTree{formula: s.formula, grades: grades, known: map[string]circuit.Value{}}
 	for k, output := range s.Outputs {
 		if output.Disabled {
 			continue
@@ -65,7 +63,7 @@ func (s *inference) fireTable(block RuleBlock) {
 		}
 		sum := s.Tally
 		if block.And == "product" || !slices.ContainsFunc(tally.Conclusions, func(label int32) bool { return label >= 0 }) {
-			sum = products.sums
+			sum = s.productSums
 		}
 		for term, strength := range sum(tally, grades) {
 			s.recalls[k] = append(s.recalls[k], recall{conclusion{term: term, implication: block.Implication}, s.Line(strength, 1, certain[term]), s.Constant(1)})
@@ -73,37 +71,18 @@ func (s *inference) fireTable(block RuleBlock) {
 	}
 }
 
-// productTree makes each product of grades once.
-type productTree struct {
-	*formula
-	grades []circuit.Value
-	known  map[string]circuit.Value
-	key    []byte
-}
-
-func (t *productTree) product(terms []int32) circuit.Value {
-	if len(terms) == 0 {
-		return t.Constant(1)
-	}
-	t.key = t.key[:0]
-	for _, term := range terms {
-		t.key = binary.AppendVarint(t.key, int64(term))
-	}
-	if product := t.known[string(t.key)]; product != nil {
+// productSums is a tally under the product. Rules that agree on the leading half of the inputs, and
+// on the label, add up their products over the other half before they multiply.
+func (f *formula) productSums(tally *kernels.Tally, grades []circuit.Value) []circuit.Value {
+	product := func(terms []int32) circuit.Value {
+		product := f.Constant(1)
+		for _, term := range terms {
+			if term >= 0 {
+				product = f.Mul(product, grades[term])
+			}
+		}
 		return product
 	}
-	key, last := string(t.key), terms[len(terms)-1]
-	product := t.product(terms[:len(terms)-1])
-	if last >= 0 {
-		product = t.Mul(product, t.grades[last])
-	}
-	t.known[key] = product
-	return product
-}
-
-// sums is a tally under the product. Rules that agree on the leading half of the inputs, and on the
-// label, add up their products over the other half before they multiply.
-func (t *productTree) sums(tally *kernels.Tally, _ []circuit.Value) []circuit.Value {
 	type group struct {
 		head  circuit.Value
 		label int32
@@ -112,20 +91,20 @@ func (t *productTree) sums(tally *kernels.Tally, _ []circuit.Value) []circuit.Va
 	tails := map[group][]circuit.Value{}
 	for r, label := range tally.Conclusions {
 		if terms := tally.Conditions[r*tally.Inputs:][:tally.Inputs]; label >= 0 {
-			g := group{t.product(terms[:len(terms)/2]), label}
+			g := group{product(terms[:len(terms)/2]), label}
 			if tails[g] == nil {
 				groups = append(groups, g)
 			}
-			tails[g] = append(tails[g], t.product(terms[len(terms)/2:]))
+			tails[g] = append(tails[g], product(terms[len(terms)/2:]))
 		}
 	}
 	pairs := make([][]circuit.Value, tally.Labels)
 	for _, g := range groups {
-		pairs[g.label] = append(pairs[g.label], g.head, t.Add(tails[g]...))
+		pairs[g.label] = append(pairs[g.label], g.head, f.Add(tails[g]...))
 	}
 	sums := make([]circuit.Value, tally.Labels)
 	for label := range sums {
-		sums[label] = t.Dot(pairs[label]...)
+		sums[label] = f.Dot(pairs[label]...)
 	}
 	return sums
 }

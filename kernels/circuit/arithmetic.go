@@ -76,7 +76,24 @@ func (b *Builder) Add(values ...Value) Value {
 func (b *Builder) Sub(x, y Value) Value { return b.Dot(x, b.one, y, b.Constant(-1)) }
 
 // Mul is x·y.
-func (b *Builder) Mul(x, y Value) Value { return b.Dot(x, y) }
+func (b *Builder) Mul(x, y Value) Value {
+	return b.once(kernels.GateMultiply, x, y, func() Value { return b.Dot(x, y) })
+}
+
+// operation is two operands and what joins them.
+type operation struct {
+	kind kernels.GateKind
+	x, y Value
+}
+
+// once lets rules that have conditions in common share the work on them.
+func (b *Builder) once(kind kernels.GateKind, x, y Value, build func() Value) Value {
+	key := operation{kind, x, y}
+	if b.known[key] == nil {
+		b.known[key] = build()
+	}
+	return b.known[key]
+}
 
 // Line is slope·x + offset.
 func (b *Builder) Line(x Value, slope, offset float64) Value {
@@ -91,19 +108,25 @@ func (b *Builder) Div(x, y Value) Value {
 	return b.gate(kernels.GateDivide, x, y)
 }
 
-// Min is the smallest. Each of several that tie gets the whole gradient, unless some are minima or
-// maxima themselves: these may well be one grade, so they share it.
-func (b *Builder) Min(values ...Value) Value { return b.extreme(kernels.GateMin, values) }
+// Weaker is the smaller of two. On a tie each gets the whole gradient.
+func (b *Builder) Weaker(x, y Value) Value {
+	return b.once(kernels.GateMin, x, y, func() Value { return b.extreme(kernels.GateMin, false, []Value{x, y}) })
+}
+
+// Min is the smallest. Those that tie share the gradient, which is right where they are copies of one value.
+func (b *Builder) Min(values ...Value) Value { return b.extreme(kernels.GateMin, true, values) }
 
 // Max is the largest. Those that tie share the gradient.
-func (b *Builder) Max(values ...Value) Value { return b.extreme(kernels.GateMax, values) }
+func (b *Builder) Max(values ...Value) Value { return b.extreme(kernels.GateMax, true, values) }
 
-func (b *Builder) extreme(kind kernels.GateKind, values []Value) Value {
+func (b *Builder) extreme(kind kernels.GateKind, tiesShare bool, values []Value) Value {
 	values = slices.Compact(slices.SortedFunc(slices.Values(values), func(a, b Value) int { return a.id - b.id }))
 	if len(values) == 1 {
 		return values[0]
 	}
-	return b.gate(kind, values...)
+	n := b.gate(kind, values...)
+	n.tiesShare = tiesShare
+	return n
 }
 
 // IfLess is then if x < y, or else otherwise. The other of the two must be finite too.

@@ -19,7 +19,7 @@ type Target struct {
 // Backward returns the roots for each target, given the gradient by each output. These must have
 // Live as a factor.
 func (b *Builder) Backward(outputs, gradients []Value, targets []Target) [][]Value {
-	d := derivation{Builder: b, sums: map[Value][]*partial{}, totals: map[int]map[int32][]Value{}, gradients: map[Value]Value{}}
+	d := derivation{Builder: b, sums: map[Value][]*partial{}, totals: map[int]map[int32][]Value{}, loops: map[int]*Loop{}, gradients: map[Value]Value{}}
 	for i, output := range outputs {
 		d.pass(new(node), output).scale(gradients[i], 1)
 	}
@@ -173,15 +173,11 @@ func (d *derivation) total(n Value, place int32, g, x Value) {
 	if d.totals[n.port] == nil {
 		d.totals[n.port] = map[int32][]Value{}
 	}
-	if d.loops == nil {
-		d.loops = map[int]*Loop{}
-	}
 	d.totals[n.port][place], d.loops[n.port] = append(d.totals[n.port][place], g, x), n.loop
 }
 
 func (d *derivation) shareAmongTies(n, g Value) Value {
-	isExtreme := func(v Value) bool { return v.kind == kernels.GateMin || v.kind == kernels.GateMax }
-	if n.kind == kernels.GateMin && !slices.ContainsFunc(n.in, isExtreme) {
+	if !n.tiesShare {
 		return g
 	}
 	ties := []Value{n}

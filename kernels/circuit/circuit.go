@@ -31,6 +31,7 @@ type node struct {
 	port, place int
 	scope       scope
 	constant    float64
+	tiesShare   bool
 
 	loop  *Loop // the value differs from turn to turn
 	over  *Loop // the value is its operand's sum over the turns
@@ -70,11 +71,12 @@ type Builder struct {
 	shared    []Value
 	places    map[Value]int32
 	locals    map[Value]Value
+	known     map[operation]Value
 }
 
 // New returns a builder with no values.
 func New() *Builder {
-	b := &Builder{reads: map[[2]int]Value{}, places: map[Value]int32{}, locals: map[Value]Value{}}
+	b := &Builder{reads: map[[2]int]Value{}, places: map[Value]int32{}, locals: map[Value]Value{}, known: map[operation]Value{}}
 	b.one = b.add(node{kind: kindGiven, place: kernels.SlotOne, constant: 1})
 	b.Live = b.add(node{kind: kindGiven, place: kernels.SlotLive, scope: perRow})
 	b.constants = map[float64]Value{1: b.one}

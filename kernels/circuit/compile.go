@@ -7,9 +7,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
-// Compile orders the gates that the roots need. Each runs as early as it can, so that levels are
-// few and wide, and slots are used again once they are free. A loop stores nothing for its backward
-// pass, which works each turn out afresh.
+// Compile orders the gates that the roots need, and uses slots again once they are free. A loop
+// stores nothing for its backward pass, which works each turn out afresh.
 func Compile(roots []Value) *kernels.Circuit {
 	sweeps := schedule(roots)
 	markFreed(sweeps)
@@ -87,12 +86,43 @@ func schedule(roots []Value) (sweeps []sweep) {
 	return slices.DeleteFunc(sweeps, func(s sweep) bool { return s.levels == nil })
 }
 
-// arrange sorts the nodes of a sweep into levels.
-func arrange(loop *Loop, nodes []Value) sweep {
-	s, ready := sweep{loop: loop}, map[Value]int{}
+// depthFirst orders nodes so that each comes just before it is first needed.
+func depthFirst(nodes []Value) (ordered []Value) {
+	waiting, used := map[Value]bool{}, map[Value]bool{}
 	for _, n := range nodes {
-		st := stepOf(n, loop)
-		depth := 0
+		waiting[n] = true
+		for _, operand := range n.in {
+			used[operand] = true
+		}
+	}
+	var visit func(Value)
+	visit = func(n Value) {
+		if waiting[n] {
+			waiting[n] = false
+			for _, operand := range n.in {
+				visit(operand)
+			}
+			ordered = append(ordered, n)
+		}
+	}
+	for _, n := range nodes {
+		if !used[n] {
+			visit(n)
+		}
+	}
+	return ordered
+}
+
+// arrange sorts the nodes of a sweep into levels, a window at a time. Within a window each runs as
+// early as it can, so that levels are wide; the windows keep short-lived values in cache.
+func arrange(loop *Loop, nodes []Value) sweep {
+	const window = 384
+	s, ready, start := sweep{loop: loop}, map[Value]int{}, 0
+	for i, n := range depthFirst(nodes) {
+		if i%window == 0 {
+			start = len(s.levels)
+		}
+		st, depth := stepOf(n, loop), start
 		for _, operand := range st.in {
 			depth = max(depth, ready[operand])
 		}

@@ -18,6 +18,7 @@ type circuit struct {
 	// The ports that gates weigh by lie end to end in table, and those that they total in the sums.
 	table   []float32
 	offsets map[int]int32
+	totals  []int
 	sums    []simd.Tile // for each part
 	work    int         // for a row
 }
@@ -33,10 +34,10 @@ func (s *circuitScratch) slot(slot int32) *[simd.SlotRows]float32 {
 }
 
 func (p *program) Circuit(job kernels.CircuitJob) {
-	c := &circuit{loops: p.loops.Rules(), job: job, offsets: map[int]int32{}}
-	tables, totals := job.PortsOf(kernels.GateWeigh), job.PortsOf(kernels.GateTotal)
+	c := &circuit{loops: p.loops.Rules(), job: job, offsets: map[int]int32{}, totals: job.PortsOf(kernels.GateTotal)}
+	tables := job.PortsOf(kernels.GateWeigh)
 	c.table = make([]float32, c.layOut(tables))
-	sums := c.layOut(totals)
+	sums := c.layOut(c.totals)
 	for _, sweep := range job.Sweeps {
 		c.addSweep(sweep)
 	}
@@ -65,10 +66,10 @@ func (p *program) Circuit(job kernels.CircuitJob) {
 			act(s, t)
 		}
 	})
-	if totals != nil {
+	if c.totals != nil {
 		p.serial(func() {
 			all := addParts(p.loops, c.sums, 0, 1).Data
-			for _, port := range totals {
+			for _, port := range c.totals {
 				copy(values(job.Ports[port].Data), all[c.offsets[port]:])
 			}
 		})
@@ -148,6 +149,7 @@ func (c *circuit) action(bank kernels.Bank) func(*circuitScratch, tile) {
 			}
 		}
 	}
+	padded := c.totals != nil // without totals, nothing reads the padding
 	return func(s *circuitScratch, t tile) {
 		rows := s.placed[:t.rows]
 		if port.Picked {
@@ -158,7 +160,7 @@ func (c *circuit) action(bank kernels.Bank) func(*circuitScratch, tile) {
 			for i, row := range rows {
 				slot[i] = column[int(row)*port.Cols]
 			}
-			for n := t.rows; n < simd.SlotRows; n *= 2 {
+			for n := t.rows; n < simd.SlotRows && padded; n *= 2 {
 				copy(slot[n:], slot[:n])
 			}
 		}

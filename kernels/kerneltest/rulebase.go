@@ -122,7 +122,7 @@ func testCircuit(t *testing.T, device kernels.Device) {
 						terms = append(terms, b.IfLess(x[1], p, curve, ratio), b.Min(p, x[0], x[2]))
 					}
 					// A tie that no step breaks, and a division by 0.
-					twice := b.Max(b.Min(x[0], x[1]), b.Min(x[0], x[2]))
+					twice := b.Max(b.Weaker(x[0], x[1]), b.Weaker(x[0], x[2]))
 					return []circuit.Value{b.Dot(terms...), b.Add(twice, b.Div(x[1], b.Sub(x[2], x[2])))}
 				},
 			}, func(x, table []float64) []float64 {
