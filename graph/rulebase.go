@@ -102,8 +102,8 @@ type Clause struct {
 }
 
 // RuleTable holds plain AND rules of weight 1, up to millions of them: a controller's rule matrix,
-// whole or after deletion and combination. Under "min" no rule is visited for a row; under
-// "product" each costs one addition.
+// whole or after deletion and combination. Under "min" they are counted as bits, hundreds at a
+// time; under "product" each costs a row one addition.
 //
 // The strengths of its rules are added up for each term, so its outputs must be Sugeno ones, or have
 // the aggregation "sum" or "bounded sum", with the implication "product" if they take the centroid.
@@ -117,12 +117,12 @@ type RuleTable struct {
 
 // Infer returns a system's outputs for each row of x. No array of rows × rules is ever stored, and
 // a cost applied straight to the result is fused with it. Gradients reach x and the nodes of the
-// system's numbers; a rule's tied smallest grades each get the whole, and other ties share it.
+// system's numbers. A rule's tied smallest grades each get the whole gradient; other ties share it.
 //
 // An output for which no rule fires passes no gradient, and takes its Default. So that going silent
 // never lowers a cost, give the cost's targets too: unless the output HasDefault, it then takes the
-// end of its range that is farther from the target. With targets, or a centroid, the range must be
-// finite.
+// end of its range that is farther from the target. That range must be finite.
+// Strengths that total under 1e-25, which is some ten widths from every Gaussian rule, count as none.
 func Infer(x *G.Node, system System, targets *G.Node) (*G.Node, error) {
 	s, err := newInference(x, system)
 	if err == nil && targets != nil {
@@ -139,7 +139,7 @@ func Infer(x *G.Node, system System, targets *G.Node) (*G.Node, error) {
 			silent = s.IfLess(target, s.Constant((output.Min+output.Max)/2), s.Constant(output.Max), s.Constant(output.Min))
 		}
 		result := s.defuzzify(k)
-		outputs = append(outputs, s.Local(s.clamp(output.Variable, s.IfLess(result.least, result.activity, result.value, silent))))
+		outputs = append(outputs, s.Local(s.clamp(output.Variable, s.IfLess(result.activity, result.least, silent, result.value))))
 	}
 	return s.layer("infer", x.Shape()[0], outputs)
 }
@@ -153,7 +153,7 @@ func Fired(x *G.Node, system System) (*G.Node, error) {
 	var flags []circuit.Value
 	for k := range system.Outputs {
 		result := s.defuzzify(k)
-		flags = append(flags, s.Local(s.IfLess(result.least, result.activity, s.Constant(1), s.Constant(0))))
+		flags = append(flags, s.Local(s.atLeast(result.activity, result.least)))
 	}
 	return s.layer("fired", x.Shape()[0], flags)
 }

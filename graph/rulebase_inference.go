@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
@@ -40,6 +41,9 @@ type conclusion struct {
 func newInference(x *G.Node, system System) (*inference, error) {
 	if err := expect("the inputs", x, anyLength, len(system.Inputs)); err != nil {
 		return nil, err
+	}
+	if rows := x.Shape()[0]; rows > math.MaxInt32 {
+		return nil, fmt.Errorf("graph: %d rows are too many for one pass through a system", rows)
 	}
 	if err := system.check(x.Graph()); err != nil {
 		return nil, fmt.Errorf("graph: %w", err)
@@ -150,7 +154,7 @@ func (s *inference) strengths(k int, aggregation string) []circuit.Value {
 	return strengths
 }
 
-// defuzzified is an output's value, which counts if the activity is over least.
+// defuzzified is an output's value, which counts unless the activity is under least.
 type defuzzified struct{ value, activity, least circuit.Value }
 
 func (s *inference) defuzzify(k int) defuzzified {

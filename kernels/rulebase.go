@@ -27,7 +27,7 @@ const FaintestLink = 0x1p-40
 type CircuitJob struct {
 	*Circuit
 	Ports []Port
-	Rows  int
+	Rows  int // under 2³¹
 	// Pool, if not 0, is the number of rows from which [Shuffle] picks the step's Rows.
 	Pool int
 }
@@ -94,7 +94,7 @@ const (
 	GateRead                      // column: To = port[row][column]
 	GateWrite                     // a: port[row][To] = a
 	GateTally                     // the grades, then slots for the sums: see [Tally]
-	GateTallyBack                 // the grades, the sums, the gradients by the sums, then slots for those by the grades
+	GateTallyBack                 // the grades, the gradients by the sums, any sum, then slots for the gradients by the grades
 )
 
 // Spread returns a copy of a gate in which every slot is multiplied by pitch.

@@ -4,7 +4,7 @@ import "slices"
 
 // Tally sums, for each label, the smallest grades of the rules that conclude it. Backwards, each
 // rule gives its label's gradient to every grade that equals its smallest. A circuit that runs a
-// tally backwards has run it forwards, on the same grades.
+// tally backwards has run it forwards, on the same grades: the gate reads a sum, so that it comes later.
 //
 // No rule is visited. A row's terms are taken from the smallest grade up: each decides the rules
 // that use it and are still left, and these are counted as bits. Grades under
@@ -36,7 +36,7 @@ type TallyPlan struct {
 type TallyBlock struct {
 	// Shared is the terms that all its rules use. None fires above the smallest of their grades.
 	Shared []int32
-	// Labels has one for each lane, in rising order. Empty lanes repeat the last.
+	// Labels has one for each lane that is in use, in rising order.
 	Labels []int32
 }
 
@@ -129,7 +129,6 @@ func (p *planner) pack(masks []uint32, rules []int32) (block TallyBlock) {
 		next[label] = len(block.Labels) * laneBits
 		block.Labels = append(block.Labels, slices.Repeat([]int32{int32(label)}, p.lanesFor(count))...)
 	}
-	block.Labels = append(block.Labels, slices.Repeat(block.Labels[len(block.Labels)-1:], p.lanes-len(block.Labels))...)
 	users := make([]int, p.Terms)
 	for _, rule := range rules {
 		at := &next[p.Conclusions[rule]]

@@ -188,10 +188,11 @@ func (d *derivation) shareAmongTies(n, g Value) Value {
 }
 
 func (d *derivation) deriveTally(n Value) {
-	in := slices.Concat(n.in, n.parts)
+	in := slices.Clone(n.in)
 	for _, sum := range n.parts {
 		in = append(in, d.gradient(sum))
 	}
+	in = append(in, n.parts[0])
 	for i, g := range d.several(node{kind: kernels.GateTallyBack, in: in, tally: n.tally}, len(n.in)) {
 		d.pass(n, n.in[i]).scale(g, 1)
 	}

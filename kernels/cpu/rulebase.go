@@ -170,7 +170,7 @@ func (c *circuit) action(bank kernels.Bank) func(*circuitScratch, tile) {
 func (c *circuit) tallyAction(bank kernels.Bank) func(*circuitScratch, tile) {
 	index := slices.IndexFunc(c.tallies, func(t *tally) bool { return t.Tally == bank.Tally })
 	if index < 0 {
-		index, c.tallies = len(c.tallies), append(c.tallies, &tally{bank.Tally, bank.Tally.Plan(simd.Lanes, simd.TallyWords...), c.loops})
+		index, c.tallies = len(c.tallies), append(c.tallies, &tally{bank.Tally, bank.Tally.Plan(simd.Lanes, simd.TallyWords...), c.loops, bank.Tally.Floor()})
 	}
 	rules, slots := c.tallies[index], bank.Gates[0].From
 	c.work += 4 * len(rules.Masks)
@@ -178,6 +178,6 @@ func (c *circuit) tallyAction(bank kernels.Bank) func(*circuitScratch, tile) {
 		return func(s *circuitScratch, t tile) { rules.forward(s, s.tallies[index], slots, t.rows) }
 	}
 	return func(s *circuitScratch, t tile) {
-		rules.backward(s, s.tallies[index], slots[rules.Terms+rules.Labels:], t.rows)
+		rules.backward(s, s.tallies[index], slots[rules.Terms:], t.rows)
 	}
 }

@@ -13,6 +13,7 @@ type tally struct {
 	*kernels.Tally
 	*kernels.TallyPlan
 	loops *simd.RuleSet
+	floor float32
 }
 
 // tallyScratch keeps a tile's order of terms from the forward pass for the backward one.
@@ -21,17 +22,18 @@ type tallyScratch struct {
 	ranks   []int32   // likewise
 	steps   []int32   // for each row, a pair for each term and one more
 	bySteps []float32 // rows × terms
-	labels  []float32 // rows × labels: the sums, or the gradients by them
-	lanes   []float32
+	labels  []float32 // labels × rows: the sums
+	lanes   []float32 // for each row that a block visits: the sums of its lanes, or the gradients by them
 	// A row counts its steps from first on: those that reach its floor. Both are as bits.
 	floors, first, limits [simd.SlotRows]int32
+	visited               [simd.SlotRows]int
 }
 
 func (t *tally) newScratch() *tallyScratch {
 	cells := t.Terms * simd.SlotRows
 	s := &tallyScratch{
 		grades: aligned[float32](cells), ranks: make([]int32, cells), steps: make([]int32, 2*(cells+simd.SlotRows)),
-		bySteps: aligned[float32](cells), labels: aligned[float32](t.Labels * simd.SlotRows), lanes: aligned[float32](simd.Lanes),
+		bySteps: aligned[float32](cells), labels: aligned[float32](t.Labels * simd.SlotRows), lanes: aligned[float32](simd.Lanes * simd.SlotRows),
 	}
 	for i := range s.steps {
 		s.steps[i] = simd.LastStep
@@ -42,9 +44,6 @@ func (t *tally) newScratch() *tallyScratch {
 func gradeBits(grade float32) int32 { return int32(math.Float32bits(grade)) }
 
 func (t *tally) stepsOf(s *tallyScratch, row int) []int32 { return s.steps[2*row*(t.Terms+1):] }
-func (t *tally) labelsOf(s *tallyScratch, row int) []float32 {
-	return s.labels[row*t.Labels:][:t.Labels]
-}
 
 func (t *tally) sort(s *tallyScratch, rows int) {
 	t.loops.Rank(s.ranks, s.grades, t.Terms)
@@ -60,46 +59,44 @@ func (t *tally) sort(s *tallyScratch, rows int) {
 
 // setFloor leaves out the grades that cannot change sums with the given total.
 func (t *tally) setFloor(s *tallyScratch, row int, total float32) {
-	floor, steps, first := max(1, gradeBits(t.Floor()*total)), t.stepsOf(s, row), int32(0)
-	for steps[2*first] < floor {
-		first++
+	floor, first := max(1, gradeBits(t.floor*total)), int32(0)
+	for i := row; i < len(s.grades); i += simd.SlotRows {
+		first -= (max(0, gradeBits(s.grades[i])) - floor) >> 31
 	}
 	s.floors[row], s.first[row] = floor, first
 }
 
-// eachBlock visits the rows on which a block's shared terms reach the floor.
-func (t *tally) eachBlock(s *tallyScratch, rows int, visit func(row int, labels *[simd.Lanes]int32, masks []uint32)) {
-	limits := s.limits[:rows]
-	for i, block := range t.Blocks {
-		for row := range limits {
-			limits[row] = simd.LastStep - 1
-		}
-		for _, term := range block.Shared {
-			for row, grade := range s.grades[int(term)*simd.SlotRows:][:rows] {
-				limits[row] = min(limits[row], gradeBits(grade))
-			}
-		}
-		var live [simd.SlotRows]uint8
-		count := 0
-		for row, limit := range limits {
-			if live[count%simd.SlotRows] = uint8(row); limit >= s.floors[row] {
-				count++
-			}
-		}
-		for _, row := range live[:count] {
-			visit(int(row), (*[simd.Lanes]int32)(block.Labels), t.Masks[i*t.Terms*t.Words*simd.Lanes:])
+// visit lists the rows on which a block's shared terms reach the floor, and sets their limits.
+func (t *tally) visit(s *tallyScratch, block, rows int) (visited []int, masks []uint32) {
+	limits, count := s.limits[:rows], 0
+	for row := range limits {
+		limits[row] = simd.LastStep - 1
+	}
+	for _, term := range t.Blocks[block].Shared {
+		for row, grade := range s.grades[int(term)*simd.SlotRows:][:rows] {
+			limits[row] = min(limits[row], gradeBits(grade))
 		}
 	}
+	for row, limit := range limits {
+		s.visited[count] = row
+		count += int((s.floors[row]-1-max(limit, 0))>>31) & 1 // a branch here could not be predicted
+	}
+	return s.visited[:count], t.Masks[block*t.Terms*t.Words*simd.Lanes:]
 }
 
 func (t *tally) count(s *tallyScratch, rows int) {
-	t.eachBlock(s, rows, func(row int, labels *[simd.Lanes]int32, masks []uint32) {
-		t.loops.Tally(s.lanes, t.stepsOf(s, row), masks, t.Words, int(s.first[row]), s.limits[row])
-		sums, lanes := t.labelsOf(s, row), (*[simd.Lanes]float32)(s.lanes)
-		for lane, label := range labels {
-			sums[label] += lanes[lane]
+	for b, block := range t.Blocks {
+		visited, masks := t.visit(s, b, rows)
+		for i, row := range visited {
+			t.loops.Tally(s.lanes[i*simd.Lanes:], t.stepsOf(s, row), masks, t.Words, int(s.first[row]), s.limits[row])
 		}
-	})
+		for lane, label := range block.Labels {
+			sums, lanes := s.labels[int(label)*simd.SlotRows:][:simd.SlotRows], s.lanes[lane:]
+			for i, row := range visited {
+				sums[row] += lanes[i*simd.Lanes]
+			}
+		}
+	}
 }
 
 func (t *tally) forward(c *circuitScratch, s *tallyScratch, slots []int32, rows int) {
@@ -115,12 +112,16 @@ func (t *tally) forward(c *circuitScratch, s *tallyScratch, slots []int32, rows 
 
 	floors, again := s.floors, false
 	for row := range rows {
-		if sums := t.labelsOf(s, row); total(sums) < kernels.UsualTotal {
-			t.setFloor(s, row, total(sums))
+		var total float32
+		for i := row; i < len(s.labels); i += simd.SlotRows {
+			total += s.labels[i]
+		}
+		if s.floors[row] = simd.LastStep; total < kernels.UsualTotal {
+			t.setFloor(s, row, total)
 			floors[row], again = s.floors[row], true
-			clear(sums)
-		} else {
-			s.floors[row] = simd.LastStep
+			for i := row; i < len(s.labels); i += simd.SlotRows {
+				s.labels[i] = 0
+			}
 		}
 	}
 	if again {
@@ -128,28 +129,26 @@ func (t *tally) forward(c *circuitScratch, s *tallyScratch, slots []int32, rows 
 	}
 	s.floors = floors
 	for label, slot := range slots[t.Terms:] {
-		for row, sums := 0, c.slot(slot); row < simd.SlotRows; row++ {
-			sums[row] = s.labels[row*t.Labels+label]
-		}
+		copy(c.slot(slot)[:], s.labels[label*simd.SlotRows:])
 	}
 }
 
-// backward takes the slots of the gradients by the sums, then of those by the grades.
+// backward takes the slots from the gradients by the sums on.
 func (t *tally) backward(c *circuitScratch, s *tallyScratch, slots []int32, rows int) {
-	for label, slot := range slots[:t.Labels] {
-		for row, pull := range c.slot(slot) {
-			s.labels[row*t.Labels+label] = pull
+	clear(s.bySteps)
+	for b, block := range t.Blocks {
+		visited, masks := t.visit(s, b, rows)
+		for lane, label := range block.Labels {
+			pulls, lanes := c.slot(slots[label]), s.lanes[lane:]
+			for i, row := range visited {
+				lanes[i*simd.Lanes] = pulls[row]
+			}
+		}
+		for i, row := range visited {
+			t.loops.TallyBack(s.bySteps[row*t.Terms:], s.lanes[i*simd.Lanes:], t.stepsOf(s, row), masks, t.Words, int(s.first[row]), s.limits[row])
 		}
 	}
-	clear(s.bySteps)
-	t.eachBlock(s, rows, func(row int, labels *[simd.Lanes]int32, masks []uint32) {
-		pulls, lanes := t.labelsOf(s, row), (*[simd.Lanes]float32)(s.lanes)
-		for lane, label := range labels {
-			lanes[lane] = pulls[label]
-		}
-		t.loops.TallyBack(s.bySteps[row*t.Terms:], s.lanes, t.stepsOf(s, row), masks, t.Words, int(s.first[row]), s.limits[row])
-	})
-	for term, slot := range slots[t.Labels:] {
+	for term, slot := range slots[len(slots)-t.Terms:] {
 		out := c.slot(slot)
 		for row, rank := range (*[simd.SlotRows]int32)(s.ranks[term*simd.SlotRows:]) {
 			out[row] = s.bySteps[row*t.Terms+int(rank)]

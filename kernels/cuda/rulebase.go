@@ -11,7 +11,13 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
-const slotPitch = C.SLOT_PITCH
+const (
+	slotPitch     = C.SLOT_PITCH
+	stepGroup     = C.STEP_GROUP
+	tallyResident = C.TALLY_RESIDENT
+	// A large circuit may take this many times the usual workspace, to keep the multiprocessors busy.
+	farWorkspaces = 4
+)
 
 var _ [kernels.GateTallyBack]struct{} = [C.GATE_TALLY_BACK]struct{}{}
 
@@ -74,25 +80,24 @@ func (r *recorder) Circuit(job kernels.CircuitJob) {
 	code := encodeCircuit(job.Circuit)
 	args := C.CircuitArgs{
 		sweeps: C.Sweeps(constant(r, code.sweeps)), levels: C.Levels(constant(r, code.levels)), gates: C.Gates(constant(r, code.gates)),
-		numbers: C.Numbers(constant(r, code.numbers)), rows: C.int64_t(job.Rows), sweepCount: C.int32_t(len(code.sweeps)),
-		stepsAt: C.int32_t(roundUp(job.Slots*slotPitch, 2)),
+		numbers: C.Numbers(constant(r, code.numbers)), rows: C.uint32_t(job.Rows), sweepCount: C.int32_t(len(code.sweeps)),
 	}
 	if job.Pool > 0 {
 		args.shuffle = shuffleOf(job.Pool)
 	}
-	name := "circuit"
-	var tallies []C.Tally
-	for _, tally := range code.tallies {
-		const floatsToAStep = 4
-		name, tallies = "tally", append(tallies, r.tallyOf(tally))
-		args.stepFloats = max(args.stepFloats, C.int32_t(floatsToAStep*(tally.Terms+C.STEP_GROUP)))
-	}
-	args.tallies = C.Tallies(constant(r, tallies))
-	tileFloats := int(args.stepsAt + C.CIRCUIT_WARPS*args.stepFloats)
-	args.tileFloats = C.int64_t(tileFloats)
 
-	g := geometry{x: min(ceilDiv(job.Rows, warp), r.tuning.fullThreads()/block), threads: block}
-	totalled := job.PortsOf(kernels.GateTotal)
+	// A tile holds the slots, the steps of each tally, and the warps' scratch.
+	name, tileFloats, blocks := "circuit", roundUp(job.Slots*slotPitch, stepGroup), r.tuning.fullThreads()/block
+	var tallies []C.Tally
+	for _, rules := range code.tallies {
+		tally := r.tallyOf(rules)
+		tally.stepsAt, tileFloats = C.int32_t(tileFloats), tileFloats+C.STEP_LISTS*warp*int(tally.pitch)
+		name, blocks = "tally", tallyResident*r.tuning.wave
+		tallies, args.scratchFloats = append(tallies, tally), max(args.scratchFloats, tally.pitch)
+	}
+	args.scratchAt, tileFloats = C.int32_t(tileFloats), tileFloats+C.CIRCUIT_WARPS*int(args.scratchFloats)
+
+	g, totalled := geometry{x: min(ceilDiv(job.Rows, warp), blocks), threads: block}, job.PortsOf(kernels.GateTotal)
 	for _, port := range totalled {
 		g.x = min(g.x, r.tuning.mostParts(job.Ports[port].Data.Len()))
 	}
@@ -100,34 +105,41 @@ func (r *recorder) Circuit(job kernels.CircuitJob) {
 		name, g.sharedBytes = name+"Near", tileFloats*floatBytes
 	} else {
 		name, g.x = name+"Far", clamp(farWorkspaces*r.tuning.workspaceFloats/tileFloats, 1, g.x)
-		args.workspace = out(r.borrow(g.x * tileFloats))
+		args.workspace, args.tileFloats = out(r.borrow(g.x*tileFloats)), C.int64_t(tileFloats)
 	}
-
-	var sums partSums
-	ports, totalledPorts := make([]C.CircuitPort, len(job.Ports)), make([]int32, len(totalled))
-	for i, port := range job.Ports {
-		if ports[i] = (C.CircuitPort{data: out(port.Data), columns: C.int32_t(port.Cols)}); port.Picked {
-			ports[i].picked = 1
-		}
+	for i := 0; i < len(tallies) && job.PortsOf(kernels.GateTallyBack) != nil; i++ {
+		const mostGroups = 32
+		tally, groupFloats := &tallies[i], g.x*warp*warp
+		groups := min(int(tally.blocks*tally.pitch)/stepGroup, mostGroups, r.tuning.workspaceFloats/len(tallies)/groupFloats)
+		tally.logGroups, tally.logs = C.int32_t(groups), C.Log(r.allocate(groups*groupFloats).address)
 	}
-	for i, port := range totalled {
-		whole := job.Ports[port].Data
-		totalledPorts[i], ports[port] = int32(port), C.CircuitPort{data: sums.split(r, whole, g.x), columns: C.int32_t(whole.Len())}
-	}
-	args.ports, args.totalled, args.totalledCount = C.CircuitPorts(constant(r, ports)), C.Numbers(constant(r, totalledPorts)), C.int32_t(len(totalled))
+	args.tallies = C.Tallies(constant(r, tallies))
+	sums := r.bindPorts(&args, job.Ports, totalled, g.x)
 	emit(r, kernel{"rulebase", name}, g, args)
 	r.pending = sums
 }
 
-// farWorkspaces is how many times the usual workspace a large circuit may take, to have a block
-// on each multiprocessor.
-const farWorkspaces = 4
+// bindPorts gives each block a part of the ports that are totalled.
+func (r *recorder) bindPorts(args *C.CircuitArgs, ports []kernels.Port, totalled []int, blocks int) (sums partSums) {
+	bound, numbers := make([]C.CircuitPort, len(ports)), make([]int32, len(totalled))
+	for i, port := range ports {
+		if bound[i] = (C.CircuitPort{data: out(port.Data), columns: C.int32_t(port.Cols)}); port.Picked {
+			bound[i].picked = 1
+		}
+	}
+	for i, port := range totalled {
+		whole := ports[port].Data
+		numbers[i], bound[port] = int32(port), C.CircuitPort{data: sums.split(r, whole, blocks), columns: C.int32_t(whole.Len())}
+	}
+	args.ports, args.totalled, args.totalledCount = C.CircuitPorts(constant(r, bound)), C.Numbers(constant(r, numbers)), C.int32_t(len(numbers))
+	return sums
+}
 
 func (r *recorder) tallyOf(tally *kernels.Tally) C.Tally {
 	plan := tally.Plan(warp, 1, 2, 3, C.MOST_TALLY_WORDS)
 	var labels, shared []int32
 	for b, block := range plan.Blocks {
-		labels = append(labels, block.Labels...)
+		labels = append(labels, labelRuns(block.Labels)...)
 		for i, term := range block.Shared {
 			if i*len(plan.Blocks) == len(shared) {
 				shared = append(shared, slices.Repeat([]int32{-1}, len(plan.Blocks))...)
@@ -139,33 +151,19 @@ func (r *recorder) tallyOf(tally *kernels.Tally) C.Tally {
 		masks: C.Bits(constant(r, plan.Masks)), labels: C.Numbers(constant(r, labels)), shared: C.Numbers(constant(r, shared)),
 		terms: C.int32_t(tally.Terms), labelCount: C.int32_t(tally.Labels), words: C.int32_t(plan.Words),
 		blocks: C.int32_t(len(plan.Blocks)), sharedCount: C.int32_t(len(shared) / max(1, len(plan.Blocks))),
-		floor: C.float(tally.Floor()), usualTotal: kernels.UsualTotal,
+		pitch: C.int32_t(roundUp(tally.Terms, stepGroup) + stepGroup), floor: C.float(tally.Floor()), usualTotal: kernels.UsualTotal,
 	}
 }
 
-func (r *recorder) Links(links, peaks kernels.Buffer, job kernels.LinkJob) {
-	const leastRows = 64
-	inputs, rules, labels := len(job.Grid), job.Grid.Rules(), job.Targets.Cols
-	threads := rules / job.Grid[inputs-1] * ceilDiv(job.Grid[inputs-1], C.LINK_TERMS)
-	g := geometry{z: ceilDiv(labels, C.LINK_LABELS), threads: clamp(floorPower(r.tuning.fusedRoom()/floatBytes/inputs), 1, min(block, roundUp(threads, warp)))}
-	g.x, g.sharedBytes = ceilDiv(threads, g.threads), g.threads*inputs*floatBytes
-	g.y = clamp(min(job.Grades.Rows/leastRows, ceilDiv(r.tuning.fullThreads(), g.x*g.threads*g.z)), 1, r.tuning.mostParts(rules*labels))
-
-	var sums partSums
-	args := C.LinkArgs{
-		grades: in(job.Grades.Data), targets: in(job.Targets.Data), links: sums.split(r, links, g.y), wholePeaks: out(peaks),
-		rows: C.int64_t(job.Grades.Rows), rules: C.int32_t(rules), labels: C.int32_t(labels), parts: C.int32_t(g.y),
-		faintest: kernels.FaintestLink, grid: r.gridOf(job.Grid, rules),
+// labelRuns makes one block's part of a C.Tally's labels.
+func labelRuns(labels []int32) []int32 {
+	pairs, run := make([]int32, 2*warp), int32(0)
+	labelOf := func(lane int) int32 { return labels[min(lane, len(labels)-1)] }
+	for lane := warp - 1; lane >= 0; lane-- {
+		run++
+		if pairs[2*lane], pairs[2*lane+1] = labelOf(lane), -run; lane == 0 || labelOf(lane-1) != labelOf(lane) {
+			pairs[2*lane+1], run = run, 0
+		}
 	}
-	if job.Product {
-		args.product = 1
-	}
-	if peaks != nil {
-		args.peaks = out(r.borrow(g.y * rules))
-	}
-	emit(r, kernel{"rulebase_links", "links"}, g, args)
-	if peaks != nil {
-		emit(r, kernel{"rulebase_links", "finishPeaks"}, threadEach(rules), args)
-	}
-	r.pending = sums
+	return pairs
 }

@@ -4,6 +4,7 @@
 
 DEVICE_POINTER(const int32_t, Numbers);
 DEVICE_POINTER(const uint32_t, Bits);
+DEVICE_POINTER(uint32_t, Log);
 
 // These mirror kernels.GateKind.
 enum {
@@ -14,7 +15,9 @@ enum {
 enum {
   SLOT_PITCH = WARP + 1,  // so that the slots of one row lie in different banks
   CIRCUIT_WARPS = BLOCK / WARP,
+  TALLY_RESIDENT = 3,  // blocks that the registers of a multiprocessor hold
   MOST_TALLY_WORDS = 4,
+  STEP_LISTS = 3,  // for each row of a tally: grades, terms, and the step of each term
   STEP_GROUP = 4  // steps of a tally whose masks are fetched together
 };
 
@@ -46,9 +49,13 @@ DEVICE_POINTER(const Sweep, Sweeps);
 // Tally mirrors kernels.TallyPlan.
 typedef struct {
   Bits masks;
-  Numbers labels;  // blocks × WARP
+  // Blocks × WARP pairs: a lane's label, and the number of lanes from it on that have that label,
+  // which is negative unless it is the first. Empty lanes join the last label.
+  Numbers labels;
   Numbers shared;  // sharedCount × blocks, padded with -1
-  int32_t terms, labelCount, words, blocks, sharedCount;
+  Log logs;        // logGroups × WARP for each row of each block of threads
+  int32_t terms, labelCount, words, blocks, sharedCount, logGroups;
+  int32_t stepsAt, pitch;  // a tile has STEP_LISTS × pitch values for each row
   float floor, usualTotal;
 } Tally;
 DEVICE_POINTER(const Tally, Tallies);
@@ -61,9 +68,10 @@ typedef struct {
   CircuitPorts ports;
   Tallies tallies;
   Out workspace;  // tileFloats for each block, if they do not fit in shared memory
-  int64_t rows, tileFloats;
+  int64_t tileFloats;
+  uint32_t rows;
   int32_t sweepCount, totalledCount;
-  int32_t stepsAt, stepFloats;  // where the warps' scratch for tallies starts in a tile, and the size of each
+  int32_t scratchAt, scratchFloats;  // where the warps' scratch for tallies starts in a tile, and the size of each
   Shuffle shuffle;
 } CircuitArgs;
 

@@ -5,8 +5,8 @@
 
 // One thread's view of a tile.
 struct Row {
-  float* slots;           // its own column
-  int64_t place, picked;  // in the batch and in the data; padding repeats the last row
+  float* slots;            // its own column
+  uint32_t place, picked;  // in the batch and in the data; padding repeats the last row
   bool live;
 };
 
@@ -65,12 +65,12 @@ INLINE void runGate(const CircuitArgs& a, const Row& row, int4 gate, int shift) 
     case GATE_LOG2: y = log2f(fmaxf(slot(0), LEAST_NORMAL)); break;
     case GATE_READ: {
       CircuitPort source = port();
-      y = __ldg(source.data + (source.picked ? row.picked : row.place) * source.columns + number(0));
+      y = __ldg(source.data + int64_t(source.picked ? row.picked : row.place) * source.columns + number(0));
       break;
     }
     case GATE_WRITE: {
       CircuitPort result = port();
-      if (row.live) result.data[row.place * result.columns + to] = slot(0);
+      if (row.live) result.data[int64_t(row.place) * result.columns + to] = slot(0);
       return;
     }
   }
@@ -86,8 +86,10 @@ template <bool TALLIES> INLINE void runLevel(const CircuitArgs& a, const Row& ro
   if constexpr (TALLIES) {  // without these braces, nvcc 12.2 drops the barrier below too
     for (int i = level.tallies; i < a.levels[index + 1].first; i++) {
       int4 gate = gateAt(a, i);
-      for (int column = warp; column < WARP; column += CIRCUIT_WARPS)
-        runTally(a.tallies[gate.x >> 8], (gate.x & 0xff) == GATE_TALLY_BACK, a.numbers + gate.z, tile + column, tile + a.stepsAt + warp * a.stepFloats);
+      const Tally tally = a.tallies[gate.x >> 8];
+      const bool back = (gate.x & 0xff) == GATE_TALLY_BACK;
+      if (!back) sortSteps(tally, a.numbers + gate.z, tile);
+      runTally(tally, back, a.numbers + gate.z, tile, tile + a.scratchAt + warp * a.scratchFloats);
     }
   }
   __syncthreads();
@@ -99,7 +101,7 @@ template <bool TALLIES> INLINE void runCircuit(const CircuitArgs& a, const Step*
     for (int place = threadIdx.x; place < parts.columns; place += BLOCK) parts.data[int64_t(blockIdx.x) * parts.columns + place] = 0;
   }
   const int lane = threadIdx.x % WARP;
-  for (int64_t first = int64_t(blockIdx.x) * WARP; first < a.rows; first += int64_t(gridDim.x) * WARP) {
+  for (uint32_t first = blockIdx.x * WARP; first < a.rows; first += gridDim.x * WARP) {
     Row row{tile + lane, min(first + lane, a.rows - 1), 0, first + lane < a.rows};
     row.picked = rowAt(a.shuffle, step, row.place);
     if (threadIdx.x < WARP) row.slots[0] = 1, row.slots[SLOT_PITCH] = row.live;
@@ -116,5 +118,5 @@ extern __shared__ __align__(16) float sharedTile[];
 
 KERNEL(BLOCK, 4) circuitNear(CircuitArgs a, const Step* step) { runCircuit<false>(a, step, sharedTile); }
 KERNEL(BLOCK, 4) circuitFar(CircuitArgs a, const Step* step) { runCircuit<false>(a, step, a.workspace + blockIdx.x * a.tileFloats); }
-KERNEL(BLOCK, 3) tallyNear(CircuitArgs a, const Step* step) { runCircuit<true>(a, step, sharedTile); }
+KERNEL(BLOCK, TALLY_RESIDENT) tallyNear(CircuitArgs a, const Step* step) { runCircuit<true>(a, step, sharedTile); }
 KERNEL(BLOCK, 2) tallyFar(CircuitArgs a, const Step* step) { runCircuit<true>(a, step, a.workspace + blockIdx.x * a.tileFloats); }
