@@ -95,7 +95,8 @@ type Premise struct {
 
 // Clause is "variable is hedges term". Variables count through the inputs and then the outputs.
 // A condition with the term -1 is met by any value, and one on an output has the aggregated
-// strength of the earlier rules that conclude its term.
+// strength of the earlier rules that conclude its term. On a conclusion that is not sampled, a
+// hedge raises the rule's strength to the inverse of its power.
 type Clause struct {
 	Variable, Term int
 	Hedges         string
@@ -122,7 +123,9 @@ type RuleTable struct {
 // An output for which no rule fires passes no gradient, and takes its Default. So that going silent
 // never lowers a cost, give the cost's targets too: unless the output HasDefault, it then takes the
 // end of its range that is farther from the target. That range must be finite.
-// Strengths that total under 1e-25, which is some ten widths from every Gaussian rule, count as none.
+//
+// Strengths that total under 1e-25 count as none. A Sugeno system of plain Gaussian rules and
+// weighted averages is worked in logarithms instead, and fires as far out as in float64.
 func Infer(x *G.Node, system System, targets *G.Node) (*G.Node, error) {
 	s, err := newInference(x, system)
 	if err == nil && targets != nil {

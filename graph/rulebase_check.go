@@ -129,7 +129,7 @@ func (s System) checkClause(c Clause, firstVariable, firstTerm int) error {
 		return fmt.Errorf("variable %d has no term %d", c.Variable, c.Term)
 	}
 	for word := range strings.FieldsSeq(c.Hedges) {
-		if hedgeFormula(word) == nil {
+		if hedgePower(word) == 0 && otherHedges[word] == nil {
 			return fmt.Errorf("there is no hedge %q", word)
 		}
 	}

@@ -52,6 +52,10 @@ func newInference(x *G.Node, system System) (*inference, error) {
 	for d, input := range system.Inputs {
 		s.inputs = append(s.inputs, s.clamp(input, s.Read(s.rows(x), d)))
 	}
+	if system.averagesGaussians() {
+		s.fireRelatively()
+		return s, nil
+	}
 	for _, block := range system.Blocks {
 		if block.Table != nil {
 			s.fireTable(block)
@@ -82,7 +86,7 @@ func (s *inference) condition(c Clause) circuit.Value {
 	case variable.Disabled:
 		grade = s.Constant(0)
 	case c.Hedges != "":
-		grade = s.hedged(c.Hedges, s.condition(Clause{Variable: c.Variable, Term: c.Term}))
+		grade = s.hedged(c.Hedges, s.condition(Clause{Variable: c.Variable, Term: c.Term}), 1)
 	case c.Term < 0:
 		grade = s.Constant(1)
 	case !s.isOnOutput(c):
@@ -131,8 +135,10 @@ func (s *inference) fire(block RuleBlock, rule IfThen) {
 		}
 		r := recall{conclusion{c.Term, c.Hedges, block.Implication}, firing, weight}
 		if s.Fuzzylite {
-			firing = s.hedged(c.Hedges, firing) // which the later conclusions inherit
+			firing = s.hedged(c.Hedges, firing, 1) // which the later conclusions inherit
 			r.hedges, r.strength = "", s.IfLess(strength, s.Constant(leastFuzzyliteRule), s.Constant(0), firing)
+		} else if c.Hedges != "" && s.Outputs[k].Defuzzifier != "centroid" {
+			r.strength = s.IfLess(s.Constant(0), strength, s.hedged(c.Hedges, firing, -1), s.Constant(0))
 		}
 		s.recalls[k] = append(s.recalls[k], r)
 	}
@@ -232,7 +238,7 @@ func (s *inference) centroid(k int) (moment, area circuit.Value) {
 		set := Clause{Term: r.term, Hedges: r.hedges}
 		if sampled[set] == nil {
 			sampled[set] = s.Sample(loop, len(columns))
-			columns = append(columns, s.Local(s.hedged(r.hedges, s.grade(output.Terms[r.term], z))))
+			columns = append(columns, s.Local(s.hedged(r.hedges, s.grade(output.Terms[r.term], z), 1)))
 		}
 		implied = append(implied, s.Mul(s.imply(r.implication, r.strength, sampled[set]), r.weight))
 	}

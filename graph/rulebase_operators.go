@@ -92,33 +92,33 @@ func (f *formula) mirrored(grade circuit.Value, curve func(circuit.Value) circui
 	return f.IfLess(half, grade, f.not(low), low)
 }
 
-// hedgeFormula returns nil for a word that is not a hedge.
-func hedgeFormula(word string) func(*formula, circuit.Value) circuit.Value {
-	switch word {
-	case "not":
-		return (*formula).not
-	case "very":
-		return (*formula).square
-	case "somewhat":
-		return hedgeFormula("power0.5")
-	case "extremely":
-		return (*formula).intensify
-	case "seldom":
-		return func(f *formula, grade circuit.Value) circuit.Value {
-			return f.mirrored(grade, func(half circuit.Value) circuit.Value { return f.power(f.Line(half, 0.5, 0), f.Constant(0.5)) })
-		}
-	}
+// hedgePower is 0 for a word that is not a power.
+func hedgePower(word string) float64 {
 	number, isPower := strings.CutPrefix(word, "power")
 	if power, err := strconv.ParseFloat(number, 64); isPower && err == nil && power > 0 && !math.IsInf(power, 0) {
-		return func(f *formula, grade circuit.Value) circuit.Value { return f.power(grade, f.Constant(power)) }
+		return power
 	}
-	return nil
+	return map[string]float64{"very": 2, "somewhat": 0.5}[word]
 }
 
-// hedged applies the words, the last first.
-func (f *formula) hedged(hedges string, grade circuit.Value) circuit.Value {
+var otherHedges = map[string]func(*formula, circuit.Value) circuit.Value{
+	"not":       func(f *formula, grade circuit.Value) circuit.Value { return f.positive(f.not(grade)) },
+	"extremely": (*formula).intensify,
+	"seldom": func(f *formula, grade circuit.Value) circuit.Value {
+		return f.mirrored(grade, func(half circuit.Value) circuit.Value { return f.power(f.Line(half, 0.5, 0), f.Constant(0.5)) })
+	},
+}
+
+// hedged applies the words, the last first. Sign is 1, or -1 to invert each power.
+func (f *formula) hedged(hedges string, grade circuit.Value, sign float64) circuit.Value {
 	for _, word := range slices.Backward(strings.Fields(hedges)) {
-		grade = hedgeFormula(word)(f, grade)
+		if hedge := otherHedges[word]; hedge != nil {
+			grade = hedge(f, grade)
+		} else if power := math.Pow(hedgePower(word), sign); power == 2 {
+			grade = f.square(grade)
+		} else {
+			grade = f.power(grade, f.Constant(power))
+		}
 	}
 	return grade
 }

@@ -21,7 +21,7 @@ type mirror struct {
 }
 
 func (s *sandbox) mirror(base *fuzzy.RuleBase) *mirror {
-	const mostNumbers = 500
+	const mostNumbers = 5000
 	m := &mirror{sandbox: s, base: base, node: Input(s.g, "changes", make([]float32, mostNumbers)), system: System{Fuzzylite: base.Fuzzylite}}
 	for _, input := range base.Inputs {
 		m.system.Inputs = append(m.system.Inputs, m.variable(input))

@@ -3,12 +3,15 @@ package graph
 import (
 	"fmt"
 	"math"
+	"runtime"
+	"slices"
 	"testing"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/kernels"
+	"github.com/fuzzygrad/fuzzygrad/kernels/cpu"
 )
 
 // controller returns a rule base and its rules as a table. A pruned one lacks rules, conditions and
@@ -95,6 +98,27 @@ func TestDeviceSystemsReadBatchesInPlace(t *testing.T) {
 		trained[i] = append(s.read(step, m.node), s.read(step, cost)...)
 		if i == 1 {
 			s.near("the numbers and the cost after shuffled batches", trained[1], trained[0], 1e-4)
+		}
+	}
+}
+
+func TestControllerStepsRepeatOnAnyCoresAndAllocateNothing(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	var trained [][]float32
+	for _, cores := range []int{7, 2, 1} {
+		runtime.GOMAXPROCS(cores)
+		s, c := newSandbox(t), speedCase{rows: 3000, inputs: 5, terms: 6, shape: "gaussian", and: "min", aggregation: "bounded sum", defuzzify: "width-weighted average", width: 0.3}
+		x, changes, system := c.build(s.g)
+		cost := s.squaredError(G.Must(Infer(x, system, nil)))
+		step, err := CompileStep(cpu.New(), cost, []Parameter{{Node: changes}}, Adam{Rate: rate(0.01)})
+		s.must(err)
+		defer step.Close()
+		s.must(step.Run(3))
+		if trained = append(trained, s.read(step, changes)); !slices.Equal(trained[0], trained[len(trained)-1]) {
+			t.Errorf("the result on %d cores differs", cores)
+		}
+		if cores == 1 && testing.AllocsPerRun(2, func() { _ = step.Run(1) }) > 0 {
+			t.Error("a step allocates")
 		}
 	}
 }

@@ -115,8 +115,11 @@ func (f *formula) trapezoid(x circuit.Value, p []circuit.Value) circuit.Value {
 	return f.IfLess(x, p[1], rising, f.IfLess(p[2], x, falling, f.Constant(1)))
 }
 
+// gaussianGain turns a squared distance, in widths, into the logarithm of a grade to base 2.
+const gaussianGain = -math.Log2E / 2
+
 func (f *formula) gaussian(x circuit.Value, p []circuit.Value) circuit.Value {
-	return f.Exp2(f.square(f.standard(x, p[0], p[1])), -math.Log2E/2)
+	return f.Exp2(f.square(f.standard(x, p[0], p[1])), gaussianGain)
 }
 
 func (f *formula) bell(x circuit.Value, p []circuit.Value) circuit.Value {

@@ -11,6 +11,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
 func termOf(shape fuzzy.Shape, parameters ...float64) fuzzy.Term {
@@ -52,7 +53,6 @@ func mamdani() *fuzzy.RuleBase {
 }
 
 func sugenoTerms(b *fuzzy.RuleBase, defuzzifier fuzzy.Defuzzification) {
-	b.Fuzzylite = true // which allows hedges in their conclusions
 	for k := range b.Outputs {
 		b.Outputs[k].Defuzzifier = defuzzifier
 		b.Outputs[k].Terms = []fuzzy.Term{termOf("constant", -0.7), termOf("linear", 0.3, -0.9, 0.2), termOf("linear", -0.4, 0.1, 0.6)}
@@ -61,9 +61,10 @@ func sugenoTerms(b *fuzzy.RuleBase, defuzzifier fuzzy.Defuzzification) {
 
 func TestDeviceSystemsMatchTheEvaluator(t *testing.T) {
 	changes := map[string]func(*fuzzy.RuleBase){
-		"fuzzylite":        func(b *fuzzy.RuleBase) { b.Fuzzylite = true },
-		"weighted average": func(b *fuzzy.RuleBase) { sugenoTerms(b, "weighted average") },
-		"weighted sum":     func(b *fuzzy.RuleBase) { sugenoTerms(b, "weighted sum") },
+		"fuzzylite":           func(b *fuzzy.RuleBase) { b.Fuzzylite = true },
+		"weighted average":    func(b *fuzzy.RuleBase) { sugenoTerms(b, "weighted average") },
+		"fuzzylite's average": func(b *fuzzy.RuleBase) { sugenoTerms(b, "weighted average"); b.Fuzzylite = true },
+		"weighted sum":        func(b *fuzzy.RuleBase) { sugenoTerms(b, "weighted sum") },
 		"clamped": func(b *fuzzy.RuleBase) {
 			b.Inputs[0].Min, b.Inputs[0].Clamp = -0.3, true
 			sugenoTerms(b, "weighted sum")
@@ -127,6 +128,24 @@ func TestDeviceShapesMatchTheEvaluator(t *testing.T) {
 	}
 }
 
+func TestDeviceGaussianSugenoRulesFireFarOut(t *testing.T) {
+	for _, and := range []fuzzy.Operator{"min", "product"} {
+		s := newSandbox(t)
+		base, _ := s.controller(kernels.Grid{3, 2}, and, false)
+		sugenoTerms(base, "weighted average")
+		for i, clause := range base.Blocks[0].Clauses {
+			base.Blocks[0].Clauses[i].Term = clause.Term % 3
+		}
+		for i, term := range base.Inputs[0].Terms { // firings near 1e-40
+			term.Parameters[0], term.Parameters[1] = 130+0.3*float64(i), 10+0.001*float64(i)
+		}
+		base.Blocks[0].Weights = []float64{0.5, 0.6, 0.7, 0.8, 0.9, 0.4}
+		if m := s.mirror(base); slices.Min(m.check(20)) != 1 {
+			t.Error("some row is silent")
+		}
+	}
+}
+
 func TestDeviceSilentRowsAreCountedAndCostTheMost(t *testing.T) {
 	for _, hasDefault := range []bool{false, true} {
 		base := mamdani()
@@ -180,7 +199,7 @@ func TestSystemMistakesAreNamed(t *testing.T) {
 		`input 1, term 2: the shape "linear"`: func(s *System) { s.Inputs[1].Terms[2].Shape = "linear" },
 		"takes 4 parameters, not 3":           func(s *System) { s.Inputs[0].Terms[1].Shape = "pi" },
 		"takes pairs":                         func(s *System) { s.Inputs[0].Terms[1].Shape = "discrete" },
-		"no value at index 500":               func(s *System) { s.Inputs[0].Terms[0].Parameters[0].Index = 500 },
+		"no value at index 5000":              func(s *System) { s.Inputs[0].Terms[0].Parameters[0].Index = 5000 },
 		"the value NaN":                       func(s *System) { s.Blocks[0].Rules[0].Weight.Value = math.NaN() },
 		`"bisector" has no gradient`:          func(s *System) { s.Outputs[0].Defuzzifier = "bisector" },
 		"needs points":                        func(s *System) { s.Outputs[0].Points = nil },

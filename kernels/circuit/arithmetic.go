@@ -119,6 +119,13 @@ func (b *Builder) Min(values ...Value) Value { return b.extreme(kernels.GateMin,
 // Max is the largest. Those that tie share the gradient.
 func (b *Builder) Max(values ...Value) Value { return b.extreme(kernels.GateMax, true, values) }
 
+// Held is v with no gradient.
+func (b *Builder) Held(v Value) Value {
+	n := b.gate(kernels.GateMax, v)
+	n.held = true
+	return n
+}
+
 func (b *Builder) extreme(kind kernels.GateKind, tiesShare bool, values []Value) Value {
 	values = slices.Compact(slices.SortedFunc(slices.Values(values), func(a, b Value) int { return a.id - b.id }))
 	if len(values) == 1 {

@@ -66,7 +66,7 @@ func (p *partial) multiply(g, factor Value) { p.multiplied.in = append(p.multipl
 
 // pass returns the sum to which a consumer adds an operand's gradient.
 func (d *derivation) pass(consumer, operand Value) *partial {
-	if operand.scope == fixed {
+	if operand.scope == fixed || operand.held {
 		return new(partial)
 	}
 	loop := consumer.loop

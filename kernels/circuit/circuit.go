@@ -32,6 +32,7 @@ type node struct {
 	scope       scope
 	constant    float64
 	tiesShare   bool
+	held        bool
 
 	loop  *Loop // the value differs from turn to turn
 	over  *Loop // the value is its operand's sum over the turns
