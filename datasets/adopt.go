@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -19,20 +20,25 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 	if err != nil {
 		return err
 	}
-	for i, f := range slices.Concat(l.inputs, l.targets) {
-		if f.model.IsText() {
+	surveys, err := t.survey(l.columns[:len(l.models)], l.rows, nil)
+	if err != nil {
+		return err
+	}
+	inputs := len(d.Schema.Inputs)
+	for i, s := range surveys {
+		if l.models[i].IsText() {
 			continue
 		}
-		learnt, present, err := t.learnScaling(f.column, l.rows, "")
-		column := &d.Schema.Inputs[min(i, len(l.inputs)-1)]
-		if i >= len(l.inputs) {
-			column, learnt.Fill = &d.Schema.Outputs[i-len(l.inputs)], learnt.Mean
+		learnt, present, err := t.learnScaling(s, "")
+		column := &d.Schema.Inputs[min(i, inputs-1)]
+		if i >= inputs {
+			column, learnt.Fill = &d.Schema.Outputs[i-inputs], learnt.Mean
 		}
 		switch {
 		case err != nil:
 			return err
 		case !present:
-			return fmt.Errorf("%s: column %q is empty, and the model needs it", t.name, f.name)
+			return fmt.Errorf("%s: column %q is empty, and the model needs it", t.name, s.name)
 		case column.Scale == 0:
 			column.Mean, column.Scale, column.Fill = learnt.Mean, learnt.Scale, learnt.Fill
 			if learnt.Min == learnt.Max {
@@ -44,14 +50,18 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 		}
 		column.Min, column.Max = min(column.Min, learnt.Min), max(column.Max, learnt.Max)
 	}
-	d.Notes = append(d.Notes, describeTask(d.Schema, len(l.rows)))
+	d.Notes = append(d.Notes, describeTask(d.Schema, l.n))
 	return nil
 }
 
 // agrees refuses a spec that asks for other columns than the schema's.
 func (t *Table) agrees(schema fuzzy.Schema, r roles, spec Spec) error {
 	outputs := namesOf(schema.Outputs)
-	if len(spec.Targets) > 0 && !slices.Equal(slices.Sorted(slices.Values(outputs)), slices.Sorted(slices.Values(columnNames(r.targets)))) {
+	needed, err := t.columnsFor(schema, len(schema.Inputs)+len(outputs))
+	if err != nil {
+		return err
+	}
+	if len(spec.Targets) > 0 && !maps.Equal(setOf(needed[len(schema.Inputs):]), setOf(r.targets)) {
 		return fmt.Errorf("--target: with --from, the targets are the model's outputs (%s)", list(outputs))
 	}
 	if len(spec.Text) > 0 || spec.Task != Auto && (spec.Task == Classify) != schema.Classifies() {
@@ -59,7 +69,7 @@ func (t *Table) agrees(schema fuzzy.Schema, r roles, spec Spec) error {
 	}
 	ignored, err := t.selectColumns("--ignore", spec.Ignore)
 	for _, c := range ignored {
-		if slices.Contains(outputs, c.name) || slices.Contains(namesOf(schema.Inputs), c.name) {
+		if slices.Contains(needed, c) {
 			return fmt.Errorf("--ignore: the model of --from needs the column %q", c.name)
 		}
 	}
@@ -70,6 +80,6 @@ func (t *Table) agrees(schema fuzzy.Schema, r roles, spec Spec) error {
 // The notes count what was filled and skipped.
 func Encode(t *Table, schema fuzzy.Schema, weight string) (rows Rows, notes []string, err error) {
 	d := Data{Schema: schema}
-	rows, err = d.encodeOther(t, weight)
+	rows, err = d.encodeOther(t, Spec{Weight: weight}, nil)
 	return rows, d.Notes, err
 }

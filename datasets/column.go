@@ -14,37 +14,86 @@ import (
 // column is decided later, by the training rows or by a model.
 type column struct {
 	name    string
+	at      int       // among the columns of its table
+	worded  bool      // a column of a whole table has words in some part
 	numbers []float64 // NaN for a word or a missing value
 	codes   []int32   // nil if there are no words; otherwise 1 + the index in words, or 0
 	words   []string
 	codeOf  map[string]int32 // only while reading
 	// spellings remembers how the first few numerals like "007" or "1.0" were written, in case
 	// they turn out to be the names of categories.
-	spellings map[float64]string
+	spellings    map[float64]string
+	spellingRoom int // for more of them
 }
 
-const (
-	mostSpellings = 100
-	// mostCategories is the most categories of a text input, and the most classes.
-	mostCategories = 1000
-)
+const mostSpellings = 100
 
 // add appends a cell. It returns false if the cell is not UTF-8.
-func (c *column) add(cell string) bool {
-	number, ok := fuzzy.ParseNumber(cell)
+func (c *column) add(cell string, point byte) bool {
+	number, ok := parseShort(cell, point)
 	if !ok {
-		c.codes = append(c.codes, make([]int32, len(c.numbers)-len(c.codes))...)
-		c.codes, c.numbers = append(c.codes, c.code(cell)), append(c.numbers, math.NaN())
-		return utf8.ValidString(cell)
+		if number, ok = parseAny(cell, point); !ok {
+			c.addWord(cell)
+			return utf8.ValidString(cell)
+		}
 	}
-	c.numbers = append(c.numbers, number)
-	if c.codes != nil {
-		c.codes = append(c.codes, 0)
-	}
-	if len(c.spellings) < mostSpellings && !math.IsNaN(number) && (oddlySpelt(cell) || math.IsInf(number, 0)) {
+	c.addNumber(number)
+	if c.spellingRoom > 0 && point == '.' && !math.IsNaN(number) && (oddlySpelt(cell) || math.IsInf(number, 0)) {
 		c.remember(number, cell)
 	}
 	return true
+}
+
+func (c *column) addWord(word string) {
+	c.codes = append(c.codes, make([]int32, len(c.numbers)-len(c.codes))...)
+	c.codes, c.numbers = append(c.codes, c.code(word)), append(c.numbers, math.NaN())
+}
+
+func (c *column) addNumber(number float64) {
+	if c.numbers = append(c.numbers, number); c.codes != nil {
+		c.codes = append(c.codes, 0)
+	}
+}
+
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// parseShort reads a plain numeral of up to 15 digits. Those and the power of ten are exact in a
+// float64, so one division rounds correctly.
+func parseShort(cell string, point byte) (float64, bool) {
+	if len(cell) == 0 || len(cell) > 17 {
+		return 0, false
+	}
+	var digits int64
+	i, pointAt, sign := 0, -1, 1.0
+	if cell[0] == '-' {
+		i, sign = 1, -1
+	}
+	n, places := len(cell)-i, 0
+	for ; i < len(cell); i++ {
+		if digit := cell[i] - '0'; digit <= 9 {
+			digits = 10*digits + int64(digit)
+		} else if cell[i] == point && pointAt < 0 {
+			pointAt, n, places = i, n-1, len(cell)-1-i
+		} else {
+			return 0, false
+		}
+	}
+	if n == 0 || n > 15 {
+		return 0, false
+	}
+	return sign * float64(digits) / powersOfTen[places], true
+}
+
+// parseAny is fuzzy.ParseNumber with a choice of decimal mark. Beside decimal commas a point could
+// separate thousands, so a cell that has one is no number.
+func parseAny(cell string, point byte) (float64, bool) {
+	if point == ',' {
+		if strings.Contains(cell, ".") {
+			return 0, false
+		}
+		cell = strings.Replace(cell, ",", ".", 1)
+	}
+	return fuzzy.ParseNumber(cell)
 }
 
 // oddlySpelt reports a numeral with a plus sign, or with zeros that its value does not need.
@@ -57,8 +106,9 @@ func (c *column) remember(number float64, spelling string) {
 	if c.spellings == nil {
 		c.spellings = map[float64]string{}
 	}
-	if _, known := c.spellings[number]; !known {
+	if _, known := c.spellings[number]; !known && c.spellingRoom > 0 {
 		c.spellings[number] = strings.Clone(spelling)
+		c.spellingRoom--
 	}
 }
 
@@ -68,7 +118,6 @@ func (c *column) code(word string) int32 {
 		if c.codeOf == nil {
 			c.codeOf = map[string]int32{}
 		}
-		word = strings.Clone(word)
 		c.words = append(c.words, word)
 		code = int32(len(c.words))
 		c.codeOf[word] = code
@@ -76,81 +125,37 @@ func (c *column) code(word string) int32 {
 	return code
 }
 
-// joinColumns makes one column of its parts, which have the given number of rows in all.
-func joinColumns(parts []*column, rows int) *column {
-	whole := &column{name: parts[0].name, numbers: make([]float64, 0, rows)}
-	for _, part := range parts {
-		if part.codes != nil && whole.codes == nil {
-			whole.codes = make([]int32, rows)
-		}
-		recode := []int32{0}
-		for _, word := range part.words {
-			recode = append(recode, whole.code(word))
-		}
-		for r, code := range part.codes {
-			whole.codes[len(whole.numbers)+r] = recode[code]
-		}
-		whole.numbers = append(whole.numbers, part.numbers...)
-		for number, spelling := range part.spellings {
-			whole.remember(number, spelling)
-		}
-	}
-	whole.codeOf = nil
-	return whole
-}
-
 func (c *column) isWord(row int) bool  { return c.codes != nil && c.codes[row] != 0 }
 func (c *column) missing(row int) bool { return math.IsNaN(c.numbers[row]) && !c.isWord(row) }
 
 // text is a cell as a category's name, or "" if it is missing.
-func (c *column) text(row int) string {
-	if c.isWord(row) {
-		return c.words[c.codes[row]-1]
+func (c *column) text(row int) string { return c.spell(c.cell(row)) }
+
+func (c *column) spell(value cell) string {
+	if value.word != "" || value.missing {
+		return value.word
 	}
-	if c.missing(row) {
-		return ""
-	}
-	if spelling, ok := c.spellings[c.numbers[row]]; ok {
+	if spelling, ok := c.spellings[value.number]; ok {
 		return spelling
 	}
-	return fuzzy.FormatNumber(c.numbers[row])
+	return fuzzy.FormatNumber(value.number)
 }
 
 // cell identifies a value: equal cells are the same category.
 type cell struct {
-	code   int32
-	number float64
+	word    string
+	number  float64
+	missing bool
 }
 
 func (c *column) cell(row int) cell {
 	switch {
 	case c.isWord(row):
-		return cell{code: c.codes[row]}
+		return cell{word: c.words[c.codes[row]-1]}
 	case c.missing(row):
-		return cell{code: -1}
+		return cell{missing: true}
 	}
 	return cell{number: c.numbers[row]}
-}
-
-// holdsText tells a text column, which may have some numerals among its categories, from a
-// numeric one with stray words.
-func (c *column) holdsText() bool {
-	if c.codes == nil || !slices.ContainsFunc(c.words, func(word string) bool { return !dressedNumber.MatchString(word) }) {
-		return false
-	}
-	const fewNumerals = 10
-	numerals, words, distinct := 0, 0, map[float64]bool{}
-	for r, number := range c.numbers {
-		if c.isWord(r) {
-			words++
-		} else if !math.IsNaN(number) {
-			numerals++
-			if distinct[number] = true; len(distinct) > max(fewNumerals, len(c.words)) {
-				return false
-			}
-		}
-	}
-	return words > numerals
 }
 
 // dressedNumber matches what a person would read as a number, but ParseNumber does not: one with
@@ -161,7 +166,7 @@ var dressedNumber = regexp.MustCompile(`^['(]?[-+−–]?(\p{Sc}\p{Zs}?)?[-−]?
 func (t *Table) requireNumbers(c *column, advice string) error {
 	if row := slices.IndexFunc(c.codes, func(code int32) bool { return code != 0 }); row >= 0 {
 		if dressedNumber.MatchString(c.text(row)) {
-			return t.cellError(row, c, "%q is not a plain number; save numbers with a decimal point (not a comma), and no thousands separators, currency or percent signs%s", c.text(row), advice)
+			return t.cellError(row, c, "%q is not a plain number; save every number with the same decimal mark (a point is safest), and no thousands separators, currency or percent signs%s", c.text(row), advice)
 		}
 		return t.cellError(row, c, "%.40q is not a number; correct it, or leave it empty if it is missing%s", c.text(row), advice)
 	}

@@ -17,12 +17,19 @@ func (d *Data) takeGrades(t *Table, r roles, spec Spec) error {
 		return errors.New("this model sets no rows aside, so --split and --group do not apply; give other rows with --valid or --test")
 	}
 	d.Schema = fuzzy.Schema{Inputs: fuzzy.GradeColumns(columnNames(r.inputs)...), Outputs: fuzzy.GradeColumns(columnNames(r.targets)...)}
-	for k, target := range r.targets {
-		mean := 0.0
-		for _, grade := range target.numbers {
-			mean += grade
+	outputs := d.Schema.Outputs
+	if err := t.each(pass{columns: r.targets}, func(p *part) error {
+		for k, target := range p.columns {
+			for _, grade := range target.numbers {
+				outputs[k].Fill += grade
+			}
 		}
-		d.Schema.Outputs[k].Fill = mean / float64(max(t.rows, 1))
+		return nil
+	}); err != nil {
+		return err
+	}
+	for k := range outputs {
+		outputs[k].Fill /= float64(max(t.rows, 1))
 	}
 	d.Notes = append(d.Notes, fmt.Sprintf("grades of %s (%s) from %s (%s) in %s",
 		count(len(r.targets), "output"), span(r.targets), count(len(r.inputs), "input"), span(r.inputs), count(t.rows, "row")))

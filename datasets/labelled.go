@@ -3,7 +3,6 @@ package datasets
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -14,11 +13,24 @@ const Balanced = "balanced"
 
 // labelled is the rows of a table that have targets, matched to a schema.
 type labelled struct {
+	table  *Table
+	schema fuzzy.Schema
+	// columns are the inputs, the targets and any weights, and models are the schema's for them.
+	columns    []*column
+	models     []fuzzy.Column
+	rows       rowSet
+	n          int
+	classSizes []int // for each class, then for unseen ones; regression has one class
+	balanced   bool
+	meanWeight float64
+	notes      []string
+}
+
+// view is a part of a labelled table.
+type view struct {
+	*labelled
 	inputs, targets fields
-	rows            []int
-	weight          *column // or nil
-	balanced        bool
-	notes           []string
+	weights         *column // or nil
 }
 
 // weightColumn returns the checked column of weights: nil if there is none, or for Balanced.
@@ -30,147 +42,145 @@ func (t *Table) weightColumn(name string) (*column, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--weight: %w", err)
 	}
-	return c, t.requireNumbers(c, "")
+	return c, t.checkNumbers(c, "")
 }
 
-// usableRows lists the rows that have every target, and a weight above 0.
-func (t *Table) usableRows(targets []*column, weight *column) (rows []int, notes []string, err error) {
-	rows = make([]int, 0, t.rows)
-	untargeted := 0
-	for r := range t.rows {
-		switch {
-		case slices.ContainsFunc(targets, func(c *column) bool { return c.missing(r) }):
-			untargeted++
-		case weight == nil || weight.numbers[r] > 0:
-			rows = append(rows, r)
-		case weight.numbers[r] != 0:
-			return nil, nil, t.cellError(r, weight, "a weight must be a number that is 0 or more, not %q", weight.text(r))
-		}
+// usableRows finds the rows that have every target, and a weight above 0.
+func (t *Table) usableRows(targets []*column, weight *column) (rows rowSet, notes []string, err error) {
+	rows = newRowSet(t.rows)
+	columns, untargeted := slices.Clip(targets), 0
+	if weight != nil {
+		columns = append(columns, weight)
 	}
+	err = t.each(pass{columns: columns}, func(p *part) error {
+		for r := range p.rows {
+			switch last := p.columns[len(columns)-1]; {
+			case slices.ContainsFunc(p.columns[:len(targets)], func(c *column) bool { return c.missing(r) }):
+				untargeted++
+			case weight == nil || last.numbers[r] > 0:
+				rows.add(p.first + r)
+			case last.numbers[r] != 0:
+				return p.cellError(r, last, "a weight must be a number that is 0 or more, not %q", last.text(r))
+			}
+		}
+		return nil
+	})
 	switch {
+	case err != nil:
+		return nil, nil, err
 	case t.rows == 0:
 		return nil, nil, fmt.Errorf("%s has column names but no rows", t.name)
 	case untargeted == t.rows:
 		return nil, nil, fmt.Errorf("%s: no row has a value for the target (%s)", t.name, list(columnNames(targets)))
-	case len(rows) == 0:
+	case rows.len() == 0:
 		return nil, nil, fmt.Errorf("--weight: every weight in column %q of %s is 0", weight.name, t.name)
 	}
 	if untargeted > 0 {
 		notes = append(notes, fmt.Sprintf("%s: skipped %s without a target", t.name, count(untargeted, "row")))
 	}
-	if weightless := t.rows - untargeted - len(rows); weightless > 0 {
+	if weightless := t.rows - untargeted - rows.len(); weightless > 0 {
 		notes = append(notes, fmt.Sprintf("%s: skipped %s of weight 0", t.name, count(weightless, "row")))
 	}
 	return rows, notes, nil
 }
 
 func (t *Table) label(schema fuzzy.Schema, weight string) (*labelled, error) {
-	l := new(labelled)
+	l := &labelled{table: t, schema: schema, models: slices.Concat(schema.Inputs, schema.Outputs)}
 	var err error
-	if l.inputs, l.targets, err = t.match(schema, true); err != nil {
+	if l.columns, err = t.columnsFor(schema, len(l.models)); err != nil {
 		return nil, err
 	}
-	if l.weight, err = t.weightColumn(weight); err != nil {
+	weights, err := t.weightColumn(weight)
+	if err != nil {
 		return nil, err
 	}
-	if l.balanced = weight != "" && l.weight == nil; l.balanced && !schema.Classifies() {
+	if l.balanced = weight != "" && weights == nil; l.balanced && !schema.Classifies() {
 		return nil, errors.New("--weight balanced evens out classes, but the target is a number; name a column of weights instead")
 	}
-	var targets []*column
-	for _, f := range l.targets {
-		targets = append(targets, f.column)
+	targets, named := l.columns[len(schema.Inputs):], matchNotes(t.name, l.columns, l.models)
+	for k := 0; k < len(targets) && schema.Outputs[k].Grade && err == nil; k++ {
+		err = t.check(targets[k], (*Table).requireGrades) // a missing grade is no reason to skip a row
 	}
-	if l.rows, l.notes, err = t.usableRows(targets, l.weight); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	var g gaps
-	all := slices.Concat(l.inputs, l.targets)
-	g.count(all, l.rows)
-	l.notes = slices.Concat(positionNote(t.name, all), l.notes, g.notes(t.name))
-	return l, nil
+	if l.rows, l.notes, err = t.usableRows(targets, weights); err != nil {
+		return nil, err
+	}
+	if l.n = l.rows.len(); weights != nil {
+		l.columns = append(l.columns, weights)
+	}
+	g, err := l.takeCensus()
+	l.notes = slices.Concat(named, l.notes, g.notes(t.name))
+	return l, err
 }
 
-// weights returns nil, or a weight for each of the rows, with a mean of 1.
-func (l *labelled) weights() []float64 {
-	if l.weight == nil && !l.balanced {
+// takeCensus checks every cell, and counts the gaps, the classes and the weights.
+func (l *labelled) takeCensus() (g gaps, err error) {
+	l.classSizes = make([]int, len(l.schema.Outputs[0].Categories)+1)
+	var all fields
+	err = l.scan(l.rows, func(batch []*part, views []view) error {
+		for i, v := range views {
+			all = append(append(all[:0], v.inputs...), v.targets...)
+			g.count(all, batch[i].chosen)
+			for _, r := range batch[i].chosen {
+				if l.classSizes[v.targets[0].class(r)]++; v.weights != nil {
+					l.meanWeight += v.weights.numbers[r] / float64(l.n)
+				}
+			}
+		}
 		return nil
-	}
-	weights := make([]float64, len(l.rows))
-	sizes := map[float64]float64{}
-	for i := 0; l.balanced && i < len(l.rows); i++ {
-		sizes[l.targets[0].value(l.rows[i])]++
-	}
-	mean := 0.0
-	for i, r := range l.rows {
-		if l.balanced {
-			weights[i] = 1 / sizes[l.targets[0].value(r)]
-		} else {
-			weights[i] = l.weight.numbers[r]
-		}
-		mean += weights[i] / float64(len(weights))
-	}
-	for i := range weights {
-		weights[i] /= mean
-	}
-	return weights
-}
-
-// Rows are rows in the form that training uses, laid end to end.
-type Rows struct {
-	N int
-	// X has Schema.Features scaled values for each row, and Y has Schema.Width: scaled targets, or
-	// a 1 for the row's class among 0s. Weights is nil, or has one for each row.
-	X, Y, Weights []float32
-}
-
-// Slice returns the rows from one index up to another, sharing their memory.
-func (r Rows) Slice(from, to int) Rows {
-	if from == to {
-		return Rows{}
-	}
-	part := func(values []float32) []float32 {
-		width := len(values) / r.N
-		return values[from*width : to*width : to*width]
-	}
-	return Rows{to - from, part(r.X), part(r.Y), part(r.Weights)}
-}
-
-func (l *labelled) encode(schema fuzzy.Schema) Rows {
-	features, width := schema.Features(), schema.Width()
-	n := len(l.rows)
-	encoded := Rows{N: n, X: make([]float32, n*features), Y: make([]float32, n*width)}
-	run := rowsPerRun(features + width)
-	inParallel((n+run-1)/run, func(part int) {
-		raw := make([]float64, max(len(l.inputs), len(l.targets)))
-		scaled := make([]float64, max(features, width))
-		for i := part * run; i < min(n, (part+1)*run); i++ {
-			l.inputs.read(l.rows[i], raw)
-			schema.EncodeInputs(raw, scaled)
-			narrow(encoded.X[i*features:][:features], scaled)
-			l.targets.read(l.rows[i], raw)
-			schema.EncodeTargets(raw, scaled)
-			narrow(encoded.Y[i*width:][:width], scaled)
-		}
 	})
-	if weights := l.weights(); weights != nil {
-		encoded.Weights = make([]float32, n)
-		narrow(encoded.Weights, weights)
+	for _, size := range l.classSizes {
+		if l.balanced && size > 0 {
+			l.meanWeight += 1 / float64(l.n)
+		}
 	}
-	return encoded
+	return g, err
+}
+
+// scan is Table.scan with a view of each part.
+func (l *labelled) scan(rows rowSet, use func(batch []*part, views []view) error) error {
+	var views []view
+	return l.table.scan(pass{columns: l.columns, rows: rows}, func(batch []*part) error {
+		views = resized(views, len(batch))
+		if err := forEach(len(batch), func(i int) error {
+			all, err := batch[i].fieldsOf(batch[i].columns, l.models)
+			views[i] = view{l, all[:len(l.schema.Inputs)], all[len(l.schema.Inputs):], nil}
+			if len(l.columns) > len(l.models) {
+				views[i].weights = batch[i].columns[len(l.models)]
+			}
+			return err
+		}); err != nil {
+			return err
+		}
+		return use(batch, views)
+	})
+}
+
+func (l *labelled) weighted() bool { return l.balanced || len(l.columns) > len(l.models) }
+
+// weight is that of a row of a weighted table. Their mean is 1.
+func (v *view) weight(row int) float64 {
+	if v.balanced {
+		return 1 / float64(v.classSizes[v.targets[0].class(row)]) / v.meanWeight
+	}
+	return v.weights.numbers[row] / v.meanWeight
+}
+
+// class indexes labelled.classSizes by a row of the first target.
+func (f *field) class(row int) int {
+	if !f.model.IsText() {
+		return 0
+	}
+	if class := f.value(row); class != fuzzy.Unseen {
+		return int(class)
+	}
+	return len(f.model.Categories)
 }
 
 // rowsPerRun is how many rows of a width make a job for one core.
 func rowsPerRun(width int) int { return min(max(1<<14/width, 8), 2048) }
-
-// narrow rounds to float32, within limits whose squares stay finite there.
-func narrow(to []float32, from []float64) {
-	const limit = 1e9
-	for i := range to {
-		if to[i] = float32(from[i]); math.Abs(from[i]) > limit {
-			to[i] = float32(math.Copysign(limit, from[i]))
-		}
-	}
-}
 
 // Score scores a model on the rows of a table that have targets. Weight is "", a column's name or
 // Balanced. The notes count what was filled, skipped or out of range.
@@ -184,10 +194,44 @@ func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, note
 	if err != nil {
 		return score, nil, err
 	}
-	if score, err = model.Score(l.inputs.gather(l.rows), l.targets.gather(l.rows), l.weights()); err != nil {
-		return score, nil, t.locate(err, l.rows)
+	inputs, targets, weights, err := l.gather()
+	if err != nil {
+		return score, nil, err
 	}
-	return score, append(l.notes, tally{score.Rows, score.OutOfRange, score.Defaulted, score.NoRuleFired, 0}.notes(t.name, model, "they count as misses")...), nil
+	if score, err = model.Score(inputs, targets, weights); err != nil {
+		return score, nil, l.locate(err)
+	}
+	counts := tally{rows: score.Rows, far: score.OutOfRange, defaulted: score.Defaulted, silent: score.NoRuleFired}
+	return score, slices.Concat(t.notes, l.notes, counts.notes(t.name, model, "they count as misses")), nil
+}
+
+// gather lays the raw values of all the rows end to end. Weights is nil if there are none.
+func (l *labelled) gather() (inputs, targets, weights []float64, err error) {
+	width, outputs, done := len(l.schema.Inputs), len(l.schema.Outputs), 0
+	inputs, targets = make([]float64, l.n*width), make([]float64, l.n*outputs)
+	err = l.scan(l.rows, func(batch []*part, views []view) error {
+		for i, v := range views {
+			for _, r := range batch[i].chosen {
+				v.inputs.read(r, inputs[done*width:])
+				v.targets.read(r, targets[done*outputs:])
+				if done++; l.weighted() {
+					weights = append(weights, v.weight(r))
+				}
+			}
+		}
+		return nil
+	})
+	return inputs, targets, weights, err
+}
+
+// locate says where in the table one of the gathered rows failed.
+func (l *labelled) locate(err error) error {
+	failure := new(fuzzy.RowError)
+	if !errors.As(err, &failure) {
+		return err
+	}
+	row := l.rows.pick(1, func(int) int { return failure.Row })
+	return l.table.each(pass{rows: row, sparse: true}, func(p *part) error { return fmt.Errorf("%s, %w", p.place(p.chosen[0]), failure.Err) })
 }
 
 // locate says where in the table a row of a batch failed.

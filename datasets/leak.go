@@ -12,26 +12,28 @@ import (
 // suspectInputs names the inputs that only number the rows, or that alone nearly determine a target.
 func (l *labelled) suspectInputs(random *rand.Rand) []string {
 	const fewestRows, mostRows, mostTargets = 20, 1000, 8
-	if len(l.rows) < fewestRows || len(l.inputs) == 1 {
+	inputs := len(l.schema.Inputs)
+	if l.n < fewestRows || inputs == 1 {
 		return nil
 	}
-	sample := make([]int, min(len(l.rows), mostRows))
-	for i := range sample {
-		sample[i] = l.rows[i*len(l.rows)/len(sample)]
+	ranks := make([]int, min(l.n, mostRows))
+	for i := range ranks {
+		ranks[i] = int(int64(i) * int64(l.n) / int64(len(ranks)))
 	}
-	random.Shuffle(len(sample), func(i, j int) { sample[i], sample[j] = sample[j], sample[i] })
+	random.Shuffle(len(ranks), func(i, j int) { ranks[i], ranks[j] = ranks[j], ranks[i] })
+	targets := make([]*field, min(len(l.schema.Outputs), mostTargets))
+	l.excerpts(inputs, inputs+len(targets), ranks, func(i int, f *field) { targets[i-inputs] = f })
 
-	notes := make([]string, len(l.inputs))
-	inParallel(len(notes), func(i int) {
-		input := &l.inputs[i]
-		if input.countsRows() {
+	notes := make([]string, inputs)
+	l.excerpts(0, inputs, ranks, func(i int, input *field) {
+		if l.table.countsRows(l.columns[i]) {
 			notes[i] = fmt.Sprintf("%q only counts the rows; if it is not a real input, name it in --ignore", input.name)
 			return
 		}
-		rows := slices.DeleteFunc(slices.Clone(sample), input.missing)
+		rows := slices.DeleteFunc(rowSet(nil).within(nil, 0, len(ranks)), input.missing)
 		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(input.value(a), input.value(b)) })
-		for k := range min(len(l.targets), mostTargets) {
-			if target := &l.targets[k]; len(rows) >= fewestRows && unexplained(input, target, rows) < 0.005 {
+		for _, target := range targets {
+			if len(rows) >= fewestRows && unexplained(input, target, rows) < 0.005 {
 				notes[i] = fmt.Sprintf("%q alone nearly determines %q: it may be a leak; if it is unknown when you predict, name it in --ignore", input.name, target.name)
 			}
 		}
@@ -39,13 +41,21 @@ func (l *labelled) suspectInputs(random *rand.Rand) []string {
 	return fewOf(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "the same may hold of")
 }
 
-func (c *column) countsRows() bool {
-	for r, number := range c.numbers {
-		if number != c.numbers[0]+float64(r) {
-			return false
+func (t *Table) countsRows(c *column) bool {
+	start, counted := 0.0, 0
+	_ = t.check(c, func(_ *Table, c *column) error {
+		for _, number := range c.numbers {
+			if counted == 0 {
+				start = number
+			}
+			if number != start+float64(counted) {
+				return errEnough
+			}
+			counted++
 		}
-	}
-	return true
+		return nil
+	})
+	return counted == t.rows
 }
 
 // unexplained is the share of the target's variation that is left among neighbours, for rows in

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -28,16 +29,25 @@ func (t *Table) newField(c *column, model *fuzzy.Column) (field, error) {
 	if !model.IsText() {
 		return f, t.requireNumbers(c, "")
 	}
-	f.ofCode, f.ofNumeral = []float64{math.NaN()}, map[float64]float64{}
-	for _, word := range c.words {
-		f.ofCode = append(f.ofCode, model.Category(word))
-	}
-	for r, number := range c.numbers {
-		if _, known := f.ofNumeral[number]; !known && isPresent(number) {
-			f.ofNumeral[number] = model.Category(c.text(r))
+	ofWord := make(map[string]float64, len(model.Categories))
+	f.ofCode, f.ofNumeral = make([]float64, 1, 1+len(c.words)), map[float64]float64{}
+	for i, category := range slices.Backward(model.Categories) {
+		ofWord[category] = float64(i)
+		if number, ok := fuzzy.ParseNumber(category); ok && isPresent(number) {
+			f.ofNumeral[number] = float64(i)
 		}
 	}
+	for _, word := range c.words {
+		f.ofCode = append(f.ofCode, categoryIn(ofWord, word))
+	}
 	return f, nil
+}
+
+func categoryIn[K comparable](categories map[K]float64, key K) float64 {
+	if category, known := categories[key]; known {
+		return category
+	}
+	return fuzzy.Unseen
 }
 
 func (f *field) value(row int) float64 {
@@ -47,7 +57,7 @@ func (f *field) value(row int) float64 {
 	case f.isWord(row):
 		return f.ofCode[f.codes[row]]
 	default:
-		return f.ofNumeral[number]
+		return categoryIn(f.ofNumeral, number)
 	}
 }
 
@@ -69,29 +79,57 @@ func (fs fields) gather(rows []int) []float64 {
 	return values
 }
 
-// match finds a model's inputs in the table, and its outputs if they are wanted.
+// match finds a model's inputs in a table whose cells are in memory, and its outputs if they are wanted.
 func (t *Table) match(schema fuzzy.Schema, withTargets bool) (inputs, targets fields, err error) {
 	wanted := slices.Clone(schema.Inputs)
 	if withTargets {
 		wanted = append(wanted, schema.Outputs...)
 	}
-	byPosition := t.matchesByPosition(wanted)
-	if all := len(schema.Inputs) + len(schema.Outputs); byPosition && len(t.columns) != len(wanted) && len(t.columns) != all {
-		return nil, nil, fmt.Errorf("%s has no header, and has %s where the model needs %d (%s); add a line of column names",
-			t.name, count(len(t.columns), "column"), len(wanted), list(namesOf(wanted)))
+	columns, err := t.columnsFor(schema, len(wanted))
+	if err != nil {
+		return nil, nil, err
 	}
-	matched := make(fields, len(wanted))
-	err = forEach(len(wanted), func(i int) (err error) {
-		var c *column
-		if byPosition {
-			c = t.columns[i]
-		} else if c, err = t.find(wanted[i].Name); err != nil {
-			return err
-		}
-		matched[i], err = t.newField(c, &wanted[i])
-		return err
-	})
+	matched, err := t.fieldsOf(columns, wanted)
 	return matched[:len(schema.Inputs)], matched[len(schema.Inputs):], err
+}
+
+func (t *Table) fieldsOf(columns []*column, models []fuzzy.Column) (matched fields, err error) {
+	matched = make(fields, len(models))
+	for i := 0; err == nil && i < len(models); i++ {
+		matched[i], err = t.newField(columns[i], &models[i])
+	}
+	return matched, err
+}
+
+// columnsFor finds the first n of a model's inputs and outputs.
+func (t *Table) columnsFor(schema fuzzy.Schema, n int) ([]*column, error) {
+	all := slices.Concat(schema.Inputs, schema.Outputs)
+	if t.matchesByPosition(all[:n]) {
+		if len(t.columns) != n && len(t.columns) != len(all) {
+			return nil, fmt.Errorf("%s has no header, and has %s where the model needs %d (%s); add a line of column names",
+				t.name, count(len(t.columns), "column"), n, list(namesOf(all[:n])))
+		}
+		return slices.Clone(t.columns[:n]), nil
+	}
+	columns := make([]*column, n)
+	var names map[string][]int
+	for i := range columns {
+		c, err := t.find(all[i].Name)
+		if err != nil {
+			return nil, err
+		}
+		if columns[i] = c; c.name == all[i].Name {
+			continue
+		}
+		if names == nil {
+			names = positionsOf(namesOf(all))
+		}
+		if alike := names[gistKey(c.name)]; len(alike) > 1 {
+			return nil, fmt.Errorf("%s has no column %q, and %q will not do, as the model has both %q and %q; name them exactly",
+				t.name, all[i].Name, c.name, all[alike[0]].Name, all[alike[1]].Name)
+		}
+	}
+	return columns, nil
 }
 
 // matchesByPosition is true of a table with no header, unless the model has its numbered names.
@@ -121,18 +159,21 @@ func (g *gaps) count(fs fields, rows []int) {
 			g.columns = append(g.columns, f.model)
 		}
 	}
-	inParallel(len(fs), func(i int) {
+	for i := range fs {
 		f := &fs[i]
+		if !f.model.IsText() && !slices.ContainsFunc(f.numbers, math.IsNaN) {
+			continue
+		}
 		for _, r := range rows {
 			if value := f.value(r); !isPresent(value) {
 				g.missing[i]++
 			} else if value == fuzzy.Unseen && f.model.IsText() {
 				if g.unseen[i]++; g.unseen[i] == 1 {
-					g.example[i] = f.text(r)
+					g.example[i] = strings.Clone(f.text(r))
 				}
 			}
 		}
-	})
+	}
 }
 
 func (g *gaps) notes(file string) []string {
@@ -165,13 +206,25 @@ func fewOf(notes []string, summary string) []string {
 }
 
 func positionNote(file string, fs fields) []string {
-	var names []string
-	byPosition := false
-	for _, f := range fs {
-		names, byPosition = append(names, f.model.Name), byPosition || f.name != f.model.Name
+	columns, models := make([]*column, len(fs)), make([]fuzzy.Column, len(fs))
+	for i, f := range fs {
+		columns[i], models[i] = f.column, *f.model
 	}
-	if !byPosition {
+	return matchNotes(file, columns, models)
+}
+
+// matchNotes says how columns were found that do not have the model's exact names.
+func matchNotes(file string, columns []*column, models []fuzzy.Column) []string {
+	var respelt []string
+	for i, c := range columns {
+		if name := models[i].Name; c.name != name && gist(c.name) != gist(name) {
+			return []string{fmt.Sprintf("%s has no header; its columns are taken in order as %s", file, list(namesOf(models)))}
+		} else if c.name != name {
+			respelt = append(respelt, fmt.Sprintf("%q as %q", c.name, name))
+		}
+	}
+	if respelt == nil {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s has no header; its columns are taken in order as %s", file, list(names))}
+	return []string{fmt.Sprintf("%s: took %s", file, list(respelt))}
 }

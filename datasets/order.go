@@ -1,6 +1,8 @@
 package datasets
 
 import (
+	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -10,43 +12,95 @@ import (
 // settings of a designed grid say nothing either way, and a table sorted by its target is no log.
 func (l *labelled) isLog(random *rand.Rand) bool {
 	const fewestRows = 40
-	if len(l.rows) < fewestRows || slices.ContainsFunc(l.targets, func(f field) bool { return f.isSorted(l.rows) }) {
+	if l.n < fewestRows {
 		return false
 	}
-	pairs := make([][2]int, 1000) // a row, and a later one that is at most a tenth of the table away
-	for i := range pairs {
-		lag := 1 + random.IntN(len(l.rows)/10)
-		first := random.IntN(len(l.rows) - lag)
-		pairs[i] = [2]int{first, first + lag}
-	}
-	// Each measured column votes.
-	vote := func(fs fields) (smooth, rough int) {
-		for i := range fs {
-			switch f := &fs[i]; {
-			case f.model.IsText() || f.isSorted(l.rows) || f.cycles(l.rows):
-			case f.isSmooth(l.rows, pairs):
-				smooth++
-			default:
-				rough++
-			}
+	for i := len(l.schema.Inputs); i < len(l.models); i++ {
+		if l.isSorted(i) {
+			return false
 		}
-		return smooth, rough
 	}
-	smoothInputs, roughInputs := vote(l.inputs)
-	smoothTargets, roughTargets := vote(l.targets)
-	return smoothInputs > 0 && smoothInputs+smoothTargets >= roughInputs+roughTargets
+	var ranks []int // a row, the next, and a later one that is at most a tenth of the table away
+	for range 1000 {
+		lag := 1 + random.IntN(l.n/10)
+		first := random.IntN(l.n - lag)
+		ranks = append(ranks, first, first+1, first+lag)
+	}
+	votes := make([]int, len(l.models)) // each measured column has one
+	l.excerpts(0, len(l.models), ranks, func(i int, f *field) {
+		switch {
+		case f.model.IsText() || l.isSorted(i) || cycles(l.values(i)):
+		case f.isSmooth():
+			votes[i] = 1
+		default:
+			votes[i] = -1
+		}
+	})
+	balance := 0
+	for _, vote := range votes {
+		balance += vote
+	}
+	return balance >= 0 && slices.Contains(votes[:len(l.schema.Inputs)], 1)
+}
+
+// values are the raw values of an input or target, in order. If the temporary file fails they end
+// early, and the next pass reports it.
+func (l *labelled) values(i int) iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		_ = l.table.each(pass{l.columns[i : i+1], l.rows, true}, func(p *part) error {
+			f, err := p.newField(p.columns[0], &l.models[i])
+			for _, r := range p.chosen {
+				if !yield(f.value(r)) {
+					return errEnough
+				}
+			}
+			return err
+		})
+	}
+}
+
+// excerpts calls use, on every core, for the inputs and targets from one index up to another, with
+// their raw values in the rows of the given ranks. A failure is reported as for values.
+func (l *labelled) excerpts(from, to int, ranks []int, use func(i int, f *field)) {
+	const atOnce = 256
+	sorted := slices.Compact(slices.Sorted(slices.Values(ranks)))
+	rows := l.rows.pick(len(sorted), func(i int) int { return sorted[i] })
+	places := make([]int, len(ranks))
+	for i, rank := range ranks {
+		places[i], _ = slices.BinarySearch(sorted, rank)
+	}
+	for ; from < to; from += atOnce {
+		n := min(atOnce, to-from)
+		var values []float64
+		if err := l.table.each(pass{l.columns[from:][:n], rows, true}, func(p *part) error {
+			fs, err := p.fieldsOf(p.columns, l.models[from:][:n])
+			if err == nil {
+				values = append(values, fs.gather(p.chosen)...)
+			}
+			return err
+		}); err != nil {
+			return
+		}
+		inParallel(n, func(k int) {
+			c := &column{name: l.columns[from+k].name, numbers: make([]float64, len(places))}
+			for r, place := range places {
+				c.numbers[r] = values[place*n+k]
+			}
+			use(from+k, &field{column: c, model: &l.models[from+k]})
+		})
+	}
 }
 
 // isSorted reports numbers that only rise or only fall, or categories that each come in one run.
-func (f *field) isSorted(rows []int) bool {
-	rises, falls := 0, 0
-	for i := 1; i < len(rows); i++ {
-		if step := f.value(rows[i]) - f.value(rows[i-1]); step > 0 {
+func (l *labelled) isSorted(i int) bool {
+	rises, falls, previous := 0, 0, math.NaN()
+	for value := range l.values(i) {
+		if value > previous {
 			rises++
-		} else if step < 0 {
+		} else if value < previous {
 			falls++
 		}
-		if rises > 0 && falls > 0 && rises+falls >= len(f.model.Categories) {
+		if previous = value; rises > 0 && falls > 0 && rises+falls >= len(l.models[i].Categories) {
 			return false
 		}
 	}
@@ -54,14 +108,18 @@ func (f *field) isSorted(rows []int) bool {
 }
 
 // cycles reports values that go round in a fixed order, as a setting in a nested loop does.
-func (f *field) cycles(rows []int) bool {
+func cycles(values iter.Seq[float64]) bool {
 	const enough = 2000
 	successor := map[float64]float64{}
 	changes, repeats, foreseen := 0, 0, 0
-	for i := 1; i < len(rows) && changes < enough; i++ {
-		from, to := f.value(rows[i-1]), f.value(rows[i])
-		if from == to || !isPresent(from+to) {
+	to := math.NaN()
+	for value := range values {
+		from := to
+		if to = value; from == to || !isPresent(from+to) {
 			continue
+		}
+		if changes == enough {
+			break
 		}
 		changes++
 		if expected, known := successor[from]; known {
@@ -75,11 +133,11 @@ func (f *field) cycles(rows []int) bool {
 }
 
 // isSmooth compares the steps to the next row with those to later rows, and with the spread.
-func (f *field) isSmooth(rows []int, pairs [][2]int) bool {
+// The values are in threes: a row, the next, and a later one.
+func (f *field) isSmooth() bool {
 	var near, far, n float64
-	for _, pair := range pairs {
-		value := f.value(rows[pair[0]])
-		next, later := (f.value(rows[pair[0]+1])-value)/f.model.Scale, (f.value(rows[pair[1]])-value)/f.model.Scale
+	for three := range slices.Chunk(f.numbers, 3) {
+		next, later := (three[1]-three[0])/f.model.Scale, (three[2]-three[0])/f.model.Scale
 		if isPresent(next + later) {
 			near, far, n = near+next*next, far+later*later, n+1
 		}

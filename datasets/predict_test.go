@@ -32,10 +32,14 @@ func TestPredictKeepsEveryRowInOrder(t *testing.T) {
 	results := parse(out.String())
 	wantEqual(t, results.Columns(), []string{"x2", "y_given", "y"})
 	wantEqual(t, must(results.Numbers("y_given")), must(table.Numbers("y")))
+	var columns [][]float64
+	for _, name := range table.Columns() {
+		columns = append(columns, must(table.Numbers(name)))
+	}
 	row, want := make([]float64, 9), make([]float64, 1)
 	for r, got := range must(results.Numbers("y")) {
 		for i := range row {
-			row[i] = table.columns[i].numbers[r]
+			row[i] = columns[i][r]
 		}
 		if must(model.Predict(row, want)); got != want[0] {
 			t.Fatalf("row %d is %v, want %v", r, got, want[0])

@@ -74,12 +74,17 @@ type roles struct {
 
 // Prepare chooses the columns, learns their scaling, and sets validation rows aside.
 // The same table and spec give the same data.
-func Prepare(t *Table, spec Spec) (*Data, error) {
+func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	r, err := t.assignRoles(spec)
 	if err != nil {
 		return nil, err
 	}
-	data := new(Data)
+	data := &Data{Notes: slices.Clone(t.notes)}
+	defer func() {
+		if err != nil {
+			_ = data.Close()
+		}
+	}()
 	if t.headerless && spec.Schema == nil {
 		data.Notes = append(data.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
 	}
@@ -105,27 +110,25 @@ func Prepare(t *Table, spec Spec) (*Data, error) {
 	if data.Notes = append(data.Notes, l.notes...); !spec.Grades {
 		data.Notes = append(data.Notes, l.suspectInputs(random)...)
 	}
-	data.Train = len(l.rows)
+	held := newRowSet(t.rows)
 	if spec.Valid == nil && !spec.Grades {
-		var how string
-		if data.Train, how, err = l.setAside(spec.Split, r.group, random); err != nil {
+		how, err := l.setAside(held, spec, r.group, random)
+		if err != nil {
 			return nil, err
 		}
 		data.Notes = append(data.Notes, how)
 	}
-	if err := data.spool(l, spec.Memory); err != nil {
+	if err := data.fill(l, held, spec.Memory, random); err != nil {
 		return nil, err
 	}
-	data.Rows = l.encode(data.Schema)
-	data.Valid = data.Rows.Slice(data.Train, data.Rows.N)
 	if spec.Valid != nil {
-		if data.Valid, err = data.encodeOther(spec.Valid, spec.Weight); err != nil {
+		if data.Valid, err = data.encodeOther(spec.Valid, spec, random); err != nil {
 			return nil, err
 		}
 		data.Notes = append(data.Notes, fmt.Sprintf("validating on the %s of %s", count(data.Valid.N, "row"), spec.Valid.name))
 	}
 	if spec.Test != nil {
-		if data.Test, err = data.encodeOther(spec.Test, spec.Weight); err != nil {
+		if data.Test, err = data.encodeOther(spec.Test, spec, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -137,7 +140,7 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 		return r, errors.New("--valid gives the validation rows, so --split and --group have none to choose; use one or the other")
 	}
 	if len(t.columns) == 1 {
-		return r, fmt.Errorf("%s has only one column; it needs inputs and a target, separated by commas, tabs or semicolons", t.name)
+		return r, fmt.Errorf("%s has only one column; it needs inputs and a target, separated by commas, tabs, semicolons or blanks", t.name)
 	}
 	ignored, err := t.selectColumns("--ignore", spec.Ignore)
 	if err != nil {
@@ -160,7 +163,8 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 	// Where --target and --ignore both match a column, the one that names it exactly wins.
 	isIgnored := setOf(ignored)
 	r.targets = slices.DeleteFunc(r.targets, func(c *column) bool {
-		return isIgnored[c] && (slices.Contains(spec.Ignore, c.name) || !slices.Contains(spec.Targets, c.name))
+		isNamed := func(pattern string) bool { return gist(pattern) == gist(c.name) }
+		return isIgnored[c] && (slices.ContainsFunc(spec.Ignore, isNamed) || !slices.ContainsFunc(spec.Targets, isNamed))
 	})
 	isTarget := setOf(r.targets)
 	for _, c := range t.columns {
@@ -194,15 +198,20 @@ func (d *Data) learnSchema(t *Table, r roles, task Task) error {
 	if err != nil {
 		return err
 	}
+	mayBeText := setOf(append(r.text, r.targets[0]))
+	surveys, err := t.survey(slices.Concat(r.inputs, r.targets), rows, mayBeText)
+	if err != nil {
+		return err
+	}
 	inputs, reasons := make([]fuzzy.Column, len(r.inputs)), make([]string, len(r.inputs))
 	err = forEach(len(inputs), func(i int) (err error) {
-		inputs[i], reasons[i], err = t.learnInput(r.inputs[i], rows, slices.Contains(r.text, r.inputs[i]))
+		inputs[i], reasons[i], err = t.learnInput(surveys[i], slices.Contains(r.text, r.inputs[i]))
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if d.Schema.Outputs, err = t.learnOutputs(r, rows, task); err != nil {
+	if d.Schema.Outputs, err = t.learnOutputs(surveys[len(inputs):], r.text, task); err != nil {
 		return err
 	}
 	var leftOut, text []string
@@ -216,9 +225,12 @@ func (d *Data) learnSchema(t *Table, r roles, task Task) error {
 		}
 	}
 	if len(d.Schema.Inputs) == 0 {
-		return fmt.Errorf("%s has no input to learn from in its %s (%s)", t.name, count(len(rows), "row"), leftOut[0])
+		return fmt.Errorf("%s has no input to learn from in its %s (%s)", t.name, count(rows.len(), "row"), leftOut[0])
 	}
-	d.Notes = append(d.Notes, describeTask(d.Schema, len(rows)))
+	if features := d.Schema.Features(); features > mostFeatures {
+		return fmt.Errorf("%s: its categories make %d features, and the limit is %d; name some text columns in --ignore: %s", t.name, features, mostFeatures, list(text))
+	}
+	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()))
 	if len(text) > 0 {
 		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))
 	}
@@ -256,18 +268,4 @@ func describeTask(schema fuzzy.Schema, rows int) string {
 		return fmt.Sprintf("classification of %s into %d classes (%s) %s", targets, len(classes), list(classes), from)
 	}
 	return fmt.Sprintf("regression of %s %s", targets, from)
-}
-
-// encodeOther encodes a validation or test table, which need not have the column of weights.
-func (d *Data) encodeOther(t *Table, weight string) (Rows, error) {
-	if weight != "" && weight != Balanced && !t.has(weight) {
-		d.Notes = append(d.Notes, fmt.Sprintf("%s has no column %q, so its rows count equally", t.name, weight))
-		weight = ""
-	}
-	l, err := t.label(d.Schema, weight)
-	if err != nil {
-		return Rows{}, err
-	}
-	d.Notes = append(d.Notes, l.notes...)
-	return l.encode(d.Schema), nil
 }

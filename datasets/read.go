@@ -3,82 +3,72 @@ package datasets
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 )
 
-// ReadFile reads a CSV or TSV file; "-" is the standard input.
-func ReadFile(path string) (*Table, error) {
-	file, name, err := Open(path)
+// ReadFile is ReadFiles for one path or glob, with no limit on memory.
+func ReadFile(path string) (*Table, error) { return ReadFiles([]string{path}, 0) }
+
+// ReadFiles reads files as Read does, and joins their rows in one table. Each pattern is a path, a
+// glob, or "-" for the standard input. The files need the same columns, in any order.
+//
+// All but the first few megabytes of a table lie in a temporary file, which Close frees. If that
+// file cannot be written they stay in memory, up to a third of memory: the job's whole budget in
+// bytes, or 0 for no limit.
+func ReadFiles(patterns []string, memory int64) (*Table, error) {
+	s, err := scanFiles(patterns, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	return Read(file, name)
+	return s.readAll(memory)
 }
 
-// Open opens a data file, or the standard input for "-", and says what to call it in messages.
-func Open(path string) (io.ReadCloser, string, error) {
-	if path == "-" {
-		return io.NopCloser(os.Stdin), "stdin", nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, "", cannotRead(path, err)
-	}
-	return file, path, nil
-}
-
-// Read reads a table whose cells are separated by commas, tabs or semicolons. Messages call it by
-// the name. Without a header, its columns are column1, column2 and so on.
+// Read reads CSV as people and spreadsheets save it, Parquet, NumPy's .npy or Excel's .xlsx, each
+// perhaps in gzip. Messages call the table by the name. Without a header, its columns are column1,
+// column2 and so on.
 func Read(r io.Reader, name string) (*Table, error) {
 	s, err := newScanner(r, name, nil)
 	if err != nil {
 		return nil, err
 	}
+	return s.readAll(0)
+}
+
+func (s *scanner) readAll(memory int64) (*Table, error) {
 	t := s.emptyTable(0)
-	parts := make([][]*column, len(t.columns))
-	err = s.each(nil, func(next chunk) error {
-		for i, c := range next.columns {
-			parts[i] = append(parts[i], c)
+	t.store = &store{memory: memory}
+	room := min(mostSpellings, 100*mostSpellings/len(t.columns)+2)
+	s.spellingRoom = slices.Repeat([]int{room}, len(t.columns))
+	for _, c := range t.columns {
+		c.spellingRoom = room
+	}
+	err := s.run(nil, func(next *task) { next.packed = next.pack() }, func(next *task) error {
+		if next.rows == 0 {
+			return nil
 		}
-		for _, mark := range next.lines {
-			t.lines = append(t.lines, lineMark{t.rows + mark.row, mark.line})
+		for i, c := range next.columns {
+			whole := t.columns[i]
+			if whole.worded = whole.worded || c.codes != nil; whole.spellingRoom == 0 {
+				s.spellingRoom[i] = 0
+				continue
+			}
+			for _, number := range slices.Sorted(maps.Keys(c.spellings)) {
+				whole.remember(number, c.spellings[number])
+			}
 		}
 		t.rows += next.rows
-		return nil
+		return t.store.add(next.packed)
 	})
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, t.Close())
 	}
-	inParallel(len(parts), func(i int) { t.columns[i], parts[i] = joinColumns(parts[i], t.rows), nil })
-	t.dropTrailingBlanks()
+	t.notes = s.remarks()
 	return t, nil
-}
-
-// dropTrailingBlanks removes the nameless, empty columns that separators at the ends of lines make.
-func (t *Table) dropTrailingBlanks() {
-	for i := len(t.columns) - 1; i > 0; i-- {
-		c := t.columns[i]
-		if c.name != numberedName(i) || c.codes != nil || slices.ContainsFunc(c.numbers, isPresent) {
-			return
-		}
-		t.columns = t.columns[:i]
-		t.positions = positionsOf(t.Columns())
-	}
-}
-
-func cannotRead(name string, err error) error {
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot read %s: %w", name, err)
 }
 
 // inParallel does jobs 0 to n-1 on every core.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -36,13 +37,16 @@ func wantError(t *testing.T, err error, want string) {
 // cells lists the names, and then the rows, as text.
 func cells(t *Table) [][]string {
 	records := [][]string{t.Columns()}
-	for r := range t.rows {
-		var record []string
-		for _, c := range t.columns {
-			record = append(record, c.text(r))
+	_ = t.each(pass{columns: t.columns}, func(p *part) error {
+		for r := range p.rows {
+			var record []string
+			for _, c := range p.columns {
+				record = append(record, c.text(r))
+			}
+			records = append(records, record)
 		}
-		records = append(records, record)
-	}
+		return nil
+	})
 	return records
 }
 
@@ -109,18 +113,18 @@ func TestHeaderOrRow(t *testing.T) {
 
 func TestUnreadableFilesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                           "t.csv is empty",
-		"PK\x03\x04\x00\x00":         "not a text table",
-		"a,b\n1,2\n\n3\n4,5\n":       "line 4 has 1 cell, but line 1 has 2",
-		"a,b\n1,2\n1,2\n3,4,5\n":     "line 4 has 3 cells",
-		"Plant data\na;b\n1;2\n":     "delete any title",
-		"Plant data,,\na,b,c\n1,2,3": "line 1: column 2 has no name",
-		"a,b\n1,5,2,5\n3,5,4,5\n":    "write decimals with a point",
-		"a,b\n1,2\n5\" pipe,3\n":     "line 3: a quotation mark",
-		"a,b\n\"x,2\n3,4\n":          "line 2: a quotation mark",
-		"\"a,b\n1,2\n":               "line 1: a quotation mark",
-		"a,b\nS\xe3o Paulo,1\n":      "line 2: the text is not UTF-8",
-		"temp \xb0C,b\n1,1\n":        "line 1: the text is not UTF-8",
+		"":                        "t.csv is empty",
+		"\x7fELF\x00\x00":         "not a text table",
+		"a,b\n1,2\n\n3\n4,5\n":    "line 4 has 1 cell, but line 1 has 2",
+		"a,b\n1,2\n1,2\n3,4,5\n":  "line 4 has 3 cells",
+		"Plant data\n1;2\n3;4\n":  "line 1 has 1 cell, but the lines below have 2",
+		"a,,c\n1,2,3":             "line 1: column 2 has no name",
+		"a,b\n1,5,2,5\n3,5,4,5\n": "write decimals with a point",
+		"a,b\n1,2\n5\" pipe,3\n":  "line 3: a quotation mark",
+		"a,b\n\"x,2\n3,4\n":       "line 2: a quotation mark",
+		"\"a,b\n1,2\n":            "line 1: a quotation mark",
+		"a,b\nS\xe3o Paulo,1\n":   "line 2: the text is not UTF-8",
+		"temp \xb0C,b\n1,1\n":     "line 1: the text is not UTF-8",
 	} {
 		_, err := Read(strings.NewReader(text), "t.csv")
 		wantError(t, err, want)
@@ -138,8 +142,8 @@ func TestLinesAndWordsSurviveBlockBoundaries(t *testing.T) {
 		fmt.Fprintf(text, "%d,\"two\r\nlines, \"\"%d\"\"\"\r\n", r, r/1000)
 	}
 	table := parse(text.String() + "\r\noops,\r\n")
-	for r := range rows {
-		if x, note := table.columns[0].numbers[r], table.columns[1].text(r); x != float64(r) || note != fmt.Sprintf("two\nlines, \"%d\"", r/1000) {
+	for r, row := range cells(table)[1 : 1+rows] {
+		if x, note := row[0], row[1]; x != fmt.Sprint(r) || note != fmt.Sprintf("two\nlines, \"%d\"", r/1000) {
 			t.Fatalf("row %d is %v, %q", r, x, note)
 		}
 	}
@@ -165,8 +169,8 @@ func TestAnyCellsRoundTrip(t *testing.T) {
 		}
 		table := parse(again.String())
 		for r, row := range want[1:] {
-			if number, word := fmt.Sprint(table.columns[0].numbers[r]), table.columns[1].text(r); number != row[0] || word != row[1] {
-				t.Fatalf("row %d is %s, %q", r, number, word)
+			if number, word := must(table.Numbers("number"))[r], cells(table)[1+r][1]; number != must(strconv.ParseFloat(row[0], 64)) || word != row[1] {
+				t.Fatalf("row %d is %v, %q", r, number, word)
 			}
 		}
 	})

@@ -1,131 +1,113 @@
 package datasets
 
 import (
-	"bytes"
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"runtime"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"slices"
+	"sync"
 )
 
-const (
-	blockSize          = 256 << 10
-	blockSizePerColumn = 2 << 10 // so that a block of a wide table still has many rows
-	longestRecord      = 64 << 20
-)
+// layout is the columns of a file.
+type layout struct {
+	file       string
+	names      []string
+	positions  map[string][]int
+	headerless bool
+	notes      []string
+}
 
-// scanner reads a file as a series of small tables, parsing several at once.
-type scanner struct {
+// source is an open file of any format.
+type source struct {
 	layout
-	source   io.Reader
-	first    *block // read to find the layout, and not yet parsed
-	rest     []byte // read, but not yet in a block
-	nextLine int
-	ended    bool
+	// next reads on, and returns the work that makes the next chunk, or nil at the end.
+	next    func() (job, error)
+	closers []io.Closer
 }
 
-// block is whole records, the first of which is on the given line.
-type block struct {
-	text []byte
-	line int
-}
+// job fills an empty chunk. Several run at once.
+type job func(into *chunk) error
 
-// chunk is the rows of a block, with each row's kept cells as they were written.
+// chunk is consecutive rows of a file, with each row's kept cells as they were written.
 type chunk struct {
 	*Table
-	kept []string
+	keep      []int
+	kept      []string
+	emptyRows int // of separators only, which were skipped
+}
+
+func (s *source) close() {
+	for _, c := range slices.Backward(s.closers) {
+		_ = c.Close() // only read
+	}
+	s.closers = nil
+}
+
+// scanner reads files one after another as a series of chunks, with the columns of the first.
+type scanner struct {
+	layout
+	current  *source
+	order    []int // of the first file's columns in the current one
+	paths    []string
+	expected []string
+	// spellingRoom is for each column of the next chunks, or nil.
+	spellingRoom []int
+	emptyRows    int
 }
 
 func newScanner(r io.Reader, name string, expected []string) (*scanner, error) {
-	s := &scanner{layout: layout{file: name}, source: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nextLine: 1}
-	first, err := s.nextBlock()
+	s := &scanner{expected: expected}
+	first, err := openSource(r, name, expected)
 	if err != nil {
 		return nil, err
 	}
-	s.first = &first
-	s.layout, err = readLayout(name, first.text, expected)
-	return s, err
+	s.layout, s.current = first.layout, first
+	return s, nil
 }
 
-func (s *scanner) nextBlock() (block, error) {
-	if first := s.first; first != nil {
-		s.first = nil
-		return *first, nil
+// scanFiles is newScanner for paths and globs.
+func scanFiles(patterns, expected []string) (*scanner, error) {
+	paths, err := expandPatterns(patterns)
+	if err != nil {
+		return nil, err
 	}
-	size := min(max(blockSize, len(s.names)*blockSizePerColumn), longestRecord/4)
-	buffer := bytes.NewBuffer(append(make([]byte, 0, len(s.rest)+size+bytes.MinRead), s.rest...))
-	end := 0
-	for end == 0 && !s.ended {
-		if buffer.Len() > longestRecord {
-			return block{}, fmt.Errorf("%s, line %d: the row is over %d MB long; look for a stray quotation mark", s.file, s.nextLine, longestRecord>>20)
-		}
-		_, err := io.CopyN(buffer, s.source, int64(max(size, buffer.Len())))
-		if s.ended = errors.Is(err, io.EOF); s.ended {
-			end = buffer.Len()
-		} else if err != nil {
-			return block{}, cannotRead(s.file, err)
-		} else {
-			end = endOfRecords(buffer.Bytes())
-		}
+	first, err := openPath(paths[0], expected)
+	if err != nil {
+		return nil, err
 	}
-	b := block{buffer.Bytes()[:end], s.nextLine}
-	s.rest = buffer.Bytes()[end:]
-	replaceLoneReturns(b.text)
-	s.nextLine += bytes.Count(b.text, []byte{'\n'})
-	return b, nil
+	s := &scanner{layout: first.layout, current: first, paths: paths[1:], expected: expected}
+	if len(paths) > 1 {
+		s.file = fmt.Sprintf("%s with %s", first.file, count(len(paths)-1, "more file"))
+	}
+	return s, nil
 }
 
-// endOfRecords returns the offset after the last line break that is outside quotes, or 0.
-func endOfRecords(text []byte) int {
-	text = bytes.TrimSuffix(text, []byte{'\r'}) // its line feed may be still to come
-	quotes := bytes.Count(text, []byte{'"'})
-	for i := len(text) - 1; i >= 0; i-- {
-		if text[i] == '"' {
-			quotes--
-		} else if (text[i] == '\n' || text[i] == '\r') && quotes%2 == 0 {
-			return i + 1
+func (s *scanner) close() { s.current.close() }
+
+// nextFile opens a file, which must have the columns of the first, in any order.
+func (s *scanner) nextFile() error {
+	expected := s.names
+	if s.headerless {
+		expected = s.expected
+	}
+	next, err := openPath(s.paths[0], expected)
+	if err != nil {
+		return err
+	}
+	previous := s.current.file
+	s.current.close()
+	s.current, s.paths, s.order = next, s.paths[1:], nil
+	if s.notes = append(s.notes, next.notes...); slices.Equal(next.names, s.names) {
+		return nil
+	}
+	for _, name := range s.names {
+		if at := lookUp(next.positions, name); len(at) == 1 && !slices.Contains(s.order, at[0]) {
+			s.order = append(s.order, at[0])
 		}
 	}
-	return 0
-}
-
-// replaceLoneReturns mends the line endings of old Macs, which encoding/csv does not know.
-func replaceLoneReturns(text []byte) {
-	for i := bytes.IndexByte(text, '\r'); i >= 0; i = bytes.IndexByte(text, '\r') {
-		if i+1 == len(text) || text[i+1] != '\n' {
-			text[i] = '\n'
-		}
-		text = text[i+1:]
-	}
-}
-
-// each passes the chunks to use in the file's order, keeping the cells of the given columns.
-func (s *scanner) each(keep []int, use func(chunk) error) error {
-	for s.first != nil || !s.ended {
-		var blocks []block
-		for len(blocks) < 2*runtime.GOMAXPROCS(0) && (s.first != nil || !s.ended) {
-			b, err := s.nextBlock()
-			if err != nil {
-				return err
-			}
-			blocks = append(blocks, b)
-		}
-		chunks := make([]chunk, len(blocks))
-		err := forEach(len(blocks), func(i int) (err error) {
-			chunks[i], err = s.parse(blocks[i], keep)
-			return err
-		})
-		for i := 0; err == nil && i < len(chunks); i++ {
-			err = use(chunks[i])
-		}
-		if err != nil {
-			return err
-		}
+	if len(s.order) != len(s.names) || len(next.names) != len(s.names) {
+		return fmt.Errorf("%s has the columns %s, but %s has %s; the files of one data set need the same columns, and each its own header",
+			next.file, list(next.names), previous, list(s.names))
 	}
 	return nil
 }
@@ -133,47 +115,113 @@ func (s *scanner) each(keep []int, use func(chunk) error) error {
 // emptyTable has the file's columns, with room for some rows.
 func (l layout) emptyTable(room int) *Table {
 	t := &Table{name: l.file, positions: l.positions, headerless: l.headerless}
-	for _, name := range l.names {
-		t.columns = append(t.columns, &column{name: name, numbers: make([]float64, 0, room)})
+	for i, name := range l.names {
+		t.columns = append(t.columns, &column{name: name, at: i})
 	}
+	t.reserve(room)
 	return t
 }
 
-func (l layout) parse(b block, keep []int) (chunk, error) {
-	t := chunk{Table: l.emptyTable(min(bytes.Count(b.text, []byte{'\n'}), len(b.text)/len(l.names)) + 1)}
-	reader := newReader(b.text, l.separator)
-	reader.ReuseRecord = true
-	for previous := -1; ; {
-		record, err := reader.Read()
-		if err != nil {
-			if quoting := new(csv.ParseError); errors.As(err, &quoting) {
-				return t, l.quoteError(b.line - 1 + quoting.StartLine)
-			}
-			return t, nil // the end: reading from memory cannot fail in any other way
-		}
-		line, _ := reader.FieldPos(0)
-		line += b.line - 1
-		if line < l.firstLine || line == l.firstLine && !l.headerless {
-			continue
-		}
-		if len(record) != len(l.names) {
-			if strings.TrimSpace(strings.Join(record, "")) == "" {
-				continue
-			}
-			return t, l.raggedError(line, len(record))
-		}
-		for i, c := range t.columns {
-			if !c.add(strings.TrimSpace(record[i])) {
-				return t, l.encodingError(line)
-			}
-		}
-		for _, i := range keep {
-			t.kept = append(t.kept, strings.TrimSpace(record[i]))
-		}
-		if line != previous+1 {
-			t.lines = append(t.lines, lineMark{t.rows, line})
-		}
-		previous = line
-		t.rows++
+func (t *Table) reserve(rows int) {
+	for _, c := range t.columns {
+		c.numbers = slices.Grow(c.numbers, rows)
 	}
+}
+
+// task is a chunk in the making.
+type task struct {
+	chunk
+	packed packed
+	err    error
+	done   sync.WaitGroup
+}
+
+// each passes the chunks to use in order, keeping the cells of the given columns, and closes the
+// files. The next chunk but a few reuses the memory of each.
+func (s *scanner) each(keep []int, use func(chunk) error) error {
+	return s.run(keep, func(*task) {}, func(t *task) error { return use(t.chunk) })
+}
+
+// run makes chunks and calls finish for each on every core, while it reads on and calls use in order.
+func (s *scanner) run(keep []int, finish func(*task), use func(*task) error) error {
+	const mostInFlight = 16 << 20 // bytes of text
+	ahead := min(2*runtime.GOMAXPROCS(0), max(mostInFlight/max(blockSize, len(s.names)*blockSizePerColumn), 2))
+	var queue []*task
+	defer func() {
+		for _, t := range queue {
+			t.done.Wait()
+		}
+		s.close()
+	}()
+	var spare *Table
+	for ended := false; ; {
+		for !ended && len(queue) < ahead {
+			work, err := s.current.next()
+			if work == nil && err == nil && len(s.paths) > 0 {
+				if err = s.nextFile(); err == nil {
+					continue
+				}
+			}
+			if ended = work == nil || err != nil; err != nil {
+				queue = append(queue, &task{err: err})
+			} else if !ended {
+				queue, spare = append(queue, s.start(work, spare, keep, finish)), nil
+			}
+		}
+		if len(queue) == 0 {
+			return nil
+		}
+		t := queue[0]
+		if t.done.Wait(); t.err == nil {
+			t.err = use(t)
+		}
+		if t.err != nil {
+			return t.err
+		}
+		s.emptyRows += t.emptyRows
+		queue, spare = queue[1:], t.Table
+	}
+}
+
+// start runs a job, which sees the columns in the order of its own file.
+func (s *scanner) start(work job, table *Table, keep []int, finish func(*task)) *task {
+	if table == nil {
+		table = s.emptyTable(0)
+	}
+	columns := table.columns
+	*table = Table{name: s.current.file, columns: columns, positions: s.positions, headerless: s.headerless}
+	for i, c := range columns {
+		if *c = (column{name: c.name, at: i, numbers: c.numbers[:0], spellingRoom: mostSpellings}); s.spellingRoom != nil {
+			c.spellingRoom = s.spellingRoom[i]
+		}
+	}
+	if s.order != nil {
+		table.columns, keep = make([]*column, len(columns)), slices.Clone(keep)
+		for i, at := range s.order {
+			table.columns[at] = columns[i]
+		}
+		for k, i := range keep {
+			keep[k] = s.order[i]
+		}
+	}
+	t := &task{chunk: chunk{Table: table, keep: keep}}
+	t.done.Go(func() {
+		if t.err, table.columns = work(&t.chunk), columns; t.err == nil {
+			finish(t)
+		}
+	})
+	return t
+}
+
+// remarks are the notes on how the files were read.
+func (s *scanner) remarks() []string {
+	const most = 4
+	notes := slices.Clip(s.notes)
+	if len(notes) > most+1 {
+		notes = append(notes[:most:most], fmt.Sprintf("%d more notes on the other files are left out", len(notes)-most))
+	}
+	if s.emptyRows > 0 {
+		notes = append(notes, fmt.Sprintf("%s: skipped %s with nothing but separators; write NA for missing values", s.file, count(s.emptyRows, "line")))
+	}
+	return notes
 }

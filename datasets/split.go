@@ -1,9 +1,11 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 )
 
 // Split is how validation rows are chosen.
@@ -39,103 +41,106 @@ const (
 	fewestRowsToSplit  = 10
 )
 
-// setAside moves the validation rows to the end of l.rows. It returns how many rows still train,
-// and a note on how the others were chosen.
-func (l *labelled) setAside(split Split, group *column, random *rand.Rand) (train int, note string, err error) {
-	n := len(l.rows)
-	wanted := min(int(validationShare*float64(n)+0.5), mostValidationRows)
-	classes, classCount := l.classes()
-	held := make([]bool, n)
-	var groups []int32
+// setAside adds the validation rows to held, and returns a note on how they were chosen.
+func (l *labelled) setAside(held rowSet, spec Spec, group *column, random *rand.Rand) (note string, err error) {
+	wanted := min(int(validationShare*float64(l.n)+0.5), mostValidationRows, l.mostInMemory(spec.Memory))
 	how := "drawn at random"
 	switch {
-	case n < fewestRowsToSplit:
+	case l.n < fewestRowsToSplit:
 	case group != nil:
-		var sizes []int
-		if groups, sizes = groupRows(group, l.rows); len(sizes) < 2 {
-			return 0, "", fmt.Errorf("--group: column %q has one value, so no group can be set aside", group.name)
-		}
-		holdGroups(held, groups, sizes, wanted, split == SplitTime, random)
+		err = l.holdGroups(held, group, wanted, spec, random)
 		how = fmt.Sprintf("in whole groups of %q", group.name)
-	case split == SplitTime || split == SplitAuto && l.isLog(random):
-		for i := range wanted {
-			held[n-1-i] = true
-		}
-		if how = "from the end"; split == SplitAuto {
+	case spec.Split == SplitTime || spec.Split == SplitAuto && l.isLog(random):
+		copy(held, l.rows.pick(wanted, func(i int) int { return l.n - wanted + i }))
+		err = l.releaseLoneClasses(held, nil)
+		if how = "from the end"; spec.Split == SplitAuto {
 			how += ", as neighbouring rows are alike, like a log in time order (--split random overrides this)"
 		}
 	default:
-		if holdRandom(held, classes, classCount, wanted, random); classCount > 1 {
+		if err = l.holdRandom(held, wanted, random); l.schema.Classifies() {
 			how += " from each class"
 		}
 	}
-	releaseLoneClasses(held, classes, classCount, groups)
-
-	var validation []int
-	for i, row := range l.rows {
-		if held[i] {
-			validation = append(validation, row)
-		} else {
-			l.rows[train] = row
-			train++
-		}
+	if held.len() == 0 {
+		return "too few rows to set any aside for validation", err
 	}
-	if copy(l.rows[train:], validation) == 0 {
-		return train, "too few rows to set any aside for validation", nil
-	}
-	return train, fmt.Sprintf("validating on %s %s", count(len(validation), "row"), how), nil
+	return fmt.Sprintf("validating on %s %s", count(held.len(), "row"), how), err
 }
 
-// classes gives the class of each of the rows. Regression has one class.
-func (l *labelled) classes() ([]int32, int) {
-	classes, target := make([]int32, len(l.rows)), &l.targets[0]
-	if !target.model.IsText() {
-		return classes, 1
+// eachRow visits the rows in order, with the class of each and, if there is such a column, its group.
+func (l *labelled) eachRow(group *column, visit func(row, class int, group cell) error) error {
+	target := len(l.schema.Inputs)
+	columns := []*column{l.columns[target]}
+	if group != nil {
+		columns = append(columns, group)
 	}
-	for i, r := range l.rows {
-		classes[i] = int32(target.value(r))
-	}
-	return classes, len(target.model.Categories)
+	return l.table.each(pass{columns, l.rows, true}, func(p *part) error {
+		f, err := p.newField(p.columns[0], &l.models[target])
+		for i := 0; err == nil && i < len(p.chosen); i++ {
+			var value cell
+			if group != nil {
+				value = p.columns[1].cell(p.chosen[i])
+			}
+			err = visit(p.first+p.chosen[i], f.class(p.chosen[i]), value)
+		}
+		return err
+	})
 }
 
 // holdRandom draws from each class in proportion to its size, but never its last row.
-func holdRandom(held []bool, classes []int32, classCount, wanted int, random *rand.Rand) {
-	left, quotas := make([]int, classCount), make([]int, classCount)
-	for _, class := range classes {
-		left[class]++
-	}
+func (l *labelled) holdRandom(held rowSet, wanted int, random *rand.Rand) error {
+	left, quotas := slices.Clone(l.classSizes), make([]int, len(l.classSizes))
 	passed, given := 0, 0
 	for class, size := range left {
 		passed += size
-		quotas[class] = min((passed*wanted+len(held)/2)/len(held)-given, size-1)
+		quotas[class] = min(int((int64(passed)*int64(wanted)+int64(l.n/2))/int64(l.n))-given, max(size-1, 0))
 		given += quotas[class]
 	}
-	for i, class := range classes {
-		if held[i] = random.IntN(left[class]) < quotas[class]; held[i] {
+	return l.eachRow(nil, func(row, class int, _ cell) error {
+		if random.IntN(left[class]) < quotas[class] {
+			held.add(row)
 			quotas[class]--
 		}
 		left[class]--
-	}
+		return nil
+	})
 }
 
-// groupRows numbers the groups in the order of their first rows, and counts their rows.
-func groupRows(c *column, rows []int) (groups []int32, sizes []int) {
-	numbers := map[cell]int32{}
-	for _, r := range rows {
-		group, known := numbers[c.cell(r)]
+func (l *labelled) holdGroups(held rowSet, group *column, wanted int, spec Spec, random *rand.Rand) error {
+	const bytesPerGroup = 128
+	numbers := map[cell]int{} // in the order of their first rows
+	var sizes []int
+	if err := l.eachRow(group, func(_, _ int, value cell) error {
+		number, known := numbers[value]
 		if !known {
-			group, sizes = int32(len(sizes)), append(sizes, 0)
-			numbers[c.cell(r)] = group
+			number, sizes, value.word = len(sizes), append(sizes, 0), strings.Clone(value.word)
+			numbers[value] = number
 		}
-		groups = append(groups, group)
-		sizes[group]++
+		if sizes[number]++; spec.Memory > 0 && int64(len(sizes))*bytesPerGroup > max(spec.Memory/4, 1<<20) {
+			return fmt.Errorf("--group: column %q has over %d values, too many for the %s of memory; raise --memory, or give the validation rows with --valid", group.name, len(sizes)-1, size(spec.Memory))
+		}
+		return nil
+	}); err != nil {
+		return err
 	}
-	return groups, sizes
+	if len(sizes) < 2 {
+		return fmt.Errorf("--group: column %q has one value, so no group can be set aside", group.name)
+	}
+	chosen := chooseGroups(sizes, wanted, spec.Split == SplitTime, random)
+	if err := l.eachRow(group, func(row, _ int, value cell) error {
+		if chosen[numbers[value]] {
+			held.add(row)
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	return l.releaseLoneClasses(held, group)
 }
 
-// holdGroups takes the last groups, or random ones, as long as each brings the count of rows
+// chooseGroups takes the last groups, or random ones, as long as each brings the count of rows
 // nearer to the wanted one. If none would, it takes the smallest or the last.
-func holdGroups(held []bool, groups []int32, sizes []int, wanted int, last bool, random *rand.Rand) {
+func chooseGroups(sizes []int, wanted int, last bool, random *rand.Rand) []bool {
 	order, fallback := random.Perm(len(sizes)), slices.Index(sizes, slices.Min(sizes))
 	if last {
 		slices.Sort(order)
@@ -153,28 +158,33 @@ func holdGroups(held []bool, groups []int32, sizes []int, wanted int, last bool,
 	if taken == 0 {
 		chosen[fallback] = true
 	}
-	for i, group := range groups {
-		held[i] = chosen[group]
-	}
+	return chosen
 }
 
 // releaseLoneClasses gives back to training the rows of any class that it lacks, with the rest of
 // their groups if there are groups.
-func releaseLoneClasses(held []bool, classes []int32, classCount int, groups []int32) {
-	trained := make([]bool, classCount)
-	for i, class := range classes {
-		trained[class] = trained[class] || !held[i]
+func (l *labelled) releaseLoneClasses(held rowSet, group *column) error {
+	if !l.schema.Classifies() {
+		return nil
 	}
-	released := map[int32]bool{}
-	for i, class := range classes {
-		if trained[class] {
-			continue
-		}
-		if held[i] = false; groups != nil {
-			released[groups[i]] = true
-		}
-	}
-	for i, group := range groups {
-		held[i] = held[i] && !released[group]
-	}
+	heldPart := *l
+	heldPart.rows = held
+	training, released := slices.Clone(l.classSizes), map[cell]bool{}
+	return cmp.Or(
+		heldPart.eachRow(nil, func(_, class int, _ cell) error {
+			training[class]--
+			return nil
+		}),
+		heldPart.eachRow(group, func(_, class int, value cell) error {
+			if training[class] == 0 && group != nil {
+				released[cell{strings.Clone(value.word), value.number, value.missing}] = true
+			}
+			return nil
+		}),
+		heldPart.eachRow(group, func(row, class int, value cell) error {
+			if training[class] == 0 || released[value] {
+				held.remove(row)
+			}
+			return nil
+		}))
 }

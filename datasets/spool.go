@@ -93,6 +93,11 @@ func bytesOf[T int32 | float32 | float64](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
 }
 
+// viewOf views aligned bytes as n numbers.
+func viewOf[T int32 | float32](data []byte, n int) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data[:4*n]))), n)
+}
+
 // Close frees the spool, if there is one. The rows in memory stay usable.
 func (d *Data) Close() error {
 	if d == nil || d.Spool == nil {

@@ -1,10 +1,12 @@
 package datasets
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"sort"
 	"strings"
 
@@ -17,11 +19,16 @@ import (
 type Table struct {
 	name       string // of the file, for messages
 	columns    []*column
-	positions  map[string][]int // of the columns that have each name
+	positions  map[string][]int // of the columns that have each name, and each gistKey
 	rows       int
 	headerless bool
-	lines      []lineMark
-	takesWords bool // in the columns of numbers, for readWords to read
+	notes      []string // on how it was read
+	// store holds the cells of a whole table that was read; only its parts have them in their columns.
+	store *store
+
+	lines      []lineMark // or nil, for rows that are not on lines
+	rowsBefore int        // in the same file, for such rows
+	takesWords bool       // in the columns of numbers, for readWords to read
 }
 
 // lineMark says that a row is on a line of the file, and that the next rows follow line by line.
@@ -44,7 +51,7 @@ func NewTable(name string, names []string, columns [][]float64) (*Table, error) 
 func numericTable(name string, names []string, columns [][]float64) *Table {
 	t := &Table{name: name, positions: positionsOf(names), rows: len(columns[0])}
 	for i, values := range columns {
-		t.columns = append(t.columns, &column{name: names[i], numbers: values})
+		t.columns = append(t.columns, &column{name: names[i], at: i, numbers: values})
 	}
 	return t
 }
@@ -72,67 +79,82 @@ func (t *Table) Numbers(name string) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.numbers, t.requireNumbers(c, "")
+	if t.store == nil {
+		return c.numbers, t.requireNumbers(c, "")
+	}
+	numbers := make([]float64, 0, t.rows)
+	err = t.check(c, func(part *Table, c *column) error {
+		numbers = append(numbers, c.numbers...)
+		return part.requireNumbers(c, "")
+	})
+	return numbers, err
 }
 
 // WriteCSV writes the table so that Read gives the same values.
 func (t *Table) WriteCSV(w io.Writer) error {
 	out := csv.NewWriter(w)
 	record := t.Columns()
-	for r := 0; ; r++ {
-		if err := out.Write(record); err != nil {
-			return err
-		}
-		if r == t.rows {
-			out.Flush()
-			return out.Error()
-		}
-		for i, c := range t.columns {
-			if record[i] = c.text(r); record[i] == "" {
-				record[i] = "NA" // an empty cell alone on its line would not be a row
-			}
-		}
+	if err := out.Write(record); err != nil {
+		return err
 	}
+	err := t.each(pass{columns: t.columns}, func(p *part) (err error) {
+		for r := 0; err == nil && r < p.rows; r++ {
+			for i, c := range p.columns {
+				record[i] = cmp.Or(c.text(r), "NA") // an empty cell alone on its line would not be a row
+			}
+			err = out.Write(record)
+		}
+		return err
+	})
+	out.Flush()
+	return cmp.Or(err, out.Error())
 }
 
-// find returns the one column that has the name.
+// find returns the one column that has the name or, failing that, its gist.
 func (t *Table) find(name string) (*column, error) {
-	switch at := t.positions[name]; len(at) {
-	case 0:
+	switch at := lookUp(t.positions, name); {
+	case len(at) == 0:
 		return nil, t.noColumn(name)
-	case 1:
+	case len(at) == 1:
 		return t.columns[at[0]], nil
+	case t.columns[at[0]].name != name:
+		return nil, fmt.Errorf("%s: %q could be the column %q or %q; name it exactly", t.name, name, t.columns[at[0]].name, t.columns[at[1]].name)
 	default:
 		return nil, fmt.Errorf("%s: columns %d and %d are both named %q; rename one", t.name, at[0]+1, at[1]+1, name)
 	}
 }
 
-func (t *Table) has(name string) bool { return t.positions[name] != nil }
+func (t *Table) has(name string) bool { return lookUp(t.positions, name) != nil }
+
+func lookUp(positions map[string][]int, name string) []int {
+	if at := positions[name]; at != nil {
+		return at
+	}
+	return positions[gistKey(name)]
+}
+
+func gistKey(name string) string { return "\xff" + gist(name) }
 
 func positionsOf(names []string) map[string][]int {
-	positions := make(map[string][]int, len(names))
+	positions := make(map[string][]int, 2*len(names))
 	for i, name := range names {
-		positions[name] = append(positions[name], i)
+		key := gistKey(name)
+		positions[name], positions[key] = append(positions[name], i), append(positions[key], i)
 	}
 	return positions
 }
 
 func (t *Table) noColumn(name string) error {
-	for _, c := range t.columns {
-		if gist(c.name) == gist(name) {
-			return fmt.Errorf("%s has no column %q, but it has %q; names must match exactly", t.name, name, c.name)
-		}
-	}
 	return fmt.Errorf("%s has no column %q; its columns are %s", t.name, name, list(t.Columns()))
 }
 
 // gist is what is left of a text without the differences that a reader overlooks: letter case,
-// spaces and underscores, a final full stop, and the several codes for one letter.
+// spaces and underscores, a final full stop, the mark of a comment, and the several codes for one letter.
 func gist(text string) string {
-	return strings.TrimSuffix(withoutGaps.Replace(strings.ToLower(norm.NFKC.String(text))), ".")
+	return strings.TrimSuffix(withoutGaps.Replace(strings.ToLower(norm.NFKC.String(strings.TrimPrefix(text, "# ")))), ".")
 }
 
-var withoutGaps = strings.NewReplacer(" ", "", "_", "")
+var withoutGaps = strings.NewReplacer(" ", "", "_", "", "\t", "", "\n", "", "\u200b", "", "\ufeff", "")
 
 // selectColumns returns the columns that the patterns of a flag name, in the patterns' order.
 // A pattern that is a column's name means only that column.
@@ -140,20 +162,38 @@ func (t *Table) selectColumns(flag string, patterns []string) ([]*column, error)
 	var selected []*column
 	taken := map[*column]bool{}
 	for _, pattern := range patterns {
-		pattern = strings.TrimSpace(pattern)
-		exact, found := t.has(pattern), false
-		for _, c := range t.columns {
-			if c.name == pattern || !exact && matchesGlob(pattern, c.name) {
-				if found = true; !taken[c] {
-					selected, taken[c] = append(selected, c), true
-				}
-			}
+		matched, err := t.named(strings.TrimSpace(pattern))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", flag, err)
 		}
-		if !found {
-			return nil, fmt.Errorf("%s: %w", flag, t.noColumn(pattern))
+		for _, c := range matched {
+			if !taken[c] {
+				selected, taken[c] = append(selected, c), true
+			}
 		}
 	}
 	return selected, nil
+}
+
+// named returns the columns that a pattern fits in the strictest way that any does.
+func (t *Table) named(pattern string) ([]*column, error) {
+	those := func(fits func(name string) bool) []*column {
+		return slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return !fits(c.name) })
+	}
+	if t.positions[pattern] != nil {
+		return those(func(name string) bool { return name == pattern }), nil
+	}
+	if matched := those(func(name string) bool { return matchesGlob(pattern, name) }); len(matched) > 0 {
+		return matched, nil
+	}
+	if !t.has(pattern) {
+		lower := strings.ToLower(pattern)
+		if matched := those(func(name string) bool { return matchesGlob(lower, strings.ToLower(name)) }); len(matched) > 0 {
+			return matched, nil
+		}
+	}
+	c, err := t.find(pattern)
+	return []*column{c}, err
 }
 
 // matchesGlob is path.Match in which a slash, as in "flow m3/h", is an ordinary character.
@@ -165,12 +205,16 @@ func matchesGlob(pattern, name string) bool {
 // place names a row for a message: by its line if it came from a file.
 func (t *Table) place(row int) string {
 	if t.lines == nil {
-		return fmt.Sprintf("%s, row %d", t.name, row+1)
+		return fmt.Sprintf("%s, row %d", t.name, t.line(row))
 	}
 	return fmt.Sprintf("%s, line %d", t.name, t.line(row))
 }
 
+// line is the number by which place names a row.
 func (t *Table) line(row int) int {
+	if t.lines == nil {
+		return t.rowsBefore + row + 1
+	}
 	mark := t.lines[sort.Search(len(t.lines), func(i int) bool { return t.lines[i].row > row })-1]
 	return mark.line + row - mark.row
 }

@@ -1,0 +1,115 @@
+package datasets
+
+import (
+	"errors"
+	"runtime"
+)
+
+// part is consecutive rows of some columns of a table, with their cells in memory.
+type part struct {
+	*Table
+	index, first int   // of the part, and of its first row, in the whole table
+	chosen       []int // the rows that the pass is about, counting from first
+	buffer       []byte
+}
+
+// pass goes through a table in order, holding only a few parts at a time.
+type pass struct {
+	columns []*column
+	rows    rowSet
+	sparse  bool // parts with none of the rows are not loaded
+}
+
+// errEnough ends a pass early, without an error.
+var errEnough = errors.New("enough")
+
+// partRows is the length of a part.
+func (t *Table) partRows(index, first int) int {
+	if t.store == nil {
+		return min(max(1<<15/len(t.columns), 128), t.rows-first)
+	}
+	return t.store.parts[index].rows
+}
+
+// scan gives use one batch of parts after another. Their memory is reused for the next.
+func (t *Table) scan(p pass, use func(batch []*part) error) error {
+	mostCells := min(runtime.GOMAXPROCS(0)<<17, 1<<22)
+	if t.store != nil {
+		if err := t.store.failure.Load(); err != nil {
+			return *err
+		}
+		if t.store.memory > 0 {
+			mostCells = int(min(int64(mostCells), t.store.memory/128))
+		}
+	}
+	var slots []*part
+	for index, first := 0, 0; first < t.rows; {
+		n := 0
+		// Batches start small, since some passes end early.
+		for most, cells := index+1, 0; n < most && first < t.rows && (n == 0 || cells < mostCells); n++ {
+			if n == len(slots) {
+				slots = append(slots, t.newPart(p.columns))
+			}
+			slot := slots[n]
+			slot.index, slot.first, slot.rows = index, first, t.partRows(index, first)
+			index, first, cells = index+1, first+slot.rows, cells+slot.rows*len(t.columns)
+		}
+		err := forEach(n, func(i int) error { return t.load(slots[i], p) })
+		if err == nil {
+			err = use(slots[:n])
+		}
+		if errors.Is(err, errEnough) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Table) newPart(columns []*column) *part {
+	p := &part{Table: &Table{name: t.name}}
+	for _, c := range columns {
+		p.columns = append(p.columns, &column{name: c.name, at: c.at, spellings: c.spellings})
+	}
+	return p
+}
+
+func (t *Table) load(into *part, p pass) error {
+	if into.chosen = p.rows.within(into.chosen, into.first, into.rows); p.sparse && len(into.chosen) == 0 {
+		return nil
+	}
+	if t.store != nil {
+		return t.store.load(into)
+	}
+	into.rowsBefore = into.first
+	for i, c := range p.columns {
+		into.columns[i].numbers = c.numbers[into.first:][:into.rows]
+	}
+	return nil
+}
+
+// each is scan for work that takes one part at a time.
+func (t *Table) each(p pass, use func(*part) error) error {
+	return t.scan(p, func(batch []*part) error {
+		for _, next := range batch {
+			if p.sparse && len(next.chosen) == 0 {
+				continue
+			}
+			if err := use(next); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// check returns the first error that a test finds in the parts of a column.
+func (t *Table) check(c *column, test func(part *Table, c *column) error) error {
+	return t.each(pass{columns: []*column{c}}, func(p *part) error { return test(p.Table, p.columns[0]) })
+}
+
+// checkNumbers is requireNumbers for a column of a whole table.
+func (t *Table) checkNumbers(c *column, advice string) error {
+	return t.check(c, func(part *Table, c *column) error { return part.requireNumbers(c, advice) })
+}

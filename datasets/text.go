@@ -1,0 +1,146 @@
+package datasets
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	blockSize          = 128 << 10
+	blockSizePerColumn = 1 << 10 // so that a block of a wide table still has many rows
+)
+
+// textFile cuts CSV into blocks of whole records.
+type textFile struct {
+	dialect
+	source   io.Reader
+	rest     []byte // read, but not yet in a block
+	nextLine int
+	ended    bool
+}
+
+// block is whole records, the first of which is on the given line.
+type block struct {
+	text []byte
+	line int
+}
+
+// openText reads CSV, or the rows of a sheet that have been written as CSV.
+func openText(r io.Reader, name string, expected []string, sheet bool) (*source, error) {
+	f := &textFile{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nextLine: 1}
+	f.file, f.sheet = name, sheet
+	const fewestLines, longestStart = 20, 8 << 20
+	first := block{line: 1}
+	for !f.ended && f.nextLine <= fewestLines && len(first.text) < longestStart {
+		b, err := f.nextBlock()
+		if err != nil {
+			return nil, err
+		}
+		first.text = append(first.text, b.text...)
+	}
+	if err := f.examine(first.text, expected); err != nil {
+		return nil, err
+	}
+	return &source{layout: f.layout, next: func() (_ job, err error) {
+		b := first
+		if first = (block{}); b.line == 0 && f.ended {
+			return nil, nil
+		} else if b.line == 0 {
+			b, err = f.nextBlock()
+		}
+		return func(into *chunk) error { return f.parse(b, into) }, err
+	}}, nil
+}
+
+func (f *textFile) nextBlock() (block, error) {
+	length := min(max(blockSize, len(f.names)*blockSizePerColumn), longestRecord/8)
+	text, end := f.rest, 0
+	for end == 0 && !f.ended {
+		if len(text) > longestRecord {
+			return block{}, fmt.Errorf("%s, line %d: the row is over %d MB long, which is the limit; look for a stray quotation mark", f.file, f.nextLine, longestRecord>>20)
+		}
+		have := len(text)
+		text = append(make([]byte, 0, have+max(length, min(have, longestRecord+1-have))), text...)
+		for len(text) < cap(text) && !f.ended {
+			n, err := f.source.Read(text[len(text):cap(text)])
+			if text, f.ended = text[:len(text)+n], errors.Is(err, io.EOF); err != nil && !f.ended {
+				return block{}, cannotRead(f.file, err)
+			}
+		}
+		if end = len(text); !f.ended {
+			end = endOfRecords(text)
+		}
+	}
+	b := block{text[:end], f.nextLine}
+	f.rest = text[end:]
+	replaceLoneReturns(b.text)
+	f.nextLine += bytes.Count(b.text, []byte{'\n'})
+	return b, nil
+}
+
+func (d *dialect) parse(b block, into *chunk) (err error) {
+	into.reserve(min(bytes.Count(b.text, []byte{'\n'}), len(b.text)/len(d.names)) + 1)
+	previous := -1
+	badLine := eachRecord(b.text, d.separator, func(cells []string, line int) bool {
+		if line += b.line - 1; line < d.firstLine || line == d.firstLine && !d.headerless {
+			return true
+		}
+		n := filled(cells)
+		if n == 0 && (len(cells) != 1 || len(d.names) != 1) {
+			into.emptyRows += min(max(len(cells)-1, 0), 1)
+			return true
+		}
+		for d.sheet && len(cells) < len(d.names) {
+			cells = append(cells, "")
+		}
+		if n > len(d.names) || len(cells) != len(d.names) && !slices.Contains(d.widths[:], len(cells)) {
+			err = d.raggedError(line, len(cells))
+			return false
+		}
+		for i, c := range into.columns {
+			if !c.add(cells[i], d.points[i]) {
+				err = d.encodingError(line)
+				return false
+			}
+		}
+		for _, i := range into.keep {
+			into.kept = append(into.kept, cells[i])
+		}
+		if line != previous+1 {
+			into.lines = append(into.lines, lineMark{into.rows, line})
+		}
+		previous = line
+		into.rows++
+		return true
+	})
+	if badLine > 0 {
+		return d.quoteError(b.line - 1 + badLine)
+	}
+	return err
+}
+
+func (d *dialect) quoteError(line int) error {
+	return fmt.Errorf(`%s, line %d: a quotation mark is stray or never closed; put the whole cell in quotes, and write "" for a quote inside it`, d.file, line)
+}
+
+func (d *dialect) encodingError(line int) error {
+	return fmt.Errorf("%s, line %d: the text is not UTF-8; save the file as CSV UTF-8", d.file, line)
+}
+
+func (d *dialect) raggedError(line, cells int) error {
+	if err := checkColumns(d.file, cells); err != nil {
+		return err
+	}
+	advice := "quote any that holds the separator"
+	if d.separator == blanks {
+		advice = "with blanks between them, write NA for a missing one and quote any that holds a space"
+	}
+	return fmt.Errorf("%s, line %d has %s, but line %d has %d; give every line the same cells, and %s",
+		d.file, line, count(cells, "cell"), d.firstLine, len(d.names), advice)
+}
