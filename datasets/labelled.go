@@ -199,7 +199,7 @@ func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, note
 		return score, nil, err
 	}
 	if score, err = model.Score(inputs, targets, weights); err != nil {
-		return score, nil, l.locate(err)
+		return score, nil, t.locate(err, l.rows.within(nil, 0, t.rows))
 	}
 	counts := tally{rows: score.Rows, far: score.OutOfRange, defaulted: score.Defaulted, silent: score.NoRuleFired}
 	return score, slices.Concat(t.notes, l.notes, counts.notes(t.name, model, "they count as misses")), nil
@@ -222,16 +222,6 @@ func (l *labelled) gather() (inputs, targets, weights []float64, err error) {
 		return nil
 	})
 	return inputs, targets, weights, err
-}
-
-// locate says where in the table one of the gathered rows failed.
-func (l *labelled) locate(err error) error {
-	failure := new(fuzzy.RowError)
-	if !errors.As(err, &failure) {
-		return err
-	}
-	row := l.rows.pick(1, func(int) int { return failure.Row })
-	return l.table.each(pass{rows: row, sparse: true}, func(p *part) error { return fmt.Errorf("%s, %w", p.place(p.chosen[0]), failure.Err) })
 }
 
 // locate says where in the table a row of a batch failed.

@@ -26,9 +26,11 @@ func (t *Table) Raw(schema fuzzy.Schema) (*Raw, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &Raw{l.inputs.gather(l.rows), l.targets.gather(l.rows), l.notes, t, l.rows}, nil
+		raw := &Raw{Notes: slices.Concat(t.notes, l.notes), table: t, rows: l.rows.within(nil, 0, t.rows)}
+		raw.Inputs, raw.Targets, _, err = l.gather()
+		return raw, err
 	}
-	inputs, _, err := t.match(schema, false)
+	columns, err := t.columnsFor(schema, len(schema.Inputs))
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +38,17 @@ func (t *Table) Raw(schema fuzzy.Schema) (*Raw, error) {
 		return nil, fmt.Errorf("%s has column names but no rows", t.name)
 	}
 	var g gaps
-	rows := t.everyRow()
-	g.count(inputs, rows)
-	return &Raw{inputs.gather(rows), nil, append(positionNote(t.name, inputs), g.notes(t.name)...), t, rows}, nil
+	raw := &Raw{Inputs: make([]float64, 0, t.rows*len(columns)), table: t, rows: t.everyRow()}
+	err = t.each(pass{columns: columns}, func(p *part) error {
+		inputs, err := p.fieldsOf(p.columns, schema.Inputs)
+		if err == nil {
+			g.count(inputs, p.chosen)
+			raw.Inputs = append(raw.Inputs, inputs.gather(p.chosen)...)
+		}
+		return err
+	})
+	raw.Notes = slices.Concat(t.notes, matchNotes(t.name, columns, schema.Inputs), g.notes(t.name))
+	return raw, err
 }
 
 // Len is the number of rows.

@@ -204,6 +204,15 @@ func matchesGlob(pattern, name string) bool {
 
 // place names a row for a message: by its line if it came from a file.
 func (t *Table) place(row int) string {
+	if t.store != nil {
+		place, only := t.name, newRowSet(t.rows)
+		only.add(row)
+		_ = t.each(pass{rows: only, sparse: true}, func(p *part) error { // failing that, the name will do
+			place = p.place(p.chosen[0])
+			return errEnough
+		})
+		return place
+	}
 	if t.lines == nil {
 		return fmt.Sprintf("%s, row %d", t.name, t.line(row))
 	}
