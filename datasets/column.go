@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -33,13 +35,13 @@ func (c *column) add(cell string, point byte) bool {
 	number, ok := parseShort(cell, point)
 	if !ok {
 		if number, ok = parseAny(cell, point); !ok {
-			c.addWord(cell)
+			c.addWord(norm.NFC.String(cell)) // an accent is the same however it is coded
 			return utf8.ValidString(cell)
 		}
 	}
 	c.addNumber(number)
-	if c.spellingRoom > 0 && point == '.' && !math.IsNaN(number) && (oddlySpelt(cell) || math.IsInf(number, 0)) {
-		c.remember(number, cell)
+	if c.spellingRoom > 0 && !math.IsNaN(number) && (oddlySpelt(cell, point) || math.IsInf(number, 0)) {
+		c.remember(number, strings.Replace(cell, ",", ".", 1))
 	}
 	return true
 }
@@ -97,9 +99,9 @@ func parseAny(cell string, point byte) (float64, bool) {
 }
 
 // oddlySpelt reports a numeral with a plus sign, or with zeros that its value does not need.
-func oddlySpelt(numeral string) bool {
-	return len(numeral) > 1 && (numeral[0] == '+' || numeral[0] == '0' && numeral[1] != '.' ||
-		numeral[len(numeral)-1] == '0' && strings.Contains(numeral, "."))
+func oddlySpelt(numeral string, point byte) bool {
+	return len(numeral) > 1 && (numeral[0] == '+' || numeral[0] == '0' && numeral[1] != point ||
+		numeral[len(numeral)-1] == '0' && strings.IndexByte(numeral, point) >= 0)
 }
 
 func (c *column) remember(number float64, spelling string) {

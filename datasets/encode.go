@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -173,7 +174,7 @@ func (d *Data) encodeOther(t *Table, spec Spec, random *rand.Rand) (Rows, error)
 	if err != nil {
 		return Rows{}, err
 	}
-	d.Notes = append(d.Notes, l.notes...)
+	d.Notes = slices.Concat(d.Notes, t.notes, l.notes)
 	most := l.mostInMemory(spec.Memory / 2)
 	if most < l.n && random == nil {
 		return Rows{}, fmt.Errorf("--test: the %s of %s would take %s, over a sixth of the %s of memory; raise --memory, or score the model afterwards with fuzzy score",

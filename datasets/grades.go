@@ -40,8 +40,13 @@ func (d *Data) takeGrades(t *Table, r roles, spec Spec) error {
 func (d *Data) gradeTargets(t *Table, r roles) error {
 	for k, target := range r.targets {
 		mean := d.Schema.Outputs[k].Mean
-		if row := slices.IndexFunc(target.numbers, func(v float64) bool { return v < 0 || v > 1 }); row >= 0 {
-			return t.cellError(row, target, "%s is not a grade from 0 to 1; if the values are classes, add --classify", target.text(row))
+		if err := t.check(target, func(part *Table, c *column) error {
+			if row := slices.IndexFunc(c.numbers, func(v float64) bool { return v < 0 || v > 1 }); row >= 0 {
+				return part.cellError(row, c, "%s is not a grade from 0 to 1; if the values are classes, add --classify", c.text(row))
+			}
+			return nil
+		}); err != nil {
+			return err
 		}
 		d.Schema.Outputs[k] = fuzzy.GradeColumns(target.name)[0]
 		d.Schema.Outputs[k].Fill = mean

@@ -246,6 +246,10 @@ func (t *tally) add(status fuzzy.Status) {
 	}
 }
 
+func (t *tally) merge(other tally) {
+	*t = tally{t.rows + other.rows, t.far + other.far, t.defaulted + other.defaulted, t.silent + other.silent, t.undecided + other.undecided}
+}
+
 // notes reports the counts. ifSilent says what became of the rows on which no rule fired.
 func (t tally) notes(file string, model *fuzzy.Model, ifSilent string) (notes []string) {
 	note := func(rows int, what string) {

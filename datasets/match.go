@@ -1,10 +1,13 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -32,7 +35,7 @@ func (t *Table) newField(c *column, model *fuzzy.Column) (field, error) {
 	ofWord := make(map[string]float64, len(model.Categories))
 	f.ofCode, f.ofNumeral = make([]float64, 1, 1+len(c.words)), map[float64]float64{}
 	for i, category := range slices.Backward(model.Categories) {
-		ofWord[category] = float64(i)
+		ofWord[norm.NFC.String(category)] = float64(i)
 		if number, ok := fuzzy.ParseNumber(category); ok && isPresent(number) {
 			f.ofNumeral[number] = float64(i)
 		}
@@ -132,6 +135,15 @@ func (t *Table) columnsFor(schema fuzzy.Schema, n int) ([]*column, error) {
 	return columns, nil
 }
 
+// InputNamed returns the name of the one input that a column of the given name would serve as,
+// whatever its letter case and spaces. If there is none, it returns the given name.
+func InputNamed(schema fuzzy.Schema, name string) string {
+	if at := lookUp(positionsOf(namesOf(schema.Inputs)), name); len(at) == 1 {
+		return schema.Inputs[at[0]].Name
+	}
+	return name
+}
+
 // matchesByPosition is true of a table with no header, unless the model has its numbered names.
 func (t *Table) matchesByPosition(wanted []fuzzy.Column) bool {
 	return t.headerless && slices.ContainsFunc(wanted, func(c fuzzy.Column) bool { return !t.has(c.Name) })
@@ -150,6 +162,17 @@ type gaps struct {
 	columns         []*fuzzy.Column
 	missing, unseen []int
 	example         []string // of an unseen category
+}
+
+// merge adds the counts of later rows.
+func (g *gaps) merge(later gaps) {
+	if g.columns == nil {
+		*g = later
+		return
+	}
+	for i := range later.columns {
+		g.missing[i], g.unseen[i], g.example[i] = g.missing[i]+later.missing[i], g.unseen[i]+later.unseen[i], cmp.Or(g.example[i], later.example[i])
+	}
 }
 
 func (g *gaps) count(fs fields, rows []int) {

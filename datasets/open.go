@@ -14,18 +14,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// Open opens a data file, or the standard input for "-", and says what to call it in messages.
-func Open(path string) (io.ReadCloser, string, error) {
-	if path == "-" {
-		return io.NopCloser(os.Stdin), "stdin", nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, "", cannotRead(path, err)
-	}
-	return file, path, nil
-}
-
 func cannotRead(name string, err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("cannot read %s: the file is cut short", name)
@@ -50,7 +38,7 @@ func expandPatterns(patterns []string) (paths []string, err error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
 		if seen[filepath.Clean(path)] {
-			return nil, fmt.Errorf("%s is given twice, so its rows would both train and validate", path)
+			return nil, fmt.Errorf("%s is given twice; name each file once", path)
 		}
 		seen[filepath.Clean(path)] = true
 	}
@@ -58,11 +46,14 @@ func expandPatterns(patterns []string) (paths []string, err error) {
 }
 
 func openPath(path string, expected []string) (*source, error) {
-	file, name, err := Open(path)
-	if err != nil {
-		return nil, err
+	if path == "-" {
+		return openSource(os.Stdin, "stdin", expected)
 	}
-	s, err := openSource(file, name, expected)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	s, err := openSource(file, path, expected)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}

@@ -19,11 +19,28 @@ import (
 // in constant memory, so an error may follow some lines of results.
 // Where no rule fired the cells are empty. The notes count such rows, and what was filled or out of range.
 func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []string) (notes []string, err error) {
-	schema := model.Schema()
-	s, err := newScanner(r, name, namesOf(schema.Inputs))
+	s, err := newScanner(r, name, namesOf(model.Schema().Inputs))
 	if err != nil {
 		return nil, err
 	}
+	return s.predict(w, model, keep)
+}
+
+// PredictFiles is Predict for the rows of several files, named as for ReadFiles.
+func PredictFiles(w io.Writer, model *fuzzy.Model, patterns, keep []string) (notes []string, err error) {
+	s, err := scanFiles(patterns, namesOf(model.Schema().Inputs))
+	if err != nil {
+		return nil, err
+	}
+	return s.predict(w, model, keep)
+}
+
+// mostResults is how many numbers are predicted at once, so that many classes take little memory.
+const mostResults = 1 << 17
+
+func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes []string, err error) {
+	defer s.close()
+	schema, name := model.Schema(), s.file
 	columns := s.emptyTable(0)
 	inputs, _, err := columns.match(schema, false)
 	if err != nil {
@@ -38,14 +55,22 @@ func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []s
 		keptAt = append(keptAt, slices.Index(columns.columns, c))
 	}
 	p := predictions{model: model.InOrder(), out: w, header: predictionHeader(schema, columnNames(kept), answerNames(model)...)}
-	if err := s.each(keptAt, p.write); err != nil {
+	// Chunks are predicted side by side, unless a row depends on the last or the results are bulky.
+	apart, width := p.model == model, len(p.header)
+	if err := s.run(keptAt, func(t *task) {
+		if apart && t.rows*width <= mostResults {
+			t.results = &predictions{model: model}
+			t.results.out = &t.results.text
+			t.err = t.results.write(t.chunk)
+		}
+	}, p.take); err != nil {
 		return nil, err
 	}
-	if blank := p.lastLine - p.firstLine + 1 - p.rows; len(s.names) == 1 && p.rows > 0 && blank > 0 {
+	if blank := p.lastLine - p.firstLine + 1 - p.rows; len(s.names) == 1 && s.file == s.current.file && p.rows > 0 && blank > 0 {
 		// With one column, a blank line may have been meant as a row.
 		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, count(blank, "blank line")))
 	}
-	return slices.Concat(notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, model, "they are left empty, unless --fallback gives a value")), nil
+	return slices.Concat(s.remarks(), notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, model, "they are left empty, unless --fallback gives a value")), nil
 }
 
 // predictionHeader names the results after the outputs. A kept column of such a name, like the
@@ -78,7 +103,24 @@ type predictions struct {
 	header []string // until it is written
 	gaps   gaps
 	tally
-	firstLine, lastLine int // of the rows
+	firstLine, lastLine int          // of the rows
+	text                bytes.Buffer // where the results of one chunk wait for their turn
+}
+
+// take writes a chunk's results, which may be ready.
+func (p *predictions) take(next *task) error {
+	ready := next.results
+	if ready == nil {
+		return p.write(next.chunk)
+	}
+	p.gaps.merge(ready.gaps)
+	p.merge(ready.tally)
+	p.firstLine, p.lastLine = cmp.Or(p.firstLine, ready.firstLine), cmp.Or(ready.lastLine, p.lastLine)
+	if err := writeHeader(p.out, &p.header); err != nil {
+		return err
+	}
+	_, err := ready.text.WriteTo(p.out)
+	return err
 }
 
 func (t *Table) everyRow() []int {
@@ -107,7 +149,21 @@ func (p *predictions) write(next chunk) error {
 	if answerNames(p.model) != nil {
 		return p.writeAnswers(next, inputs, setsOf)
 	}
-	values, statuses, err := p.model.PredictBatchGiven(inputs.gather(rows), setsOf)
+	for some := range slices.Chunk(rows, max(mostResults/p.model.Schema().Width(), 1)) {
+		if err := p.writeRows(next, inputs, some, setsOf); err != nil {
+			return err
+		}
+	}
+	return writeHeader(p.out, &p.header)
+}
+
+// writeRows writes the results of consecutive rows of a chunk.
+func (p *predictions) writeRows(next chunk, inputs fields, rows []int, setsOf func(row int) []fuzzy.SampledSet) error {
+	given := setsOf
+	if setsOf != nil {
+		given = func(i int) []fuzzy.SampledSet { return setsOf(rows[i]) }
+	}
+	values, statuses, err := p.model.PredictBatchGiven(inputs.gather(rows), given)
 	if err != nil {
 		return next.locate(err, rows)
 	}
@@ -117,9 +173,10 @@ func (p *predictions) write(next chunk) error {
 	if err := writeHeader(p.out, &p.header); err != nil {
 		return err
 	}
-	run := rowsPerRun(len(inputs) + p.model.Schema().Width())
-	return writeInOrder(p.out, (next.rows+run-1)/run, func(i int, text *bytes.Buffer) error {
-		return p.format(text, next, values, rows[i*run:min((i+1)*run, next.rows)])
+	width := p.model.Schema().Width()
+	run := rowsPerRun(len(inputs) + width)
+	return writeInOrder(p.out, (len(rows)+run-1)/run, func(i int, text *bytes.Buffer) error {
+		return p.format(text, next, values[i*run*width:], rows[i*run:min((i+1)*run, len(rows))])
 	})
 }
 
@@ -145,12 +202,12 @@ func writeInOrder(w io.Writer, parts int, format func(part int, text *bytes.Buff
 
 func (p *predictions) format(w *bytes.Buffer, from chunk, values []float64, rows []int) error {
 	schema := p.model.Schema()
-	width := len(values) / from.rows
+	width := schema.Width()
 	out := csv.NewWriter(w)
 	var record []string
-	for _, r := range rows {
+	for i, r := range rows {
 		record = from.keptCells(record[:0], r)
-		prediction := values[r*width:][:width]
+		prediction := values[i*width:][:width]
 		if schema.Classifies() {
 			record = append(record, inert(schema.Class(prediction)))
 		}

@@ -16,15 +16,29 @@ import (
 // resonance. It writes CSV with the pair reached: the input columns, then the output columns. With
 // trace it writes every pass as text instead. The notes count the rows that did not settle.
 func Recall(w io.Writer, model *fuzzy.Model, r io.Reader, name string, trace bool) (notes []string, err error) {
+	s, err := newScanner(r, name, namesOf(model.Schema().Inputs))
+	if err != nil {
+		return nil, err
+	}
+	return s.recall(w, model, trace)
+}
+
+// RecallFiles is Recall for the rows of several files, named as for ReadFiles.
+func RecallFiles(w io.Writer, model *fuzzy.Model, patterns []string, trace bool) (notes []string, err error) {
+	s, err := scanFiles(patterns, namesOf(model.Schema().Inputs))
+	if err != nil {
+		return nil, err
+	}
+	return s.recall(w, model, trace)
+}
+
+func (s *scanner) recall(w io.Writer, model *fuzzy.Model, trace bool) (notes []string, err error) {
+	defer s.close()
 	recaller, err := model.Recaller()
 	if err != nil {
 		return nil, err
 	}
-	schema := model.Schema()
-	s, err := newScanner(r, name, namesOf(schema.Inputs))
-	if err != nil {
-		return nil, err
-	}
+	schema, name := model.Schema(), s.file
 	inputs, _, err := s.emptyTable(0).match(schema, false)
 	if err != nil {
 		return nil, err
@@ -36,7 +50,7 @@ func Recall(w io.Writer, model *fuzzy.Model, r io.Reader, name string, trace boo
 	if err := s.each(nil, out.write); err != nil {
 		return nil, err
 	}
-	if notes = positionNote(name, inputs); out.unsettled > 0 {
+	if notes = append(s.remarks(), positionNote(name, inputs)...); out.unsettled > 0 {
 		notes = append(notes, fmt.Sprintf("%s: %s of %d not settled, the first on line %d: max-product recall can fade towards 0, and stops after 100 rounds",
 			name, count(out.unsettled, "row"), out.rows, out.firstUnsettled))
 	}

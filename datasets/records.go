@@ -110,6 +110,22 @@ func endOfRecords(text []byte) int {
 	return 0
 }
 
+// endOfContent returns the offset after the last line that has more than separators. Spreadsheets
+// end their files with the other kind.
+func endOfContent(text []byte) int {
+	end := len(bytes.TrimRight(text, ",;| \t\r\n"))
+	length := bytes.IndexAny(text[end:], "\r\n")
+	switch {
+	case end == 0:
+		return 0
+	case length < 0:
+		return len(text)
+	case bytes.HasPrefix(text[end+length:], []byte("\r\n")):
+		length++
+	}
+	return end + length + 1
+}
+
 // replaceLoneReturns mends the line endings of old Macs.
 func replaceLoneReturns(text []byte) {
 	for i := bytes.IndexByte(text, '\r'); i >= 0; i = bytes.IndexByte(text, '\r') {

@@ -33,7 +33,7 @@ type chunk struct {
 	*Table
 	keep      []int
 	kept      []string
-	emptyRows int // of separators only, which were skipped
+	emptyRows int // of separators only
 }
 
 func (s *source) close() {
@@ -131,9 +131,10 @@ func (t *Table) reserve(rows int) {
 // task is a chunk in the making.
 type task struct {
 	chunk
-	packed packed
-	err    error
-	done   sync.WaitGroup
+	packed  packed       // for a table
+	results *predictions // for Predict
+	err     error
+	done    sync.WaitGroup
 }
 
 // each passes the chunks to use in order, keeping the cells of the given columns, and closes the
@@ -221,7 +222,7 @@ func (s *scanner) remarks() []string {
 		notes = append(notes[:most:most], fmt.Sprintf("%d more notes on the other files are left out", len(notes)-most))
 	}
 	if s.emptyRows > 0 {
-		notes = append(notes, fmt.Sprintf("%s: skipped %s with nothing but separators; write NA for missing values", s.file, count(s.emptyRows, "line")))
+		notes = append(notes, fmt.Sprintf("%s: among the rows, %s with nothing but separators counted as a row with every value missing; delete any that is not one", s.file, count(s.emptyRows, "line")))
 	}
 	return notes
 }

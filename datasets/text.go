@@ -76,6 +76,7 @@ func (f *textFile) nextBlock() (block, error) {
 		if end = len(text); !f.ended {
 			end = endOfRecords(text)
 		}
+		end = endOfContent(text[:end])
 	}
 	b := block{text[:end], f.nextLine}
 	f.rest = text[end:]
@@ -92,14 +93,16 @@ func (d *dialect) parse(b block, into *chunk) (err error) {
 			return true
 		}
 		n := filled(cells)
-		if n == 0 && (len(cells) != 1 || len(d.names) != 1) {
-			into.emptyRows += min(max(len(cells)-1, 0), 1)
+		fits := len(cells) == len(d.names) || slices.Contains(d.widths[:], len(cells))
+		if n == 0 && (!fits || d.sheet) {
 			return true
+		} else if n == 0 && len(cells) > 1 {
+			into.emptyRows++
 		}
 		for d.sheet && len(cells) < len(d.names) {
 			cells = append(cells, "")
 		}
-		if n > len(d.names) || len(cells) != len(d.names) && !slices.Contains(d.widths[:], len(cells)) {
+		if n > len(d.names) || !fits && !d.sheet {
 			err = d.raggedError(line, len(cells))
 			return false
 		}

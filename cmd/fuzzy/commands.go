@@ -38,7 +38,7 @@ func (f fallbackFlag) apply(model *fuzzy.Model) (*fuzzy.Model, error) {
 
 type predictCommand struct {
 	modelArgument
-	Data string   `arg:"" help:"A CSV or TSV file with the model's inputs, or - for stdin."`
+	Data []string `arg:"" help:"CSV, Parquet, .npy or .xlsx files with the model's inputs, or - for stdin."`
 	Keep []string `placeholder:"COL" help:"Columns to copy in front of the predictions; names or globs."`
 	fallbackFlag
 }
@@ -60,21 +60,16 @@ func (c *predictCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	if err != nil {
 		return err
 	}
-	file, name, err := datasets.Open(c.Data)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	notes, err := datasets.Predict(console.Out, model, file, name, c.Keep)
+	notes, err := datasets.PredictFiles(console.Out, model, c.Data, c.Keep)
 	console.Notes(notes...)
 	return err
 }
 
 type scoreCommand struct {
 	modelArgument
-	Data   string `arg:"" help:"A CSV or TSV file with the inputs and targets, or - for stdin."`
-	Weight string `placeholder:"COL|balanced" help:"Weight the rows by a column, or so that every class counts the same."`
-	JSON   bool   `help:"Print the scores as JSON."`
+	Data   []string `arg:"" help:"CSV, Parquet, .npy or .xlsx files with the inputs and targets, or - for stdin."`
+	Weight string   `placeholder:"COL|balanced" help:"Weight the rows by a column, or so that every class counts the same."`
+	JSON   bool     `help:"Print the scores as JSON."`
 	fallbackFlag
 }
 
@@ -93,10 +88,11 @@ func (c *scoreCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	if err != nil {
 		return err
 	}
-	table, err := datasets.ReadFile(c.Data)
+	table, err := datasets.ReadFiles(c.Data, 0)
 	if err != nil {
 		return err
 	}
+	defer table.Close()
 	score, notes, err := datasets.Score(model, table, c.Weight)
 	if err != nil {
 		return err
@@ -118,7 +114,7 @@ func scoreTitle(on string, rows int) string {
 
 type rulesCommand struct {
 	modelArgument
-	Data string `arg:"" optional:"" help:"A file with inputs and targets, on which to score the printed rules."`
+	Data []string `arg:"" optional:"" help:"Files with inputs and targets, on which to score the printed rules."`
 }
 
 func (*rulesCommand) Help() string {
@@ -145,11 +141,12 @@ Examples:
 
 func (c *rulesCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	list, scores := model.RuleList()
-	if c.Data != "" {
-		table, err := datasets.ReadFile(c.Data)
+	if len(c.Data) > 0 {
+		table, err := datasets.ReadFiles(c.Data, 0)
 		if err != nil {
 			return err
 		}
+		defer table.Close()
 		whole, _, err := datasets.Score(model, table, "")
 		if err != nil {
 			return err
@@ -192,6 +189,7 @@ func (c *explainCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 		if !ok {
 			return cli.Usagef("%q is not NAME=VALUE", argument)
 		}
+		name = datasets.InputNamed(model.Schema(), name)
 		if _, again := values[name]; again {
 			return cli.Usagef("%q is given twice", name)
 		}

@@ -8,8 +8,8 @@ import (
 
 type recallCommand struct {
 	modelArgument
-	Data  string `arg:"" help:"A CSV or TSV file with the relation's inputs, or - for stdin."`
-	Trace bool   `help:"Show every pass as text, in place of the CSV."`
+	Data  []string `arg:"" help:"CSV, Parquet, .npy or .xlsx files with the relation's inputs, or - for stdin."`
+	Trace bool     `help:"Show every pass as text, in place of the CSV."`
 }
 
 func (*recallCommand) Help() string {
@@ -23,12 +23,7 @@ Examples:
 }
 
 func (c *recallCommand) Run(console *cli.Console, model *fuzzy.Model) error {
-	file, name, err := datasets.Open(c.Data)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	notes, err := datasets.Recall(console.Out, model, file, name, c.Trace)
+	notes, err := datasets.RecallFiles(console.Out, model, c.Data, c.Trace)
 	console.Notes(notes...)
 	return err
 }
