@@ -52,25 +52,50 @@ type winnerJSON struct {
 	Entry  float64 `json:"entry"`
 }
 
+type influenceJSON struct {
+	Input  string  `json:"input"`
+	Output string  `json:"output"`
+	Change float64 `json:"change"`
+}
+
+type answerJSON struct {
+	Output   string      `json:"output"`
+	Label    string      `json:"label"`
+	Why      string      `json:"why,omitempty"`
+	Centroid any         `json:"centroid"`
+	Points   []float64   `json:"points"`
+	Grades   []float64   `json:"grades"`
+	Matches  []gradeJSON `json:"matches,omitempty"`
+}
+
+func (a ReasonedAnswer) asJSON() answerJSON {
+	matches := converted(a.Matches, func(m LabelGrade) gradeJSON { return gradeJSON(m) })
+	return answerJSON{a.Output, a.Label, a.Why, nullable(a.Centroid)[0], a.Set.Points, a.Set.Grades, matches}
+}
+
 var statusKeys = []string{InRange: "in_range", OutOfRange: "out_of_range", Defaulted: "defaulted", NoRuleFired: "no_rule_fired"}
 
 // MarshalJSON writes the explanation under its fields' names, in lower case. "outputs" names the
 // entries of "prediction", "totals", "contribution" and "conclusion", in which NaN is null.
 func (e *Explanation) MarshalJSON() ([]byte, error) {
 	file := struct {
-		Outputs    []string      `json:"outputs"`
-		Prediction []any         `json:"prediction"`
-		Class      string        `json:"class,omitempty"`
-		Status     string        `json:"status"`
-		Totals     []any         `json:"totals"`
-		Inputs     []readingJSON `json:"inputs"`
-		Steps      []stepJSON    `json:"steps"`
-		Others     *othersJSON   `json:"others,omitempty"`
-		Winners    []winnerJSON  `json:"winners,omitempty"`
-		Notes      []string      `json:"notes,omitempty"`
+		Outputs    []string        `json:"outputs"`
+		Prediction []any           `json:"prediction"`
+		Class      string          `json:"class,omitempty"`
+		Status     string          `json:"status"`
+		Totals     []any           `json:"totals"`
+		Inputs     []readingJSON   `json:"inputs"`
+		Steps      []stepJSON      `json:"steps"`
+		Others     *othersJSON     `json:"others,omitempty"`
+		Winners    []winnerJSON    `json:"winners,omitempty"`
+		Influences []influenceJSON `json:"influences,omitempty"`
+		Answers    []answerJSON    `json:"answers,omitempty"`
+		Notes      []string        `json:"notes,omitempty"`
 	}{
 		Outputs: e.schema.PredictionNames(), Prediction: nullable(e.Prediction...), Status: statusKeys[e.Status],
 		Totals: nullable(e.Totals...), Steps: []stepJSON{}, Notes: e.Notes,
+		Influences: converted(e.Influences, func(i Influence) influenceJSON { return influenceJSON(i) }),
+		Answers:    converted(e.Answers, ReasonedAnswer.asJSON),
 	}
 	if e.schema.Classifies() {
 		file.Class = e.schema.Class(e.Prediction)

@@ -127,9 +127,13 @@ func (r *netRunner) infer(s *netState, features, outputs []float64) Status {
 	return status
 }
 
+func (r *netRunner) isNumber(variable int) bool {
+	return variable < len(r.Rules.Inputs) && (r.sets == nil || r.sets[variable] == nil)
+}
+
 func (r *netRunner) run(s *netState, features []float64) {
 	for v, x := range features {
-		if clear(s.sets[v]); r.sets != nil && r.sets[v] != nil {
+		if clear(s.sets[v]); !r.isNumber(v) {
 			copy(s.sets[v], r.sets[v])
 		} else if len(s.sets[v]) > 0 {
 			s.sets[v][r.NearestPoint(v, x)] = 1
@@ -151,7 +155,7 @@ func (r *netRunner) run(s *netState, features []float64) {
 			outputs = outputs[len(set):]
 		}
 	}
-	r.fire(s, nil)
+	r.fire(s, features, nil)
 	for _, stage := range r.Stages {
 		var inherited Doubt
 		for _, v := range stage.Inputs {
@@ -164,13 +168,18 @@ func (r *netRunner) run(s *netState, features []float64) {
 	}
 }
 
-// fire finds how far the best rule for each output fires. It tells observe, if set, of every rule.
-func (r *netRunner) fire(s *netState, observe func(block, rule int, firing float64)) {
+// fire finds how far the best rule for each output fires. A number is graded as it is, not at its
+// nearest point. Observe, if set, is told of every rule.
+func (r *netRunner) fire(s *netState, features []float64, observe func(block, rule int, firing float64)) {
 	clear(s.firings)
 	for b := range r.plan.blocks {
 		block, grades := &r.plan.blocks[b], s.rules.blocks[b].grades
 		for i, clause := range block.Clauses {
-			grades[i] = Match(s.sets[clause.Variable], r.clauses[b][i])
+			if v := clause.Variable; r.isNumber(v) {
+				grades[i] = block.clauses[i].grade(r.Rules.Inputs[v].clamp(features[v]))
+			} else {
+				grades[i] = Match(s.sets[v], r.clauses[b][i])
+			}
 		}
 		for rule := range block.Ends {
 			if block.Disabled || block.Weight(rule) == 0 {

@@ -113,6 +113,22 @@ func TestAnswerNamesAreDistinct(t *testing.T) {
 	}
 }
 
+func TestNetworksInSurveysAndJSON(t *testing.T) {
+	m := must(Load("testdata/rulenet.json"))
+	survey := m.Survey()
+	// On a dark row, rule 3 fires fully, and rule 1 on the set that follows from it.
+	if used := survey.Usage([]float64{0}, 2).Ranked; len(survey.Sets(2)) != 2 || used[0].Exact.Number != 3 || used[1].Exact.Number != 1 {
+		t.Error(survey.Sets(2), used)
+	}
+	if text := string(must(must(m.Explain([]float64{0}, 1)).MarshalJSON())); !strings.Contains(text, `{"output":"bill","label":"dear","centroid":8.`) {
+		t.Error(text)
+	}
+	e := must(must(Load("testdata/membership.json")).Explain([]float64{0, 0}, 1))
+	if text := string(must(e.MarshalJSON())); !strings.Contains(text, `"output":"region1","change":0.`) {
+		t.Error(text)
+	}
+}
+
 func BenchmarkNetworks(b *testing.B) {
 	for _, name := range []string{"membership", "rulenet", "rulenet-relations", "rulenet-perceptrons"} {
 		m := must(Load("testdata/" + name + ".json"))

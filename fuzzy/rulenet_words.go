@@ -130,23 +130,28 @@ func (r *netRunner) reason(schema Schema, features []float64, limit int, into *E
 	r.run(s, features)
 	matches := func(v int) (grades []LabelGrade) {
 		for t, label := range r.labels[v] {
-			grades = append(grades, LabelGrade{words.labels[v][t], Match(s.sets[v], label)})
+			grade, variable := Match(s.sets[v], label), r.Rules.Variable(v)
+			if r.isNumber(v) {
+				grade = variable.Terms[t].Grade(variable.clamp(features[v]))
+			}
+			grades = append(grades, LabelGrade{words.labels[v][t], grade})
 		}
 		return grades
 	}
-	for v := range features {
-		if r.sets != nil && r.sets[v] != nil {
+	var moved []string
+	for v, x := range features {
+		if into.Inputs[v].Grades = matches(v); !r.isNumber(v) {
 			into.Inputs[v].Value = "a fuzzy set"
-		} else if points := r.Points[v]; len(points) > 0 && points[r.NearestPoint(v, features[v])] != features[v] {
-			into.Inputs[v].Value += ", at the point " + spellPoints(points)[r.NearestPoint(v, features[v])]
+		} else if points := r.Points[v]; len(points) > 0 && points[r.NearestPoint(v, x)] != x {
+			moved = append(moved, Printable(into.Inputs[v].Name)+" = "+spellPoints(points)[r.NearestPoint(v, x)])
 		}
-		if len(r.Points[v]) > 0 {
-			into.Inputs[v].Grades = matches(v)
-		}
+	}
+	if moved != nil {
+		into.Notes = append(into.Notes, "The network takes a number at its nearest point: "+strings.Join(moved, ", ")+".")
 	}
 
 	var fired []firedRule
-	r.fire(s, func(block, rule int, firing float64) {
+	r.fire(s, features, func(block, rule int, firing float64) {
 		fired = append(fired, firedRule{Part{Rules: 1, Support: firing}, []drawn{{block: block, rule: rule}}})
 	})
 	slices.SortStableFunc(fired, func(a, b firedRule) int { return cmp.Compare(b.Support, a.Support) })
@@ -166,7 +171,7 @@ func (r *netRunner) reason(schema Schema, features []float64, limit int, into *E
 		case answer.Doubt != own:
 			reasoned.Why = "it follows from an output that is not known"
 		case own == Uncovered && s.firings[v] < r.LeastFiring:
-			reasoned.Why = fmt.Sprintf("no rule for it fires to %g; the best fires to %.2g", r.LeastFiring, s.firings[v])
+			reasoned.Why = fmt.Sprintf("no rule for it fires to %g; the best fires to %.3g", r.LeastFiring, s.firings[v])
 		case own == Uncovered:
 			reasoned.Why = "its set is empty"
 		case own == Undecided:

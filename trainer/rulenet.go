@@ -69,7 +69,7 @@ type stagePlan struct {
 	fuzzy.Stage
 	rules []numberedRule
 	// pairs has the rules' own pairs of sets, and then a copy for each of hedgePowers.
-	pairs []datasets.Rows
+	pairs []pairRows
 	// start has the stage's first weights.
 	start fuzzy.Stage
 }
@@ -140,7 +140,7 @@ func (r *ruleNetRecipe) planStage(s *stagePlan) (err error) {
 	} else if err != nil {
 		r.notes = append(r.notes, "The rules expand to too many pairs of sets, so the maps are trained together on numbers alone.")
 	}
-	r.notes, s.pairs = append(r.notes, p.notes...), []datasets.Rows{p.rows}
+	r.notes, s.pairs = append(r.notes, p.notes...), []pairRows{p.rows}
 	for _, hedge := range hedgePowers {
 		s.pairs = append(s.pairs, p.hedged(hedge.word, hedge.power))
 	}
@@ -175,7 +175,13 @@ func (r *ruleNetRecipe) fit(run run) (model *fuzzy.Model, steps int, err error) 
 	if net.Fit, r.shape, r.findings = r.measureFit(&net), net.Shape(), nil; net.Fit != nil {
 		r.findings = []string{net.Fit.String()}
 	}
-	model, err = fuzzy.New(r.data.Schema, &net)
+	if model, err = fuzzy.New(r.data.Schema, &net); err != nil {
+		return nil, 0, err
+	}
+	share, err := uncoveredShare(model, rand.New(rand.NewPCG(r.Seed, 5)))
+	if share > 0 && net.LeastFiring > 0 {
+		r.findings = append(r.findings, fmt.Sprintf("On %.3g%% of random numbers in the inputs' ranges no rule fires to %g (--least-firing), so the answer is not known.", 100*share, net.LeastFiring))
+	}
 	return model, steps, err
 }
 
@@ -239,14 +245,14 @@ func (r *ruleNetRecipe) dataShare() float64 {
 // ruleRows shares the rules' part of the loss among their pairs, and what they infer from numbers
 // where the data are silent.
 func (r *ruleNetRecipe) ruleRows(s *stagePlan, data datasets.Rows) []portion {
-	numbers, kept := r.teacher.numberRows(s.Stage, rand.New(rand.NewPCG(r.Seed, 3)), r.examples.covers(s.Stage, data))
+	numbers, kept := r.teacher.numberRows(s, rand.New(rand.NewPCG(r.Seed, 3)), r.examples.covers(s.Stage, data))
 	share, ofNumbers, pairs := 1-r.dataShare(), kept/5, s.pairs
 	if r.NoHedges || r.Decompose == RelationMaps { // no relation can take "very A" to "very B"
 		pairs = pairs[:1]
 	}
 	portions := []portion{{numbers, share * ofNumbers}}
 	for _, rows := range pairs {
-		portions = append(portions, portion{rows, share * (1 - ofNumbers) / float64(len(pairs))})
+		portions = append(portions, rows.byRule(share*(1-ofNumbers)/float64(len(pairs)))...)
 	}
 	return portions
 }

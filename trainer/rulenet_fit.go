@@ -3,6 +3,7 @@ package trainer
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -57,4 +58,22 @@ func nearestLabels(net *fuzzy.RuleNet, variables []int) func(row, targets []floa
 		}
 		return true
 	}
+}
+
+// uncoveredShare is the share of random rows of numbers on which some output has no value of its own.
+func uncoveredShare(model *fuzzy.Model, random *rand.Rand) (share float64, err error) {
+	const rows = 1000
+	var values []float64
+	for range rows {
+		for _, input := range model.Schema().Inputs {
+			values = append(values, input.Min+(input.Max-input.Min)*random.Float64())
+		}
+	}
+	_, statuses, err := model.PredictBatch(values)
+	for _, status := range statuses {
+		if status == fuzzy.NoRuleFired || status == fuzzy.Defaulted {
+			share++
+		}
+	}
+	return share / rows, err
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -15,10 +18,12 @@ type teacher struct {
 	net *fuzzy.RuleNet
 	*fuzzy.Evaluator
 	labels [][]fuzzy.Clause // of each variable
+	// running has the running sums of the grades of some clauses.
+	running map[fuzzy.Clause][]float64
 }
 
 func newTeacher(net *fuzzy.RuleNet, rules []numberedRule) (*teacher, error) {
-	base, t := net.Rules.Clone(), &teacher{net: net}
+	base, t := net.Rules.Clone(), &teacher{net: net, running: map[fuzzy.Clause][]float64{}}
 	base.Fuzzylite, base.Blocks = false, nil
 	for v, points := range net.Points {
 		variable := base.Variable(v)
@@ -72,7 +77,7 @@ func sources(net *fuzzy.RuleNet, variables []int) (inputs []int) {
 // numberRows has the rules infer a stage's sets from numbers, and from numbers beside labels: every
 // such combination, or a sample of them. It leaves out those on which no rule fires, and those
 // that skip names. It also returns the share that skip left.
-func (t *teacher) numberRows(stage fuzzy.Stage, random *rand.Rand, skip func(values []float64) bool) (rows datasets.Rows, kept float64) {
+func (t *teacher) numberRows(stage *stagePlan, random *rand.Rand, skip func(values []float64) bool) (rows datasets.Rows, kept float64) {
 	const mostRows, triesForEach = 1 << 14, 8
 	inputs, combinations := sources(t.net, stage.Inputs), 1.0
 	for _, v := range inputs {
@@ -80,15 +85,18 @@ func (t *teacher) numberRows(stage fuzzy.Stage, random *rand.Rand, skip func(val
 	}
 	values, outputs, fired := make([]float64, len(t.net.Rules.Inputs)), make([]float64, len(t.net.Rules.Outputs)), 0
 	for try := 0; fired < mostRows && try < int(min(combinations, triesForEach*mostRows)); try++ {
-		rest, numbers := try, false
+		rest := try
 		for _, v := range inputs {
 			choices := t.net.Width(v) + len(t.labels[v])
 			if values[v], rest = float64(rest%choices), rest/choices; combinations > mostRows {
 				values[v] = float64(random.IntN(choices))
 			}
-			numbers = numbers || int(values[v]) < t.net.Width(v)
+		}
+		if combinations > mostRows && try%2 == 0 { // chance alone seldom meets a rule with many conditions
+			t.lean(values, stage.rules[try/2%len(stage.rules)].If, random)
 		}
 		t.Evaluate(values, outputs)
+		numbers := slices.ContainsFunc(inputs, func(v int) bool { return int(values[v]) < t.net.Width(v) })
 		if !numbers || !slices.ContainsFunc(stage.Outputs, func(v int) bool { return t.Fired(v - len(values)) }) {
 			continue
 		}
@@ -97,6 +105,28 @@ func (t *teacher) numberRows(stage fuzzy.Stage, random *rand.Rand, skip func(val
 		}
 	}
 	return rows, float64(rows.N) / float64(max(fired, 1))
+}
+
+// lean redraws the values that a premise names, or for OR one of its parts, at points that meet it.
+func (t *teacher) lean(values []float64, premise fuzzy.Premise, random *rand.Rand) {
+	if premise.Or {
+		if i := random.IntN(len(premise.Clauses) + len(premise.Groups)); i < len(premise.Clauses) {
+			premise = fuzzy.Premise{Clauses: premise.Clauses[i : i+1]}
+		} else {
+			premise = fuzzy.Premise{Groups: premise.Groups[i-len(premise.Clauses):][:1]}
+		}
+	}
+	for _, c := range premise.Clauses {
+		if t.running[c] == nil {
+			t.running[c] = floats.CumSum(make([]float64, t.net.Width(c.Variable)), t.net.Sample(c))
+		}
+		if sums := t.running[c]; c.Variable < len(values) {
+			values[c.Variable] = float64(sort.SearchFloat64s(sums, sums[len(sums)-1]*random.Float64()))
+		}
+	}
+	for _, group := range premise.Groups {
+		t.lean(values, group, random)
+	}
 }
 
 // appendSets appends the set of each variable in the row just evaluated. A sum of sets that

@@ -23,12 +23,33 @@ type rulePairs struct {
 	phrases [][]fuzzy.Clause
 	sampled map[fuzzy.Clause][]float32
 
-	rows datasets.Rows
-	// rowOf finds a row by its combination, and firstRule has the rule that made each row.
+	rows pairRows
+	// rowOf finds a row by its combination.
 	rowOf        map[string]int
 	combinations [][]int
-	firstRule    []int
 	notes        []string
+}
+
+// pairRows are pairs of sets, with the number of the first rule that made each.
+type pairRows struct {
+	datasets.Rows
+	rules []int
+}
+
+// byRule divides a share among the rules by the square roots of their pairs, so that one with few
+// is not lost beside the expansion of an OR.
+func (p pairRows) byRule(share float64) (portions []portion) {
+	total := 0.0
+	for from, to := 0, 1; to <= p.N; to++ {
+		if to == p.N || p.rules[to] != p.rules[from] {
+			size := math.Sqrt(float64(to - from))
+			portions, total, from = append(portions, portion{p.Slice(from, to), size}), total+size, to
+		}
+	}
+	for i := range portions {
+		portions[i].share *= share / total
+	}
+	return portions
 }
 
 func newPairs(net *fuzzy.RuleNet, stage fuzzy.Stage) *rulePairs {
@@ -80,7 +101,7 @@ func (p *rulePairs) add(rules []numberedRule, limit float64) error {
 			e.complete(decided, func() {
 				if row, clash := p.put(e.chosen, rule); clash {
 					if clashes++; clashes == 1 {
-						example = fmt.Sprintf("Rules %d and %d conclude differently where %s", p.firstRule[row], rule.number, p.words(e.chosen))
+						example = fmt.Sprintf("Rules %d and %d conclude differently where %s", p.rows.rules[row], rule.number, p.words(e.chosen))
 					}
 				}
 			})
@@ -122,7 +143,7 @@ func (p *rulePairs) put(combination []int, rule numberedRule) (row int, clash bo
 			p.rows.X = append(p.rows.X, p.sample(p.phrases[i][phrase])...)
 		}
 		p.rows.N, p.rows.Y = row+1, append(p.rows.Y, make([]float32, width)...)
-		p.combinations, p.firstRule = append(p.combinations, slices.Clone(combination)), append(p.firstRule, rule.number)
+		p.combinations, p.rows.rules = append(p.combinations, slices.Clone(combination)), append(p.rows.rules, rule.number)
 	}
 	imply := p.net.Rules.Blocks[rule.block].Implication.Func()
 	if imply == nil {
@@ -148,7 +169,7 @@ var hedgePowers = []struct {
 
 // hedged copies the rows with a hedge on every condition and conclusion. It leaves out a copy
 // whose conditions the hedge does not change, or of which a rule speaks itself.
-func (p *rulePairs) hedged(word fuzzy.Hedges, power float64) (copies datasets.Rows) {
+func (p *rulePairs) hedged(word fuzzy.Hedges, power float64) (copies pairRows) {
 	for r, combination := range p.combinations {
 		row, named := p.rows.Slice(r, r+1), make([]int, len(combination))
 		for i, phrase := range combination {
@@ -157,6 +178,7 @@ func (p *rulePairs) hedged(word fuzzy.Hedges, power float64) (copies datasets.Ro
 		}
 		if _, spoken := p.rowOf[keyOf(named)]; !spoken && slices.ContainsFunc(row.X, isPartial) {
 			copies.N, copies.X, copies.Y = copies.N+1, appendPowers(copies.X, row.X, power), appendPowers(copies.Y, row.Y, power)
+			copies.rules = append(copies.rules, p.rows.rules[r])
 		}
 	}
 	return copies
@@ -169,110 +191,4 @@ func appendPowers(to, grades []float32, power float64) []float32 {
 		to = append(to, float32(math.Pow(float64(grade), power)))
 	}
 	return to
-}
-
-// expansion finds the combinations that meet one premise.
-type expansion struct {
-	*rulePairs
-	premise fuzzy.Premise
-	// order has the stage's inputs, first those that the premise names. The rest have an entry for
-	// each input: the phrases that it may take, and the one that it has or else -1.
-	order   []int
-	choices [][]int
-	chosen  []int
-	// tries is how many more partial combinations the search may look at.
-	tries int
-}
-
-func (p *rulePairs) expand(rule numberedRule) *expansion {
-	e := &expansion{rulePairs: p, premise: rule.If, chosen: slices.Repeat([]int{-1}, len(p.phrases)), tries: mostPairValues / 8}
-	for _, phrases := range p.phrases {
-		e.choices = append(e.choices, nil)
-		for i, phrase := range phrases {
-			if phrase.Hedges == "" {
-				e.choices[len(e.choices)-1] = append(e.choices[len(e.choices)-1], i)
-			}
-		}
-	}
-	for c := range rule.If.Conditions() {
-		i := slices.Index(p.stage.Inputs, c.Variable)
-		if e.order = appendNew(e.order, i); c.Term != fuzzy.AnyTerm && c.Hedges != "" {
-			p.phrases[i] = appendNew(p.phrases[i], c)
-			e.choices[i] = appendNew(e.choices[i], slices.Index(p.phrases[i], c))
-		}
-	}
-	for i := range p.phrases {
-		e.order = appendNew(e.order, i)
-	}
-	return e
-}
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
-}
-
-// walk calls found whenever the inputs decided so far meet the premise, whatever the others are.
-// It returns false if found does, or if the search takes too long.
-func (e *expansion) walk(decided int, found func(decided int) bool) bool {
-	if e.tries--; e.meets(e.premise, false) {
-		return found(decided)
-	}
-	if !e.meets(e.premise, true) {
-		return e.tries > 0
-	}
-	i := e.order[decided]
-	defer func() { e.chosen[i] = -1 }()
-	for _, e.chosen[i] = range e.choices[i] {
-		if !e.walk(decided+1, found) {
-			return false
-		}
-	}
-	return true
-}
-
-// meets takes each condition on an undecided input as the assumption. A phrase meets a condition
-// that names it; a label also meets the negation of another label.
-func (e *expansion) meets(premise fuzzy.Premise, assumption bool) bool {
-	for _, c := range premise.Clauses {
-		i, met := slices.Index(e.stage.Inputs, c.Variable), assumption
-		if c.Term == fuzzy.AnyTerm {
-			met = c.Hedges.Func()(1) == 1
-		} else if e.chosen[i] >= 0 {
-			phrase := e.phrases[i][e.chosen[i]]
-			met = phrase == c || c.Hedges != "" && phrase.Hedges == "" && phrase.Term != c.Term && c.Hedges.Func()(0) == 1
-		}
-		if met == premise.Or {
-			return met
-		}
-	}
-	for _, group := range premise.Groups {
-		if e.meets(group, assumption) == premise.Or {
-			return premise.Or
-		}
-	}
-	return !premise.Or
-}
-
-func (e *expansion) completions(decided int) float64 {
-	ways := 1.0
-	for _, i := range e.order[decided:] {
-		ways *= float64(len(e.choices[i]))
-	}
-	return ways
-}
-
-// complete visits each way of deciding the other inputs.
-func (e *expansion) complete(decided int, visit func()) {
-	if decided == len(e.order) {
-		visit()
-		return
-	}
-	i := e.order[decided]
-	for _, e.chosen[i] = range e.choices[i] {
-		e.complete(decided+1, visit)
-	}
-	e.chosen[i] = -1
 }

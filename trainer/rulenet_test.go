@@ -84,7 +84,7 @@ func (p *rulePairs) spelt() string {
 func TestBankLoanMakesSixPairsAndEighteenWithHedges(t *testing.T) {
 	p := pairsOf(datasets.BankLoan())
 	very, somewhat := p.hedged("very", 2), p.hedged("somewhat", 0.5)
-	if p.rows.N != 6 || very.N+somewhat.N != 12 || len(p.rows.X) != 6*33 || !slices.Equal(p.firstRule, []int{1, 2, 2, 2, 2, 2}) || p.notes != nil {
+	if p.rows.N != 6 || very.N+somewhat.N != 12 || len(p.rows.X) != 6*33 || !slices.Equal(p.rows.rules, []int{1, 2, 2, 2, 2, 2}) || p.notes != nil {
 		t.Errorf("%d and %d hedged pairs, the notes %q, and:\n%s", very.N, somewhat.N, p.notes, p.spelt())
 	}
 	for _, uncovered := range []string{"score is high and ratio is bad and credit is good", "score is low and ratio is good and credit is good"} {
@@ -268,6 +268,22 @@ func TestRulesAndDataEachCarryTheirShare(t *testing.T) {
 		if heaviest := slices.Max(mixed.Weights); math.Abs(ofMany-0.5) > 1e-6 || batch < mixed.N && heaviest > 2 {
 			t.Errorf("batch %d: the data carry %g, and a row weighs %g", batch, ofMany, heaviest)
 		}
+	}
+}
+
+func TestARuleIsNotLostBesideALargeOR(t *testing.T) {
+	const inputs = 9
+	base, all, some := lowOrHigh(inputs, 1), fuzzy.Premise{}, fuzzy.Premise{Or: true}
+	for v := range inputs {
+		all.Clauses, some.Clauses = append(all.Clauses, low(v)), append(some.Clauses, high(v))
+	}
+	addRule(base, append(all.Clauses, low(inputs))...)
+	base.Blocks[0].Add(fuzzy.IfThen{If: some, Then: []fuzzy.Clause{high(inputs)}, Weight: 1})
+	options := ruleNetOptions(base, PerceptronOptions{Points: 6}, 16)
+	options.Epochs = 50
+	result := must(trainOnRules(options))
+	if fit, answer := fitOf(result), ask(result.Model, slices.Repeat([]any{0.2}, inputs)...)[0]; fit.Pairs != 1<<inputs || fit.ModusPonens > 0.1 || answer.Label != "low" {
+		t.Errorf("%s %+v", fit, answer)
 	}
 }
 
