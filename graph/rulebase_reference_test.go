@@ -21,7 +21,12 @@ type mirror struct {
 }
 
 func (s *sandbox) mirror(base *fuzzy.RuleBase) *mirror {
-	const mostNumbers = 5000
+	mostNumbers := base.Len()
+	for i := range len(base.Inputs) + len(base.Outputs) {
+		for _, term := range base.Variable(i).Terms {
+			mostNumbers += len(term.Parameters)
+		}
+	}
 	m := &mirror{sandbox: s, base: base, node: Input(s.g, "changes", make([]float32, mostNumbers)), system: System{Fuzzylite: base.Fuzzylite}}
 	for _, input := range base.Inputs {
 		m.system.Inputs = append(m.system.Inputs, m.variable(input))

@@ -23,8 +23,8 @@ func Example() {
 	}
 	program, err := cpu.New().Record(func(r kernels.Recorder) { r.Circuit(job) })
 	if err == nil {
-		defer program.Close()
 		err = program.Run(make([]kernels.Step, 1))
+		program.Close()
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -16,7 +16,7 @@ const (
 	stepGroup     = C.STEP_GROUP
 	tallyResident = C.TALLY_RESIDENT
 	// A large circuit may take this many times the usual workspace, to keep the multiprocessors busy.
-	farWorkspaces = 4
+	farWorkspaces = 2
 )
 
 var _ [kernels.GateTallyBack]struct{} = [C.GATE_TALLY_BACK]struct{}{}
@@ -81,6 +81,7 @@ func (r *recorder) Circuit(job kernels.CircuitJob) {
 	args := C.CircuitArgs{
 		sweeps: C.Sweeps(constant(r, code.sweeps)), levels: C.Levels(constant(r, code.levels)), gates: C.Gates(constant(r, code.gates)),
 		numbers: C.Numbers(constant(r, code.numbers)), rows: C.uint32_t(job.Rows), sweepCount: C.int32_t(len(code.sweeps)),
+		gateWords: C.int32_t(len(code.gates) * C.sizeof_Gate / floatBytes), numberCount: C.int32_t(len(code.numbers)),
 	}
 	if job.Pool > 0 {
 		args.shuffle = shuffleOf(job.Pool)

@@ -70,7 +70,7 @@ typedef struct {
   Out workspace;  // tileFloats for each block, if they do not fit in shared memory
   int64_t tileFloats;
   uint32_t rows;
-  int32_t sweepCount, totalledCount;
+  int32_t sweepCount, gateWords, numberCount, totalledCount;
   int32_t scratchAt, scratchFloats;  // where the warps' scratch for tallies starts in a tile, and the size of each
   Shuffle shuffle;
 } CircuitArgs;

@@ -163,6 +163,7 @@ template <int WORDS> struct TallyRow {
 
   // Returns the total of the sums.
   INLINE float count() const {
+#pragma unroll 1
     for (int label = lane; label < tally.labelCount; label += WARP) slot(tally.terms + label) = 0;
     __syncwarp();
     float total = 0;
@@ -187,18 +188,18 @@ template <int WORDS> struct TallyRow {
 
   INLINE void forwards() {
     float total = tally.usualTotal;
-    int floor;
 #pragma unroll 1
     for (int attempt = 0; attempt < 2; attempt++) {
-      setFloor(floor = max(1, __float_as_int(tally.floor * total)));
+      const int floor = max(1, __float_as_int(tally.floor * total));
+      if (setFloor(floor); lane == 0) steps.floor() = floor;
       if (!((total = count()) < tally.usualTotal)) break;
     }
-    if (lane == 0) steps.floor() = floor;
   }
 
   INLINE void backwards(float* bySteps) {
     setFloor(steps.floor());
     const bool tied = countSteps([&](int s) { return s > faint && steps.grades[s] == steps.grades[s - 1]; });
+#pragma unroll 1
     for (int s = lane; s < tally.pitch; s += WARP) bySteps[s] = 0;
     __syncwarp();
     int logged = 0;
@@ -218,6 +219,7 @@ template <int WORDS> struct TallyRow {
       for (int s = first; s <= last; s += STEP_GROUP, entry += WARP) pass(s, __ldcg(entry));
     });
     __syncwarp();
+#pragma unroll 1
     for (int s = lane; s < tally.terms; s += WARP) slot(tally.terms + tally.labelCount + 1 + steps.terms()[s]) = bySteps[s];
     __syncwarp();
   }
