@@ -19,7 +19,12 @@ type Raw struct {
 }
 
 // Raw matches the table to a model's columns. If it has targets, rows without one are skipped.
-func (t *Table) Raw(schema fuzzy.Schema) (*Raw, error) {
+func (t *Table) Raw(model *fuzzy.Model) (*Raw, error) {
+	schema := model.Schema()
+	t, err := t.withoutWords(model)
+	if err != nil {
+		return nil, err
+	}
 	labelled := slices.ContainsFunc(schema.Outputs, func(c fuzzy.Column) bool { return t.has(c.Name) })
 	if labelled || t.headerless && len(t.columns) == len(schema.Inputs)+len(schema.Outputs) {
 		l, err := t.label(schema, "")
@@ -49,6 +54,14 @@ func (t *Table) Raw(schema fuzzy.Schema) (*Raw, error) {
 	})
 	raw.Notes = slices.Concat(t.notes, matchNotes(t.name, columns, schema.Inputs), g.notes(t.name))
 	return raw, err
+}
+
+// withoutWords puts centroids in place of any words, for a network that was trained on rules.
+func (t *Table) withoutWords(model *fuzzy.Model) (*Table, error) {
+	if net, ok := model.System().(*fuzzy.RuleNet); ok {
+		return t.WithCentroids(net.Rules)
+	}
+	return t, nil
 }
 
 // Len is the number of rows.

@@ -2,6 +2,7 @@ package fuzzy
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 )
 
@@ -40,6 +41,7 @@ func (m *Model) WriteAbridgedRules(w io.Writer) error {
 	}
 	out := bufio.NewWriter(w)
 	short.writeRules(out)
+	fmt.Fprintln(out, "These rules are abridged; --exact prints them in full.")
 	return out.Flush()
 }
 
@@ -56,6 +58,9 @@ func (m *Model) ExplainAbridged(row []float64, limit int) (*Explanation, error) 
 	}
 	for i, step := range e.Steps {
 		e.Steps[i].Rule = short.abridge(step.Rule)
+	}
+	if len(e.Steps) > 0 {
+		e.Notes = append(e.Notes, "These rules are abridged; the figures come from their full form, which --exact prints.")
 	}
 	return e, nil
 }

@@ -77,7 +77,7 @@ func TestAbridgingLosesNoConditionAndChangesNoFigure(t *testing.T) {
 func TestManyInputsMakeShortRules(t *testing.T) {
 	for _, classify := range []bool{false, true} {
 		text := abridgedText(randomModel(2, 20, 32, 1, false, classify))
-		if lines := strings.Split(text, "\n"); len(lines) > 32*9+3 || len(text) > 32*400 || strings.Count(text, "weaker conditions") != 32 {
+		if lines := strings.Split(text, "\n"); len(lines) > 32*9+4 || len(text) > 32*400 || strings.Count(text, "weaker conditions") != 32 {
 			t.Errorf("32 rules take %d lines and %d bytes:\n%s", len(lines), len(text), text)
 		}
 	}

@@ -9,7 +9,7 @@ type gradeJSON struct {
 
 type readingJSON struct {
 	Name   string      `json:"name"`
-	Value  any         `json:"value"`
+	Value  string      `json:"value"`
 	Grades []gradeJSON `json:"grades,omitempty"`
 }
 
@@ -64,13 +64,12 @@ type answerJSON struct {
 	Why      string      `json:"why,omitempty"`
 	Centroid any         `json:"centroid"`
 	Points   []float64   `json:"points"`
-	Grades   []float64   `json:"grades"`
+	Grades   []float64   `json:"grades,omitempty"`
 	Matches  []gradeJSON `json:"matches,omitempty"`
 }
 
-func (a ReasonedAnswer) asJSON() answerJSON {
-	matches := converted(a.Matches, func(m LabelGrade) gradeJSON { return gradeJSON(m) })
-	return answerJSON{a.Output, a.Label, a.Why, nullable(a.Centroid)[0], a.Set.Points, a.Set.Grades, matches}
+func gradesJSON(grades []LabelGrade) []gradeJSON {
+	return converted(grades, func(g LabelGrade) gradeJSON { return gradeJSON(g) })
 }
 
 var statusKeys = []string{InRange: "in_range", OutOfRange: "out_of_range", Defaulted: "defaulted", NoRuleFired: "no_rule_fired"}
@@ -94,22 +93,16 @@ func (e *Explanation) MarshalJSON() ([]byte, error) {
 	}{
 		Outputs: e.schema.PredictionNames(), Prediction: nullable(e.Prediction...), Status: statusKeys[e.Status],
 		Totals: nullable(e.Totals...), Steps: []stepJSON{}, Notes: e.Notes,
+		Winners:    converted(e.Winners, func(w Winner) winnerJSON { return winnerJSON{w.Output, w.Input, w.Value, w.Grade, w.Entry} }),
 		Influences: converted(e.Influences, func(i Influence) influenceJSON { return influenceJSON(i) }),
-		Answers:    converted(e.Answers, ReasonedAnswer.asJSON),
+		Answers: converted(e.Answers, func(a ReasonedAnswer) answerJSON {
+			return answerJSON{a.Output, a.Label, a.Why, nullable(a.Centroid)[0], a.Set.Points, a.Set.Grades, gradesJSON(a.Matches)}
+		}),
 	}
 	if e.schema.Classifies() {
 		file.Class = e.schema.Class(e.Prediction)
 	}
-	for i, input := range e.Inputs {
-		reading := readingJSON{Name: input.Name, Value: input.Value}
-		if number, ok := ParseNumber(input.Value); ok && finite(number) && !e.schema.Inputs[i].IsText() {
-			reading.Value = number
-		}
-		for _, grade := range input.Grades {
-			reading.Grades = append(reading.Grades, gradeJSON(grade))
-		}
-		file.Inputs = append(file.Inputs, reading)
-	}
+	file.Inputs = converted(e.Inputs, func(r Reading) readingJSON { return readingJSON{r.Name, r.Value, gradesJSON(r.Grades)} })
 	for _, step := range e.Steps {
 		entry := stepJSON{Rule: step.Rule, Firing: step.Firing, partJSON: step.asJSON(), Conclusion: nullable(step.Conclusion...)}
 		if step.Weakest.text != "" {
@@ -119,9 +112,6 @@ func (e *Explanation) MarshalJSON() ([]byte, error) {
 	}
 	if e.Others.Rules > 0 {
 		file.Others = &othersJSON{e.Others.Rules, e.Others.asJSON()}
-	}
-	for _, w := range e.Winners {
-		file.Winners = append(file.Winners, winnerJSON{w.Output, w.Input, w.Value, w.Grade, w.Entry})
 	}
 	return json.Marshal(file)
 }

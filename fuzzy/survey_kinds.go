@@ -70,9 +70,9 @@ func (l *Logic) survey(schema Schema) Survey {
 
 func (b *RuleBase) survey(schema Schema) Survey {
 	words, e := b.words(schema), newEvaluator(newRulePlan(b))
-	survey, firsts := Survey{Rules: b.Len()}, []int{0} // the slot of each block's first rule
+	survey, firsts := Survey{Rules: b.Len()}, b.firstRules()
 	for i := range b.Blocks {
-		survey.Cost, firsts = survey.Cost+4*len(b.Blocks[i].Codes), append(firsts, firsts[i]+b.Blocks[i].Len())
+		survey.Cost += 4 * len(b.Blocks[i].Codes)
 	}
 	for i := range len(b.Inputs) + len(b.Outputs) {
 		for _, term := range b.Variable(i).Terms {
@@ -100,6 +100,15 @@ func (b *RuleBase) survey(schema Schema) Survey {
 	}
 	survey.sets = func(column int) []LabelledSet { return words.sets(schema.firstFeature(column)) }
 	return survey
+}
+
+// firstRules counts the rules before each block, and then all of them.
+func (b *RuleBase) firstRules() []int {
+	firsts := []int{0}
+	for i := range b.Blocks {
+		firsts = append(firsts, firsts[i]+b.Blocks[i].Len())
+	}
+	return firsts
 }
 
 // sets lists the terms of a variable that are fuzzy sets, and not formulas.

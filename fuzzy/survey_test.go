@@ -25,10 +25,13 @@ func eachKind(t *testing.T, test func(t *testing.T, m *Model, row []float64)) {
 		for _, input := range m.Schema().Inputs {
 			row = append(row, input.Min+(0.3+0.4*random.Float64())*(input.Max-input.Min))
 		}
-		seen[m.Kind()] = true
-		if _, ok := m.system.(surveyor); ok {
-			t.Run(filepath.Base(path), func(t *testing.T) { test(t, m, row) })
+		if net, ok := m.system.(*RuleNet); ok { // which takes a number at its nearest point
+			for i, value := range row {
+				row[i] = net.Points[i][net.NearestPoint(i, value)]
+			}
 		}
+		seen[m.Kind()] = true
+		t.Run(filepath.Base(path), func(t *testing.T) { test(t, m, row) })
 	}
 	if len(seen) != len(kinds) {
 		t.Errorf("testdata has only the kinds %v", seen)
@@ -110,15 +113,18 @@ func TestJSONOfEveryKind(t *testing.T) {
 
 		e := must(m.Explain(row, 2))
 		var got struct {
-			Prediction []float64
+			Prediction []*float64
 			Inputs     []readingJSON
 			Steps      []struct{ Firing float64 }
 			Winners    []winnerJSON
+			Influences []influenceJSON
+			Answers    []answerJSON
 		}
 		if err := json.Unmarshal(must(json.Marshal(e)), &got); err != nil {
 			t.Fatal(err)
 		}
-		if !slices.Equal(got.Prediction, e.Prediction) || len(got.Steps) != len(e.Steps) || len(got.Winners) != len(e.Winners) || got.Inputs[0].Value != row[0] {
+		if string(must(json.Marshal(got.Prediction))) != string(must(json.Marshal(nullable(e.Prediction...)))) || len(got.Steps) != len(e.Steps) || len(got.Winners) != len(e.Winners) ||
+			len(got.Influences) != len(e.Influences) || len(got.Answers) != len(e.Answers) || got.Inputs[0].Value != e.Inputs[0].Value {
 			t.Errorf("got %+v for\n%s", got, e)
 		}
 	})

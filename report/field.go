@@ -86,6 +86,6 @@ func (r *Report) scatter(d *drawing, p plane) string {
 		row := r.row(r.data.Inputs, i)
 		xs, ys = append(xs, row[p.inputs[0]]), append(ys, row[p.inputs[1]])
 	}
-	d.dots(xs, ys, translucent(ink, 0.45), 1.3)
+	d.dots(xs, ys, translucent(ink, 0.6), 1.3)
 	return " The dots are " + count(len(xs), "row") + " of the data."
 }

@@ -25,8 +25,11 @@ func (r *Report) measureInfluences() []float64 {
 		predictions, _ := r.survey.Probe(rows)
 		for at, value := range predictions[:inputs*width] {
 			const largest = 10 // deviations, so that one wild row does not decide
-			output := at % outputs
-			change := math.Abs(value-predictions[inputs*width+at%width]) / cmp.Or(r.schema.Outputs[output].Scale, 1)
+			output, unchanged := at%outputs, predictions[inputs*width+at%width]
+			change := math.Abs(value-unchanged) / cmp.Or(r.schema.Outputs[output].Scale, 1)
+			if math.IsNaN(value) != math.IsNaN(unchanged) {
+				change = 1 // between a value and none
+			}
 			if !math.IsNaN(change) {
 				influences[at/width*outputs+output] += min(change, largest)
 			}

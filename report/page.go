@@ -116,10 +116,14 @@ func (r *Report) leadingSets() (figures []figure, lead string) {
 		figures = figures[:min(len(figures), mostSetPlots)]
 		lead = fmt.Sprintf(" These are the %d of %s that matter most; --plot sets:NAME draws any other.", len(figures), count(len(all), "column"))
 	}
-	if r.data != nil {
-		return figures, "The grade of each set, over the histogram of " + fuzzy.Printable(r.source) + "." + lead
+	subject := "The grade of each set"
+	if r.survey.Rules == 0 && !r.schema.Inputs[0].Stated && len(r.schema.Inputs) > 1 { // a network's sets span all its inputs
+		subject += " along one input, with the others at their medians or commonest categories"
 	}
-	return figures, "The grade of each set." + lead
+	if r.data != nil {
+		subject += ", over the histogram of " + fuzzy.Printable(r.source)
+	}
+	return figures, subject + "." + lead
 }
 
 func (r *Report) tiles() (tiles []tile) {

@@ -39,7 +39,7 @@ func sample(n, most int) (indices []int) {
 
 // read runs the model on the table, or on as much of it as is affordable.
 func (r *Report) read(table *datasets.Table) (err error) {
-	if r.data, err = table.Raw(r.schema); err != nil {
+	if r.data, err = table.Raw(r.model); err != nil {
 		return err
 	}
 	r.Notes, r.source = r.data.Notes, filepath.Base(table.Name())
