@@ -22,7 +22,10 @@ func spanOf(values ...float64) span {
 		return span{0, 1}
 	}
 	if size := max(math.Abs(s.lo), math.Abs(s.hi)); s.hi-s.lo <= max(1e-12*size, 1/widest) {
-		margin := max(size/10, 0.5)
+		margin := size / 10
+		if size < 1e10/widest {
+			margin = 0.5
+		}
 		return span{s.lo - margin, s.hi + margin}
 	}
 	return s

@@ -252,7 +252,7 @@ func TestAnySpanHasTicksAndBands(t *testing.T) {
 		a := rapid.Float64().Draw(t, "a")
 		s := spanOf(a, rapid.SampledFrom([]float64{a, a * (1 + 1e-10), -a, 0, 1, math.NaN(), math.Inf(1)}).Draw(t, "b"))
 		ticks, b := s.ticks(), newBands(s, heights)
-		if len(ticks) < 1 || len(ticks) > 8 || !s.holds(ticks[0].Value) || !s.holds(ticks[len(ticks)-1].Value) || len(b.colours) > 18 || b.colour(s.lo) != heights[0] {
+		if len(ticks) < 1 || len(ticks) > 8 || !s.holds(ticks[0].Value) || !s.holds(ticks[len(ticks)-1].Value) || len(b.colours) > 18 || b.colour(b.lo) != heights[0] {
 			t.Errorf("%v has the ticks %v and the bands %v", s, ticks, b)
 		}
 	})
