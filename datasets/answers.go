@@ -75,20 +75,33 @@ func appendAnswers(record []string, answers []fuzzy.Answer) []string {
 	return record
 }
 
-// WithCentroids returns a table in which words, such as "approve", in the column of an output of
-// the rule base have become the centroid of the set that they name.
-func (t *Table) WithCentroids(base *fuzzy.RuleBase) (*Table, error) {
-	twin := *t
-	twin.columns = slices.Clone(t.columns)
-	for i, c := range t.columns {
-		k := slices.IndexFunc(base.Outputs, func(v fuzzy.OutputVariable) bool { return v.Name == c.name })
-		if k < 0 || c.codes == nil {
-			continue
-		}
-		twin.columns[i] = &column{name: c.name, numbers: slices.Clone(c.numbers), spellings: c.spellings}
-		if _, err := t.readSets(c, base.Outputs[k].Set, twin.columns[i].numbers); err != nil {
-			return nil, err
+// WithCentroids returns a view of the table in which words, such as "approve", in the column of an
+// output of the rule base stand for the centroid of the set that they name.
+func (t *Table) WithCentroids(base *fuzzy.RuleBase) *Table {
+	if t == nil {
+		return nil
+	}
+	view := *t
+	view.columns = slices.Clone(t.columns)
+	for k := range base.Outputs {
+		if c, err := t.find(base.Outputs[k].Name); err == nil && c.worded {
+			numeric := *c
+			numeric.worded, numeric.meaning = false, base.Outputs[k].Set
+			view.columns[slices.Index(t.columns, c)] = &numeric
 		}
 	}
-	return &twin, nil
+	return &view
+}
+
+// replaceWords turns the words of a part into centroids, in the columns that have a meaning for them.
+func (p *part) replaceWords(whole []*column) error {
+	for i, c := range p.columns {
+		if meaning := whole[i].meaning; meaning != nil {
+			if _, err := p.readSets(c, meaning); err != nil {
+				return err
+			}
+			c.codes, c.words = nil, nil
+		}
+	}
+	return nil
 }

@@ -26,6 +26,8 @@ type column struct {
 	// they turn out to be the names of categories.
 	spellings    map[float64]string
 	spellingRoom int // for more of them
+	// meaning, if set in a column of a whole table, names the sets whose centroids replace its words.
+	meaning func(words string) (fuzzy.SampledSet, error)
 }
 
 const mostSpellings = 100

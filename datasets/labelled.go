@@ -186,9 +186,7 @@ func rowsPerRun(width int) int { return min(max(1<<14/width, 8), 2048) }
 // Balanced. The notes count what was filled, skipped or out of range.
 func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, notes []string, err error) {
 	if net, ok := model.System().(*fuzzy.RuleNet); ok {
-		if t, err = t.WithCentroids(net.Rules); err != nil {
-			return score, nil, err
-		}
+		t = t.WithCentroids(net.Rules)
 	}
 	l, err := t.label(model.Schema(), weight)
 	if err != nil {

@@ -80,7 +80,10 @@ func (t *Table) load(into *part, p pass) error {
 		return nil
 	}
 	if t.store != nil {
-		return t.store.load(into)
+		if err := t.store.load(into); err != nil {
+			return err
+		}
+		return into.replaceWords(p.columns)
 	}
 	into.rowsBefore = into.first
 	for i, c := range p.columns {

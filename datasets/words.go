@@ -16,7 +16,7 @@ func (t *Table) readWords(model *fuzzy.Model, inputs fields) (setsOf func(row in
 			continue
 		}
 		meaning := func(words string) (fuzzy.SampledSet, error) { return model.Set(i, words) }
-		if meanings[i], err = t.readSets(f.column, meaning, f.numbers); err != nil {
+		if meanings[i], err = t.readSets(f.column, meaning); err != nil {
 			return nil, err
 		}
 	}
@@ -39,7 +39,7 @@ func (t *Table) readWords(model *fuzzy.Model, inputs fields) (setsOf func(row in
 
 // readSets returns the set that each of a column's words names, and writes its centroid to the
 // numbers of the rows that hold it.
-func (t *Table) readSets(c *column, meaning func(words string) (fuzzy.SampledSet, error), numbers []float64) (sets []fuzzy.SampledSet, err error) {
+func (t *Table) readSets(c *column, meaning func(words string) (fuzzy.SampledSet, error)) (sets []fuzzy.SampledSet, err error) {
 	var centroids []float64
 	for code, word := range c.words {
 		set, err := meaning(word)
@@ -51,7 +51,7 @@ func (t *Table) readSets(c *column, meaning func(words string) (fuzzy.SampledSet
 	}
 	for r, code := range c.codes {
 		if code != 0 {
-			numbers[r] = centroids[code-1]
+			c.numbers[r] = centroids[code-1]
 		}
 	}
 	return sets, nil

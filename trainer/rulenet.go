@@ -29,14 +29,7 @@ func prepareRuleNet(table *datasets.Table, spec datasets.Spec, o Options) (*data
 	if err != nil {
 		return nil, err
 	}
-	for _, t := range []**datasets.Table{&table, &spec.Valid, &spec.Test} {
-		if *t == nil {
-			continue
-		}
-		if *t, err = (*t).WithCentroids(base); err != nil {
-			return nil, err
-		}
-	}
+	table, spec.Valid, spec.Test = table.WithCentroids(base), spec.Valid.WithCentroids(base), spec.Test.WithCentroids(base)
 	data := &datasets.Data{Schema: base.Schema()}
 	switch {
 	case table != nil && o.Separately:
