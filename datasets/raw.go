@@ -59,7 +59,7 @@ func (t *Table) Raw(model *fuzzy.Model) (*Raw, error) {
 // withoutWords puts centroids in place of any words, for a network that was trained on rules.
 func (t *Table) withoutWords(model *fuzzy.Model) (*Table, error) {
 	if net, ok := model.System().(*fuzzy.RuleNet); ok {
-		return t.WithCentroids(net.Rules)
+		return t.WithCentroids(net.Rules), nil
 	}
 	return t, nil
 }
