@@ -34,16 +34,15 @@ const mostSpellings = 100
 
 // add appends a cell. It returns false if the cell is not UTF-8.
 func (c *column) add(cell string, point byte) bool {
-	number, ok := parseShort(cell, point)
+	number, ok := parseNumber(cell, point)
 	if !ok {
-		if number, ok = parseAny(cell, point); !ok {
-			c.addWord(norm.NFC.String(cell)) // an accent is the same however it is coded
-			return utf8.ValidString(cell)
-		}
+		known := len(c.words)
+		c.addWord(cell)
+		return len(c.words) == known || utf8.ValidString(cell)
 	}
 	c.addNumber(number)
-	if c.spellingRoom > 0 && !math.IsNaN(number) && (oddlySpelt(cell, point) || math.IsInf(number, 0)) {
-		c.remember(number, strings.Replace(cell, ",", ".", 1))
+	if c.spellingRoom > 0 && (isPresent(number) && oddlySpelt(cell, point) || math.IsInf(number, 0)) {
+		c.remember(number, cell)
 	}
 	return true
 }
@@ -59,47 +58,6 @@ func (c *column) addNumber(number float64) {
 	}
 }
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// parseShort reads a plain numeral of up to 15 digits. Those and the power of ten are exact in a
-// float64, so one division rounds correctly.
-func parseShort(cell string, point byte) (float64, bool) {
-	if len(cell) == 0 || len(cell) > 17 {
-		return 0, false
-	}
-	var digits int64
-	i, pointAt, sign := 0, -1, 1.0
-	if cell[0] == '-' {
-		i, sign = 1, -1
-	}
-	n, places := len(cell)-i, 0
-	for ; i < len(cell); i++ {
-		if digit := cell[i] - '0'; digit <= 9 {
-			digits = 10*digits + int64(digit)
-		} else if cell[i] == point && pointAt < 0 {
-			pointAt, n, places = i, n-1, len(cell)-1-i
-		} else {
-			return 0, false
-		}
-	}
-	if n == 0 || n > 15 {
-		return 0, false
-	}
-	return sign * float64(digits) / powersOfTen[places], true
-}
-
-// parseAny is fuzzy.ParseNumber with a choice of decimal mark. Beside decimal commas a point could
-// separate thousands, so a cell that has one is no number.
-func parseAny(cell string, point byte) (float64, bool) {
-	if point == ',' {
-		if strings.Contains(cell, ".") {
-			return 0, false
-		}
-		cell = strings.Replace(cell, ",", ".", 1)
-	}
-	return fuzzy.ParseNumber(cell)
-}
-
 // oddlySpelt reports a numeral with a plus sign, or with zeros that its value does not need.
 func oddlySpelt(numeral string, point byte) bool {
 	return len(numeral) > 1 && (numeral[0] == '+' || numeral[0] == '0' && numeral[1] != point ||
@@ -111,7 +69,7 @@ func (c *column) remember(number float64, spelling string) {
 		c.spellings = map[float64]string{}
 	}
 	if _, known := c.spellings[number]; !known && c.spellingRoom > 0 {
-		c.spellings[number] = strings.Clone(spelling)
+		c.spellings[number] = strings.Clone(strings.Replace(spelling, ",", ".", 1))
 		c.spellingRoom--
 	}
 }
@@ -122,7 +80,7 @@ func (c *column) code(word string) int32 {
 		if c.codeOf == nil {
 			c.codeOf = map[string]int32{}
 		}
-		c.words = append(c.words, word)
+		c.words = append(c.words, norm.NFC.String(word)) // an accent is the same however it is coded
 		code = int32(len(c.words))
 		c.codeOf[word] = code
 	}
@@ -178,7 +136,7 @@ func (t *Table) requireNumbers(c *column, advice string) error {
 }
 
 func (t *Table) requireFinite(c *column) error {
-	if row := slices.IndexFunc(c.numbers, func(v float64) bool { return math.IsInf(v, 0) }); row >= 0 {
+	if row := slices.IndexFunc(c.numbers, func(v float64) bool { return math.Abs(v) > math.MaxFloat64 }); row >= 0 {
 		return t.cellError(row, c, "%q is not a finite number; correct it, or leave it empty if it is missing", c.text(row))
 	}
 	return nil

@@ -36,7 +36,7 @@ type record struct {
 
 // sampleRecords returns the first records that have any content.
 func sampleRecords(text []byte, separator byte, most int) (records []record, badLine int) {
-	badLine = eachRecord(text, separator, func(cells []string, line int) bool {
+	badLine = eachRecord(text, separator, nil, func(cells []string, line int) bool {
 		if filled(cells) > 0 {
 			records = append(records, record{slices.Clone(cells), line})
 		}

@@ -31,7 +31,7 @@ func (l *labelled) suspectInputs(random *rand.Rand) []string {
 			return
 		}
 		rows := slices.DeleteFunc(rowSet(nil).within(nil, 0, len(ranks)), input.missing)
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(input.value(a), input.value(b)) })
+		slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(input.numbers[a], input.numbers[b]), a-b) })
 		for _, target := range targets {
 			if len(rows) >= fewestRows && unexplained(input, target, rows) < 0.005 {
 				notes[i] = fmt.Sprintf("%q alone nearly determines %q: it may be a leak; if it is unknown when you predict, name it in --ignore", input.name, target.name)

@@ -28,12 +28,16 @@ func (l *labelled) isLog(random *rand.Rand) bool {
 	}
 	votes := make([]int, len(l.models)) // each measured column has one
 	l.excerpts(0, len(l.models), ranks, func(i int, f *field) {
-		switch {
-		case f.model.IsText() || l.isSorted(i) || cycles(l.values(i)):
-		case f.isSmooth():
+		if votes[i] = -1; !f.model.IsText() && f.isSmooth() {
 			votes[i] = 1
-		default:
-			votes[i] = -1
+		}
+	})
+	if !slices.Contains(votes[:len(l.schema.Inputs)], 1) {
+		return false
+	}
+	inParallel(len(votes), func(i int) {
+		if l.models[i].IsText() || l.isSorted(i) || cycles(l.values(i)) {
+			votes[i] = 0
 		}
 	})
 	balance := 0
@@ -69,9 +73,10 @@ func (l *labelled) excerpts(from, to int, ranks []int, use func(i int, f *field)
 	for i, rank := range ranks {
 		places[i], _ = slices.BinarySearch(sorted, rank)
 	}
+	values := make([]float64, 0, len(sorted)*min(atOnce, to-from))
 	for ; from < to; from += atOnce {
 		n := min(atOnce, to-from)
-		var values []float64
+		values = values[:0]
 		if err := l.table.each(pass{l.columns[from:][:n], rows, true}, func(p *part) error {
 			fs, err := p.fieldsOf(p.columns, l.models[from:][:n])
 			if err == nil {

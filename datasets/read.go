@@ -47,7 +47,7 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 	for _, c := range t.columns {
 		c.spellingRoom = room
 	}
-	err := s.run(nil, func(next *task) { next.packed = next.pack() }, func(next *task) error {
+	err := s.run(nil, func(next *task) { next.packed = next.pack(next.packed.data) }, func(next *task) error {
 		if next.rows == 0 {
 			return nil
 		}

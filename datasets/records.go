@@ -15,14 +15,15 @@ const blanks = ' '
 // eachRecord passes the trimmed cells of each record, and its line from 1, until use returns false.
 // The slice is reused, and the cells share the text, which must not change. If the quotation marks
 // are wrong, it returns the line of that record, and otherwise 0.
-func eachRecord(text []byte, separator byte, use func(cells []string, line int) bool) (badLine int) {
+// If quick is not nil, it may take a line that has no quotes before that is split.
+func eachRecord(text []byte, separator byte, quick func(record string, line int) bool, use func(cells []string, line int) bool) (badLine int) {
 	if bytes.IndexByte(text, '"') >= 0 {
 		return eachQuotedRecord(text, separator, use)
 	}
 	var cells []string
 	line := 0
 	for record := range strings.Lines(unsafe.String(unsafe.SliceData(text), len(text))) {
-		if line++; record == "\n" || record == "\r\n" {
+		if line++; record == "\n" || record == "\r\n" || quick != nil && quick(record, line) {
 			continue
 		}
 		if cells = split(cells[:0], record, separator); !use(cells, line) {

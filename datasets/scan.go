@@ -33,7 +33,8 @@ type chunk struct {
 	*Table
 	keep      []int
 	kept      []string
-	emptyRows int // of separators only
+	emptyRows int    // of separators only
+	release   func() // nil, or gives back the text that the cells share
 }
 
 func (s *source) close() {
@@ -154,7 +155,7 @@ func (s *scanner) run(keep []int, finish func(*task), use func(*task) error) err
 		}
 		s.close()
 	}()
-	var spare *Table
+	var spare *task
 	for ended := false; ; {
 		for !ended && len(queue) < ahead {
 			work, err := s.current.next()
@@ -179,16 +180,19 @@ func (s *scanner) run(keep []int, finish func(*task), use func(*task) error) err
 		if t.err != nil {
 			return t.err
 		}
-		s.emptyRows += t.emptyRows
-		queue, spare = queue[1:], t.Table
+		if s.emptyRows += t.emptyRows; t.release != nil {
+			t.release()
+		}
+		queue, spare = queue[1:], t
 	}
 }
 
 // start runs a job, which sees the columns in the order of its own file.
-func (s *scanner) start(work job, table *Table, keep []int, finish func(*task)) *task {
-	if table == nil {
-		table = s.emptyTable(0)
+func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *task {
+	if spare == nil {
+		spare = &task{chunk: chunk{Table: s.emptyTable(0)}}
 	}
+	table := spare.Table
 	columns := table.columns
 	*table = Table{name: s.current.file, columns: columns, positions: s.positions, headerless: s.headerless}
 	for i, c := range columns {
@@ -205,7 +209,7 @@ func (s *scanner) start(work job, table *Table, keep []int, finish func(*task)) 
 			keep[k] = s.order[i]
 		}
 	}
-	t := &task{chunk: chunk{Table: table, keep: keep}}
+	t := &task{chunk: chunk{Table: table, keep: keep}, packed: spare.packed}
 	t.done.Go(func() {
 		if t.err, table.columns = work(&t.chunk), columns; t.err == nil {
 			finish(t)

@@ -40,12 +40,12 @@ const (
 
 const missingDigits = math.MinInt32
 
-func (t *Table) pack() packed {
-	p := packed{file: t.name, rows: t.rows, rowsBefore: t.rowsBefore, data: make([]byte, 0, len(t.columns)*(16+4*t.rows))}
-	narrowed := make([]int32, t.rows)
+// pack may write over the buffer.
+func (t *Table) pack(buffer []byte) packed {
+	p := packed{file: t.name, rows: t.rows, rowsBefore: t.rowsBefore, data: buffer[:0], starts: make([]uint32, 0, len(t.columns)+2)}
 	for _, c := range t.columns {
 		p.starts = append(p.starts, uint32(len(p.data)))
-		p.data = c.pack(p.data, narrowed)
+		p.data = c.pack(p.data)
 	}
 	p.starts = append(p.starts, uint32(len(p.data)))
 	for i, mark := range t.lines {
@@ -61,13 +61,14 @@ func (t *Table) pack() packed {
 
 func padded(data []byte) []byte { return append(data, make([]byte, -len(data)&7)...) }
 
-func (c *column) pack(data []byte, narrowed []int32) []byte {
-	form := narrowExactly(narrowed, c.numbers)
-	data = padded(append(data, form, byte(min(len(c.words), 1))))
-	if form == asFloat64 {
+func (c *column) pack(data []byte) []byte {
+	start, rows := len(data), len(c.numbers)
+	data = slices.Grow(padded(append(data, 0, byte(min(len(c.words), 1)))), 4*rows)
+	form := narrowExactly(viewOf[int32](data[len(data):], rows), c.numbers)
+	if data[start] = form; form == asFloat64 {
 		data = append(data, bytesOf(c.numbers)...)
 	} else {
-		data = padded(append(data, bytesOf(narrowed)...))
+		data = padded(data[:len(data)+4*rows])
 	}
 	if len(c.words) == 0 {
 		return data
@@ -81,9 +82,6 @@ func (c *column) pack(data []byte, narrowed []int32) []byte {
 
 // narrowExactly writes the numbers in four bytes each, if some form holds them all, and returns it.
 func narrowExactly(to []int32, numbers []float64) (form byte) {
-	if len(numbers) > 0 {
-		_ = to[len(numbers)-1]
-	}
 places:
 	for places := range asFloat32 {
 		unit := powersOfTen[places]
@@ -143,7 +141,7 @@ func (c *column) unpack(piece []byte, rows int) {
 
 func resized[T any](values []T, n int) []T { return slices.Grow(values[:0], n)[:n] }
 
-// add keeps a part. If the temporary file fails, the table may take a third of the budget instead.
+// add keeps a copy of a part. If the temporary file fails, the table may take a third of the budget instead.
 func (s *store) add(p packed) error {
 	length := int64(len(p.data))
 	if s.resident+length > mostResident && s.fileError == nil {
@@ -160,6 +158,7 @@ func (s *store) add(p packed) error {
 	if s.resident += int64(len(p.data)); s.fileError != nil && s.memory > 0 && s.resident > s.memory/3 {
 		return s.fileError
 	}
+	p.data = slices.Clone(p.data)
 	s.parts = append(s.parts, p)
 	return nil
 }

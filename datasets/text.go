@@ -23,6 +23,7 @@ type textFile struct {
 	rest     []byte // read, but not yet in a block
 	nextLine int
 	ended    bool
+	spare    [][]byte // buffers of blocks that have been used
 }
 
 // block is whole records, the first of which is on the given line.
@@ -54,21 +55,28 @@ func openText(r io.Reader, name string, expected []string, sheet bool) (*source,
 		} else if b.line == 0 {
 			b, err = f.nextBlock()
 		}
-		return func(into *chunk) error { return f.parse(b, into) }, err
+		return func(into *chunk) error {
+			into.release = func() { f.spare = append(f.spare, b.text) }
+			return f.parse(b, into)
+		}, err
 	}}, nil
 }
 
 func (f *textFile) nextBlock() (block, error) {
 	length := min(max(blockSize, len(f.names)*blockSizePerColumn), longestRecord/8)
-	text, end := f.rest, 0
+	var text []byte
+	if last := len(f.spare) - 1; last >= 0 {
+		text, f.spare = f.spare[last][:0], f.spare[:last]
+	}
+	text, end := append(text, f.rest...), 0
 	for end == 0 && !f.ended {
 		if len(text) > longestRecord {
 			return block{}, fmt.Errorf("%s, line %d: the row is over %d MB long, which is the limit; look for a stray quotation mark", f.file, f.nextLine, longestRecord>>20)
 		}
 		have := len(text)
-		text = append(make([]byte, 0, have+max(length, min(have, longestRecord+1-have))), text...)
-		for len(text) < cap(text) && !f.ended {
-			n, err := f.source.Read(text[len(text):cap(text)])
+		wanted := max(length, min(2*have, longestRecord+1))
+		for text = slices.Grow(text, wanted-have); len(text) < wanted && !f.ended; {
+			n, err := f.source.Read(text[len(text):wanted])
 			if text, f.ended = text[:len(text)+n], errors.Is(err, io.EOF); err != nil && !f.ended {
 				return block{}, cannotRead(f.file, err)
 			}
@@ -79,7 +87,7 @@ func (f *textFile) nextBlock() (block, error) {
 		end = endOfContent(text[:end])
 	}
 	b := block{text[:end], f.nextLine}
-	f.rest = text[end:]
+	f.rest = append(f.rest[:0], text[end:]...)
 	replaceLoneReturns(b.text)
 	f.nextLine += bytes.Count(b.text, []byte{'\n'})
 	return b, nil
@@ -88,7 +96,29 @@ func (f *textFile) nextBlock() (block, error) {
 func (d *dialect) parse(b block, into *chunk) (err error) {
 	into.reserve(min(bytes.Count(b.text, []byte{'\n'}), len(b.text)/len(d.names)) + 1)
 	previous := -1
-	badLine := eachRecord(b.text, d.separator, func(cells []string, line int) bool {
+	addRow := func(line int) {
+		if line != previous+1 {
+			into.lines = append(into.lines, lineMark{into.rows, line})
+		}
+		previous = line
+		into.rows++
+	}
+	row, misses := make([]float64, len(d.names)), 0
+	quick := func(record string, line int) bool {
+		if line += b.line - 1; line <= d.firstLine || len(into.keep) > 0 || misses > 4+into.rows/4 {
+			return false
+		}
+		if !d.scanNumerals(record, into.columns, row) {
+			misses++
+			return false
+		}
+		for i, c := range into.columns {
+			c.addNumber(row[i])
+		}
+		addRow(line)
+		return true
+	}
+	badLine := eachRecord(b.text, d.separator, quick, func(cells []string, line int) bool {
 		if line += b.line - 1; line < d.firstLine || line == d.firstLine && !d.headerless {
 			return true
 		}
@@ -115,17 +145,39 @@ func (d *dialect) parse(b block, into *chunk) (err error) {
 		for _, i := range into.keep {
 			into.kept = append(into.kept, cells[i])
 		}
-		if line != previous+1 {
-			into.lines = append(into.lines, lineMark{into.rows, line})
-		}
-		previous = line
-		into.rows++
+		addRow(line)
 		return true
 	})
 	if badLine > 0 {
 		return d.quoteError(b.line - 1 + badLine)
 	}
 	return err
+}
+
+// scanNumerals reads a line that holds a plain numeral for each column and nothing else.
+func (d *dialect) scanNumerals(record string, columns []*column, row []float64) bool {
+	for i, c := range columns {
+		for len(record) > 0 && record[0] == ' ' {
+			record = record[1:]
+		}
+		point := d.points[i]
+		if point == d.separator {
+			return false
+		}
+		number, length := scanNumeral(record, point)
+		if length == 0 {
+			return false
+		}
+		rest := record[length:]
+		if last := i == len(columns)-1; last && rest != "\n" && rest != "\r\n" || !last && (rest == "" || rest[0] != d.separator) {
+			return false
+		}
+		if c.spellingRoom > 0 && oddlySpelt(record[:length], point) {
+			c.remember(number, record[:length])
+		}
+		row[i], record = number, rest[1:]
+	}
+	return true
 }
 
 func (d *dialect) quoteError(line int) error {
