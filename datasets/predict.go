@@ -56,7 +56,7 @@ func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes
 	}
 	p := predictions{model: model.InOrder(), out: w, header: predictionHeader(schema, columnNames(kept), answerNames(model)...)}
 	// Chunks are predicted side by side, unless a row depends on the last or the results are bulky.
-	apart, width := p.model == model, len(p.header)
+	apart, width := p.model == model && !holdsPrevious(model), len(p.header)
 	if err := s.run(keptAt, func(t *task) {
 		if apart && t.rows*width <= mostResults {
 			t.results = &predictions{model: model}
@@ -71,6 +71,11 @@ func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes
 		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, count(blank, "blank line")))
 	}
 	return slices.Concat(s.remarks(), notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, model, "they are left empty, unless --fallback gives a value")), nil
+}
+
+func holdsPrevious(model *fuzzy.Model) bool {
+	base, ok := model.System().(*fuzzy.RuleBase)
+	return ok && slices.ContainsFunc(base.Outputs, func(v fuzzy.OutputVariable) bool { return v.HoldPrevious })
 }
 
 // predictionHeader names the results after the outputs. A kept column of such a name, like the
