@@ -3,10 +3,13 @@
 //
 // # Layers
 //
-// [Gaussian] grades inputs in fuzzy sets, [Sugeno] runs a rule base, and [SquaredError] and
-// [CrossEntropy] are the costs. Every node is float32. Data has a row for each example, and a
-// rule table has a column for each rule. Gorgonia derives the backward graph; the layers have
-// first derivatives only.
+// [Gaussian] grades inputs in fuzzy sets. [Sugeno] runs a Takagi-Sugeno rule base, and [Infer] a
+// general one. [Compose] is a max-min product or a layer of logic neurons, with [Complemented] for
+// NOT. [Perceptron] is a sigmoid network. [Minimum], [Maximum], [Columns] and [Scale] join fuzzy
+// sets. [SquaredError], [CrossEntropy] and [SigmoidCrossEntropy] are the costs.
+//
+// Every node is float32. Data has a row for each example, and a table of rules or neurons has a
+// column for each. Gorgonia derives the backward graph; the layers have first derivatives only.
 //
 // Gorgonia merges unnamed input nodes of one shape into one node, so name each, as [Input] does.
 //
