@@ -4,7 +4,8 @@
 // # Layers
 //
 // [Gaussian] grades inputs in fuzzy sets. [Sugeno] runs a Takagi-Sugeno rule base, and [Infer] a
-// general one. [Compose] is a max-min product or a layer of logic neurons, with [Complemented] for
+// [System] of named terms; [Fired] says where its rules fire, and [WeighEvidence] scores a full
+// rule matrix against data. [Compose] is a max-min product or a layer of logic neurons, with [Complemented] for
 // NOT. [Perceptron] is a sigmoid network. [Minimum], [Maximum], [Columns] and [Scale] join fuzzy
 // sets. [SquaredError], [CrossEntropy] and [SigmoidCrossEntropy] are the costs.
 //

@@ -10,12 +10,17 @@ import (
 )
 
 // Input returns a node for data or parameters. It keeps the values without copying them. With no
-// shape it is a vector. Like Gorgonia's own constructors, it panics if they do not fill the shape.
+// shape it is a vector. Like Gorgonia's own constructors, it panics if they do not fill the
+// shape, and also if the graph has a node of that name and shape with other values.
 func Input(g *G.ExprGraph, name string, values []float32, shape ...int) *G.Node {
 	if len(shape) == 0 {
 		shape = []int{len(values)}
 	}
-	return G.NewTensor(g, tensor.Float32, len(shape), G.WithName(name), G.WithShape(shape...), G.WithValue(newValue(values, shape)))
+	n := G.NewTensor(g, tensor.Float32, len(shape), G.WithName(name), G.WithShape(shape...), G.WithValue(newValue(values, shape)))
+	if held, err := floats(n.Value(), n); err != nil || &held[0] != &values[0] && !slices.Equal(held, values) {
+		panic(fmt.Sprintf("graph: there is already an input %q of the shape %v; give each a name of its own", name, shape))
+	}
+	return n
 }
 
 // Batch stands for some rows of an input node, picked afresh for each step of a compiled [Step].

@@ -195,7 +195,8 @@ func TestMistakesAreNamed(t *testing.T) {
 			return failure(Sugeno(G.NewMatrix(s.g, tensor.Float64, G.WithShape(5, 3)), rules))
 		},
 		"give each a name": func(s *sandbox, x *G.Node, rules Rules) error {
-			rules.Centres, rules.LogWidths = s.data("", 3, 4), s.data("", 3, 4)
+			unnamed := func() *G.Node { return G.NewMatrix(s.g, tensor.Float32, G.WithShape(3, 4)) }
+			rules.Centres, rules.LogWidths = unnamed(), unnamed()
 			return failure(Sugeno(x, rules))
 		},
 		"the grid [2 2 2] makes 8 rules": func(_ *sandbox, x *G.Node, rules Rules) error {
@@ -225,4 +226,15 @@ func TestMistakesAreNamed(t *testing.T) {
 			t.Errorf("got the error %v, want one with %q", err, want)
 		}
 	}
+}
+
+func TestTwoInputsOfOneNamePanic(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("the second input's values were dropped in silence")
+		}
+	}()
+	s := newSandbox(t)
+	s.data("w", 2, 2)
+	s.data("w", 2, 2)
 }

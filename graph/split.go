@@ -19,6 +19,9 @@ type Split struct {
 	First, Parts int
 	// Sum, if set, replaces each value by its sum over the processes.
 	Sum func(values []float32) error
+	// Pass, if set, is told which pass over the data a part starts in, before it runs. It may Set
+	// the data to other rows, so that a batch can be larger than the rows on the device.
+	Pass func(pass int) error
 }
 
 // splitStep is the extra state of a step with a Split. The gradients are added up on the host.
@@ -30,7 +33,7 @@ type splitStep struct {
 
 func (s *Step) checkSplit() error {
 	split := s.adam.Split
-	if split.First < 0 || split.Parts < 0 || split.First+split.Parts*s.picked > split.Rows || s.picked > 0 && split.Rows > s.pool {
+	if split.First < 0 || split.Parts < 0 || split.First+split.Parts*s.picked > split.Rows || s.picked > 0 && split.Rows > s.pool && split.Pass == nil {
 		return errors.New("graph: the parts of a split must lie within its batch, and the batch within the data")
 	}
 	return nil
@@ -49,7 +52,13 @@ func (s *Step) runSplit(step kernels.Step) error {
 		}
 	}
 	for part := range split.Parts {
-		if err := s.program.Run([]kernels.Step{step.From(split.First+part*s.picked, s.pool)}); err != nil {
+		own := step.From(split.First+part*s.picked, s.pool)
+		if split.Pass != nil {
+			if err := split.Pass(int(own.Pass)); err != nil {
+				return err
+			}
+		}
+		if err := s.program.Run([]kernels.Step{own}); err != nil {
 			return err
 		}
 		if err := errors.Join(device.Read(s.part[:last], s.update.Gradient), device.Read(s.part[last:], s.cost)); err != nil {

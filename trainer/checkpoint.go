@@ -9,10 +9,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -27,6 +28,7 @@ const (
 // record is what a checkpoint says of a job.
 type record struct {
 	Settings map[string]string
+	Memory   int64
 	// Courses has one for each call of descend so far. If the last is not over, a learner's state follows.
 	Courses []*course
 }
@@ -35,10 +37,11 @@ type record struct {
 // again, and each call of descend takes up its course from the checkpoint.
 type journal struct {
 	record
-	path     string
-	every    time.Duration
-	readOnly bool
-	saved    time.Time
+	// name is the first choice for the file, and path the file that is known to be this job's.
+	name, path string
+	every      time.Duration
+	readOnly   bool
+	saved      time.Time
 	// current says that the file holds all the progress so far.
 	current bool
 
@@ -48,29 +51,69 @@ type journal struct {
 	file   *os.File
 }
 
-// open reads the checkpoint, if there is one.
-func (j *journal) open() (start Start, err error) {
-	if j.file, err = os.Open(j.path); errors.Is(err, fs.ErrNotExist) {
-		return start, nil
+func numbered(name string, n int) string {
+	if n == 1 {
+		return name
 	}
-	var stored record
-	if err == nil {
-		stored, err = j.read()
-	}
-	if err == nil {
-		err = differences(stored.Settings, j.Settings)
-	}
-	if err != nil {
-		return start, fmt.Errorf("cannot resume from %s: %w; to start afresh, leave out --resume", j.path, err)
-	}
-	j.stored, j.current, start.Resumed = stored.Courses, true, true
-	for _, c := range stored.Courses {
-		start.FirstStep += c.Step
-	}
-	return start, nil
+	return name + "." + strconv.Itoa(n)
 }
 
-func (j *journal) read() (stored record, err error) {
+// checkpoints lists the files of that name, numbered or not.
+func checkpoints(name string) (paths []string) {
+	entries, _ := os.ReadDir(filepath.Dir(name)) // a folder that cannot be read holds none
+	for _, entry := range entries {
+		suffix, found := strings.CutPrefix(entry.Name(), filepath.Base(name))
+		if n, _ := strconv.Atoi(strings.TrimPrefix(suffix, ".")); found && (suffix == "" || n > 1 && suffix[0] == '.') {
+			paths = append(paths, name+suffix)
+		}
+	}
+	return paths
+}
+
+// CheckpointMemory returns the memory budget of the job that left a checkpoint, or 0. A job whose
+// rows are spooled resumes only under the same budget.
+func CheckpointMemory(name string) int64 {
+	for _, path := range checkpoints(name) {
+		var j journal
+		stored, err := j.read(path)
+		if j.close(); err == nil {
+			return stored.Memory
+		}
+	}
+	return 0
+}
+
+// open finds this job's checkpoint. Resuming is refused if there are only other jobs'.
+func (j *journal) open(resume bool) (start Start, refusal error) {
+	for _, path := range checkpoints(j.name) {
+		stored, err := j.read(path)
+		if err == nil {
+			err = differences(stored.Settings, j.Settings)
+		}
+		if err != nil || !resume {
+			j.close()
+		}
+		if err != nil {
+			if resume && refusal == nil {
+				refusal = fmt.Errorf("cannot resume from %s: %w; to start afresh, leave out --resume", path, err)
+			}
+			continue
+		}
+		if j.path, start.Checkpoint = path, path; resume {
+			j.stored, j.current = stored.Courses, true
+		}
+		for _, c := range j.stored {
+			start.FirstStep += c.Step
+		}
+		return start, nil
+	}
+	return start, refusal
+}
+
+func (j *journal) read(path string) (stored record, err error) {
+	if j.file, err = os.Open(path); err != nil {
+		return stored, err
+	}
 	info, err := j.file.Stat()
 	if err != nil {
 		return stored, err
@@ -100,7 +143,7 @@ func (j *journal) read() (stored record, err error) {
 func differences(then, now map[string]string) error {
 	var changed, rows []string
 	for _, name := range slices.Sorted(maps.Keys(now)) {
-		if before := cmp.Or(then[name], "not given"); before != now[name] {
+		if before := cmp.Or(then[name], notGiven); before != now[name] {
 			text := fmt.Sprintf("%s (then %s, now %s)", name, before, now[name])
 			if strings.HasSuffix(name, " rows") {
 				rows = append(rows, text)
@@ -142,7 +185,7 @@ func (j *journal) begin(learner resumable) (*course, error) {
 	if len(j.stored) == 0 {
 		j.close()
 	}
-	if j.path != "" {
+	if j.name != "" {
 		j.Courses = append(j.Courses, c)
 	}
 	return c, nil
@@ -152,7 +195,7 @@ func (j *journal) begin(learner resumable) (*course, error) {
 func (j *journal) pause(learner resumable, stop error) error {
 	due := stop != nil || j.every > 0 && time.Since(j.saved) >= j.every
 	// Until every stored course is taken up, the file knows more than this job does.
-	if j.current = len(j.stored) > 0; !due || j.path == "" || j.readOnly || j.current {
+	if j.current = len(j.stored) > 0; !due || j.name == "" || j.readOnly || j.current {
 		return stop
 	}
 	if err := j.save(learner); err != nil {
@@ -165,6 +208,11 @@ func (j *journal) pause(learner resumable, stop error) error {
 
 // save replaces the file atomically. Its temporary name is fixed, so that kills leave no litter.
 func (j *journal) save(learner resumable) error {
+	for n := 1; j.path == ""; n++ {
+		if _, err := os.Lstat(numbered(j.name, n)); err != nil {
+			j.path = numbered(j.name, n)
+		}
+	}
 	temporary := j.path + ".tmp"
 	file, err := os.Create(temporary)
 	if err != nil {

@@ -1,7 +1,6 @@
 package trainer
 
 import (
-	"fmt"
 	"io"
 
 	G "gorgonia.org/gorgonia"
@@ -23,6 +22,9 @@ type network struct {
 	// encode, if set, turns the data's rows into those that the network trains on. Only then can it
 	// train on spooled rows.
 	encode func(datasets.Rows) datasets.Rows
+	// source, if set, holds rows like sourceShape that are too many to encode at once. They stream.
+	source      source
+	sourceShape datasets.Rows
 }
 
 // size is the number of values that are trained.
@@ -85,11 +87,8 @@ type descent struct {
 func (j *job) newDescent(n network, rows, valid datasets.Rows, b budget, adam graph.Adam) (*descent, error) {
 	d := &descent{rows: rows, valid: valid, budget: b}
 	adam.Seed = j.Seed
-	room, err := d.placeRows(j, n)
-	if err != nil {
-		return nil, err
-	}
-	if adam.Split, err = d.splitBatch(j, n, room); err == nil {
+	var err error
+	if adam.Split, err = d.fitInMemory(j, n); err == nil {
 		err = d.follow(n, func() (err error) {
 			d.step, err = graph.CompileStep(j.device, d.cost, n.parameters, adam)
 			return err
@@ -97,19 +96,9 @@ func (j *job) newDescent(n network, rows, valid datasets.Rows, b budget, adam gr
 	}
 	if err != nil {
 		d.close()
-		return nil, fmt.Errorf("preparing the training step: %w", err)
-	}
-	return d, nil
-}
-
-// trainingCost builds a network's cost on one part of a batch.
-func (d *descent) trainingCost(n network) (*G.Node, error) {
-	d.data = newRowNodes(n.graph, "training", d.rows)
-	batches, err := d.data.batch(d.partRows)
-	if err != nil {
 		return nil, err
 	}
-	return n.cost(batches, true)
+	return d, nil
 }
 
 // follow builds a network's costs, and has compile make the step follow the training one.
@@ -118,7 +107,12 @@ func (d *descent) follow(n network, compile func() error) (err error) {
 	if d.stopWatching(); d.feed != nil {
 		d.feed.loaded = -1
 	}
-	if d.cost, err = d.trainingCost(n); err != nil {
+	d.data = newRowNodes(n.graph, "training", d.rows)
+	batches, err := d.data.batch(d.partRows)
+	if err != nil {
+		return err
+	}
+	if d.cost, err = n.cost(batches, true); err != nil {
 		return err
 	}
 	if err := compile(); err != nil || d.valid.N == 0 {
@@ -145,12 +139,12 @@ func (d *descent) advance(steps int) (float64, error) {
 		if steps = end - d.done; d.next != nil {
 			steps = min(steps, d.budget.warmUp-d.done)
 		}
-		if d.feed != nil {
-			left, err := d.feed.load(d)
-			if err != nil {
+		if d.feed != nil && d.partRows == d.budget.batch { // a split step loads its own windows
+			perWindow := d.rows.N / d.partRows
+			if err := d.loadWindow(d.done / perWindow); err != nil {
 				return 0, err
 			}
-			steps = min(steps, left)
+			steps = min(steps, perWindow-d.done%perWindow)
 		}
 		if err := d.step.Run(steps); err != nil {
 			return 0, err

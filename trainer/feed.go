@@ -26,6 +26,26 @@ func (h heldRows) Read(into datasets.Rows, first int) error {
 	return nil
 }
 
+// eachBlock visits all the rows that a run on some of the data's trains on, in order. The visit may
+// not keep them.
+func (j *job) eachBlock(rows datasets.Rows, visit func(datasets.Rows) error) error {
+	spool := j.data.Spool
+	if spool == nil {
+		return visit(rows)
+	}
+	block := blankRows(j.data.Rows, j.data.Train)
+	for first := 0; first < spool.Len(); first += block.N {
+		block = block.Slice(0, min(block.N, spool.Len()-first))
+		if err := spool.Read(block, first); err != nil {
+			return err
+		}
+		if err := visit(block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // rowValues is the number of float32 values in one of the rows.
 func rowValues(rows datasets.Rows) int {
 	return (len(rows.X) + len(rows.Y) + len(rows.Weights)) / max(rows.N, 1)
@@ -52,7 +72,6 @@ type feed struct {
 	// raw is the buffer that the next window is read into, while the device works on this one.
 	raw       datasets.Rows
 	blockRows int
-	steps     int // in a window
 	loaded    int // the window on the device
 	ahead     int // the window that pending will give
 	pending   chan window
@@ -63,13 +82,12 @@ type window struct {
 	err  error
 }
 
-func newFeed(from source, like datasets.Rows, encode func(datasets.Rows) datasets.Rows, steps, batch int, seed uint64) *feed {
+func newFeed(from source, raw datasets.Rows, encode func(datasets.Rows) datasets.Rows, seed uint64) *feed {
 	// Blocks are long enough to read at a disk's speed, and short enough that a window mixes many.
 	const blockValues, leastBlocks = 1 << 14, 256
-	rows := steps * batch
 	return &feed{
-		source: from, encode: encode, seed: uint32(seed) + 1, raw: blankRows(like, rows), steps: steps, loaded: -1,
-		blockRows: max(1, min(blockValues/rowValues(like), rows/leastBlocks)),
+		source: from, encode: encode, seed: uint32(seed) + 1, raw: raw, loaded: -1,
+		blockRows: max(1, min(blockValues/rowValues(raw), raw.N/leastBlocks)),
 	}
 }
 
@@ -87,18 +105,18 @@ func (f *feed) read(number int) window {
 	return window{rows: f.encode(f.raw)}
 }
 
-// load puts the window for the next step on the device, and returns how many steps it has left.
-func (f *feed) load(d *descent) (int, error) {
-	number, left := d.done/f.steps, f.steps-d.done%f.steps
+// loadWindow puts a window on the device, and starts to read the next.
+func (d *descent) loadWindow(number int) error {
+	f := d.feed
 	if number == f.loaded {
-		return left, nil
+		return nil
 	}
 	w, expected := f.wait(), f.ahead == number
 	if w.rows.N == 0 && w.err == nil || !expected {
 		w = f.read(number)
 	}
 	if w.err != nil {
-		return 0, w.err
+		return w.err
 	}
 	err := errors.Join(d.step.Set(d.data.x, w.rows.X), d.step.Set(d.data.y, w.rows.Y))
 	if err == nil && w.rows.Weights != nil {
@@ -107,7 +125,7 @@ func (f *feed) load(d *descent) (int, error) {
 	next := make(chan window, 1)
 	f.loaded, f.ahead, f.pending = number, number+1, next
 	go func() { next <- f.read(number + 1) }()
-	return left, err
+	return err
 }
 
 // wait ends any read in the background, and returns its window.

@@ -25,15 +25,19 @@ func (r *sugenoRecipe) checkLeastSquares() error {
 	case unknowns > mostUnknowns:
 		return fmt.Errorf("--method %s would solve for %d unknowns at each step, and its limit is %d: use fewer rules, or --method adam", r.Method, unknowns, mostUnknowns)
 	}
-	return nil
+	return r.checkMemory(fmt.Sprintf("solving for %d unknowns", unknowns), solvingBytes(float64(unknowns)), "use fewer rules, or --method adam")
 }
+
+// solvingBytes is for the sums, their copy on the host, and two copies to factor, in float64.
+func solvingBytes(unknowns float64) float64 { return 4 * 8 * unknowns * unknowns }
 
 // defaultMethod is Levenberg-Marquardt for a grid small enough that it takes seconds.
 func (r *sugenoRecipe) defaultMethod() Method {
 	t := r.shape
 	columns := float64(t.unknowns() + 2*t.inputs*t.rules)
 	work := columns * columns * float64(t.outputs) * (float64(r.data.Rows.N) + columns)
-	if t.grid != nil && work < 2e9 && !r.data.Schema.Classifies() && r.Batch == 0 && r.EvenUse == 0 && r.data.Spool == nil {
+	if t.grid != nil && work < 2e9 && !r.data.Schema.Classifies() && r.Batch == 0 && r.EvenUse == 0 && r.data.Spool == nil &&
+		solvingBytes(columns) <= float64(r.memory()) {
 		return LevenbergMarquardt
 	}
 	return Adam

@@ -24,7 +24,8 @@ type JobOptions struct {
 	Memory int64
 
 	// Checkpoint, if set, is the file that the job saves its state to: every CheckpointEvery, if
-	// that is not 0, and when it is cancelled. The caller removes it once the model is safe.
+	// that is not 0, and when it is cancelled. If another job's checkpoint has that name, it takes
+	// NAME.2, NAME.3 and so on. The caller removes Result.Checkpoint once the model is safe.
 	Checkpoint      string
 	CheckpointEvery time.Duration
 	// Resume carries on from the checkpoint, if there is one, to the model of an unbroken job.
@@ -47,8 +48,9 @@ type Ranks interface {
 
 // Start says where a job begins.
 type Start struct {
-	// Resumed says whether there was a checkpoint, and FirstStep how many steps it holds.
-	Resumed   bool
+	// Checkpoint is the file that this job left earlier, if there is one.
+	Checkpoint string
+	// FirstStep is the number of steps that the job resumes after.
 	FirstStep int
 }
 
@@ -71,14 +73,16 @@ func (c agreedContext) Err() error {
 
 // start opens the checkpoint, and makes sure that all the ranks are doing one job.
 func (j *job) start() error {
+	var err error
 	if j.Checkpoint != "" || j.Ranks != nil {
-		j.journal.Settings = j.settings()
+		if j.journal.Settings, err = j.settings(); err != nil {
+			return err
+		}
 	}
-	j.journal.path, j.journal.every, j.journal.saved = j.Checkpoint, j.CheckpointEvery, time.Now()
+	j.journal.name, j.journal.every, j.journal.saved, j.journal.Memory = j.Checkpoint, j.CheckpointEvery, time.Now(), j.Memory
 	var start Start
-	if j.Resume && j.Checkpoint != "" {
-		var err error
-		if start, err = j.journal.open(); err != nil {
+	if j.Checkpoint != "" {
+		if start, err = j.journal.open(j.Resume); err != nil {
 			return err
 		}
 	}
@@ -97,7 +101,7 @@ func (j *job) start() error {
 // agree compares digests with rank 0's. Ranks that differed would take different turns, and hang.
 func (j *job) agree(start Start) error {
 	settings := maps.Clone(j.journal.Settings)
-	settings["the checkpoint"] = fmt.Sprint(start)
+	settings["the checkpoint"] = fmt.Sprint(start.FirstStep)
 	names := slices.Sorted(maps.Keys(settings))
 	own, first := make([]float32, len(names)), make([]float32, len(names))
 	for i, name := range names {
@@ -118,7 +122,7 @@ func (j *job) agree(start Start) error {
 }
 
 // settings puts into words all that the model depends on.
-func (j *job) settings() map[string]string {
+func (j *job) settings() (map[string]string, error) {
 	device, _, _ := strings.Cut(j.device.Name(), ",")
 	ranks, data := 1, j.data
 	if j.Ranks != nil {
@@ -134,8 +138,18 @@ func (j *job) settings() map[string]string {
 		"the training rows":   fmt.Sprintf("%d of %d rows, digest %s", data.Train, j.rowCount(), digest(data.Schema, data.Rows)),
 		"the validation rows": fmt.Sprintf("%d rows, digest %s", data.Valid.N, digest(data.Valid)),
 	}
+	// The budget decides the sample that a spooled job starts from.
+	if settings["--memory"] = notGiven; data.Spool != nil {
+		settings["--memory"] = fmt.Sprint(j.Memory, " bytes")
+		if err := j.eachBlock(data.Rows, func(block datasets.Rows) error {
+			settings["the spooled rows"] = digest(settings["the spooled rows"], block)
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+	}
 	for flag, value := range j.flags() {
-		if settings[flag] = "not given"; value.IsZero() {
+		if settings[flag] = notGiven; value.IsZero() {
 			continue
 		}
 		if model, isModel := value.Interface().(*fuzzy.Model); isModel {
@@ -145,8 +159,10 @@ func (j *job) settings() map[string]string {
 			settings[flag] = fmt.Sprint(reflect.Indirect(value))
 		}
 	}
-	return settings
+	return settings, nil
 }
+
+const notGiven = "not given"
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 

@@ -296,11 +296,73 @@ func TestStreamedRowsAreShuffled(t *testing.T) {
 func TestTooLargeForTheBudget(t *testing.T) {
 	for want, options := range map[string]Options{
 		"a model of 100 rules needs 27.2 kB of memory, and the budget": {Rules: 100},
-		"the model with batches of 850 rows needs":                     {Rules: 2, Batch: 5000},
+		"solving for 60 unknowns needs":                                {Rules: 20, SugenoOptions: SugenoOptions{Method: Hybrid}},
 	} {
 		options.Memory = 15_000
 		if _, err := Train(context.Background(), prepare(1000, saddle), options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)
+		}
+	}
+}
+
+func spooled(t *testing.T, table *datasets.Table, spec datasets.Spec, options Options) trial {
+	options.Memory = 100_000
+	data := must(Prepare(table, spec, options))
+	t.Cleanup(func() { data.Close() })
+	if data.Spool == nil {
+		t.Fatal("the rows were not spooled")
+	}
+	return trial{data, options}
+}
+
+// A batch of all the rows has one gradient, however the rows reach the device.
+func TestABatchLargerThanMemoryHasTheSameGradient(t *testing.T) {
+	job := trial{must(datasets.Prepare(generate(8000, 1, saddle), datasets.Spec{Valid: generate(50, 2, saddle)})), Options{Rules: 4, Epochs: 30, Batch: 8000}}
+	want := train(job.data, job.options)
+	job.options.Memory = 104_000 // windows of about 1,000 rows
+	got := train(job.data, job.options)
+	if notes := strings.Join(got.Notes, ""); !strings.Contains(notes, "split into") || !strings.Contains(notes, "streamed") {
+		t.Fatalf("the notes are %q", got.Notes)
+	}
+	sameUpToRounding(t, job, got, want)
+}
+
+func TestResumingSeesEverySpooledRow(t *testing.T) {
+	options := Options{Rules: 2, Epochs: 3, JobOptions: JobOptions{Checkpoint: filepath.Join(t.TempDir(), "checkpoint"), Resume: true}}
+	job := spooled(t, generate(9000, 1, saddle), datasets.Spec{}, options)
+	if _, err := stopAfter(2, job); !errors.Is(err, context.Canceled) || CheckpointMemory(options.Checkpoint) != job.options.Memory {
+		t.Fatal(err)
+	}
+	job.data.Spool = spooled(t, generate(9000, 2, saddle), datasets.Spec{}, options).data.Spool
+	if _, err := Train(context.Background(), job.data, job.options); err == nil || !strings.Contains(err.Error(), "differs in the spooled rows") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestARelationStoresEverySpooledPair(t *testing.T) {
+	rows := 0
+	table := generate(9000, 1, func(func() float64) []float64 {
+		if rows++; rows == 4321 {
+			return []float64{1, 1, 0.25}
+		}
+		return []float64{1, 0.5, 0.75}
+	})
+	job := spooled(t, table, datasets.Spec{}, relationOptions(fuzzy.MinMax, Godel))
+	if result := train(job.data, job.options); !strings.HasPrefix(result.Findings[0], "1 of 9000 pairs") {
+		t.Error(result.Findings[0])
+	}
+}
+
+func TestJobsKeepEachOthersCheckpoints(t *testing.T) {
+	name, job := filepath.Join(t.TempDir(), "checkpoint"), trials()["adam"]
+	job.options.Checkpoint = name
+	for job.options.Seed = range 2 {
+		_, _ = stopAfter(2, job)
+	}
+	job.options.Resume = true
+	for job.options.Seed = range 2 {
+		if got, want := train(job.data, job.options).Checkpoint, numbered(name, int(job.options.Seed)+1); got != want {
+			t.Errorf("the job resumed from %q, not %q", got, want)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
@@ -46,6 +47,9 @@ type logicRecipe struct {
 	hidden []int
 	budget budget
 	best   attempt
+	// raw is the run's rows before grading, and rowsInRun counts them with any that are spooled.
+	raw       datasets.Rows
+	rowsInRun int
 }
 
 // attempt is one start.
@@ -53,8 +57,11 @@ type attempt struct {
 	neurons
 	// explained, if not allClasses, is the one of two classes that has rules. The other is the rest.
 	explained int
-	steps     int
-	loss      float64
+	// penalty scales the pull on the weights.
+	penalty float64
+	steps   int
+	// fit is the network's validation loss, and loss the mean of that and its list's.
+	fit, loss float64
 }
 
 const allClasses = -1
@@ -81,8 +88,10 @@ func planLogic(j *job) (plan, error) {
 }
 
 func (r *logicRecipe) fit(run run) (_ *fuzzy.Model, _ int, err error) {
-	scored, name := run.rows, "training rows"
-	run.rows, run.valid = graded(&r.frame, run.rows), graded(&r.frame, run.valid)
+	// Grades take many times the room of their rows, so beyond a share of the budget they are streamed.
+	r.raw, r.rowsInRun = run.rows, r.runRows(run.rows)
+	room := max(1, int(r.memory()/8/4/int64(r.frame.GradeCount())))
+	run.rows, run.valid = graded(&r.frame, r.sample(run.rows, room)), graded(&r.frame, r.sample(run.valid, room))
 	if run.phase == Fitting {
 		err = r.search(run)
 	} else {
@@ -94,37 +103,49 @@ func (r *logicRecipe) fit(run run) (_ *fuzzy.Model, _ int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	model, err := r.scoreList(r.best.system().(*fuzzy.Logic), scored, name)
+	model, err := r.scoreList(r.best.system().(*fuzzy.Logic), r.raw, "training rows")
 	return model, r.best.steps, err
 }
 
+// noisyLoss is a loss at which the data counts as thoroughly noisy.
+const noisyLoss = 0.05
+
+// search tries two starts under the full penalty. The less they miss, the cleaner the data, and the
+// lighter is the penalty on later starts, which can then afford a rule for a few rows.
 func (r *logicRecipe) search(run run) error {
-	starts := 4
-	if r.budget.steps*r.budget.batch > 1<<21 {
-		starts = 2
-	}
 	random, b := rand.New(rand.NewPCG(r.Seed, 1)), r.budget
 	b.warmUp = b.steps / 2
-	r.best.loss = math.Inf(1)
 	var curve []fuzzy.CurvePoint
 	defer func() { r.curve = curve }()
+	starts, penalty := 4, 1.0
 	for start := range starts {
-		a, outputs := attempt{explained: allClasses}, len(run.rows.Y)/run.rows.N
+		if start == 2 {
+			if penalty = min(1, max(0.01, r.best.fit/noisyLoss)); penalty > 0.5 && b.steps*b.batch > 1<<21 {
+				break // on a large table, more starts of one kind are not worth their time
+			}
+		}
+		a, outputs := attempt{explained: allClasses, penalty: penalty}, len(run.rows.Y)/run.rows.N
 		if endsInOr := r.OrFirst == (len(r.hidden)%2 == 0); r.data.Schema.Classifies() && outputs == 2 && endsInOr {
 			a.explained, outputs = 1-start%2, 1
 		}
 		a.neurons = neurons{frame: r.frame, layers: randomLayers(random, slices.Concat([]int{r.frame.GradeCount()}, r.hidden, []int{outputs}), !r.OrFirst, r.Radial)}
-		run.phase = Phase(fmt.Sprintf("%s from start %d of %d", Fitting, start+1, starts))
+		run.phase = Phase(fmt.Sprintf("%s from start %d", Fitting, start+1))
 		a.complete = completion(a.explained, run.rows)
 		a, err := r.train(a, run, b, 0.05)
 		if err != nil {
 			return err
 		}
-		if a.loss < r.best.loss {
+		// Of two starts that fit alike, the one with the shorter rules wins.
+		merit := func(a attempt) float64 { return a.loss + 0.2*r.pull(penalty)*a.length() }
+		if start == 0 || merit(a) < merit(r.best) {
 			r.best, r.bestSoFar, curve = a, a.neurons, r.curve
 		}
 	}
 	return nil
+}
+
+func (r *logicRecipe) pull(penalty float64) float64 {
+	return 0.03 * penalty / math.Sqrt(float64(r.rowsInRun))
 }
 
 // train takes an attempt through a whole run and prunes it; the validation rows only judge it.
@@ -136,13 +157,15 @@ func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt
 		judges = r.sample(rows, 50_000)
 	}
 	run.rows, run.valid = rows, datasets.Rows{}
-	pull := 0.03 / math.Sqrt(float64(r.runRows(rows)))
-	net := a.network(r.frame.Norms, pull)
+	net := a.network(r.frame.Norms, r.pull(a.penalty))
 	if own := net; b.warmUp > 0 {
-		net = a.network(fuzzy.Product, 0.3*pull)
+		net = a.network(fuzzy.Product, 0.3*r.pull(a.penalty))
 		net.next = func() network { return own }
 	}
 	net.encode = func(raw datasets.Rows) datasets.Rows { return a.targets(graded(&r.frame, raw)) }
+	if rows.N < r.raw.N && r.data.Spool == nil {
+		net.source, net.sourceShape = heldRows{r.raw}, r.raw
+	}
 	d, err := r.newDescent(net, rows, run.valid, b, graph.Adam{Rate: cosine(rate, b.steps)})
 	if err != nil {
 		return a, err
@@ -154,9 +177,11 @@ func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt
 	if a.neurons, err = r.prune(trained.(neurons), rows); err != nil {
 		return a, err
 	}
-	loss, err := r.measure(a.network(r.frame.Norms, 0), judges)
-	// Of two starts that fit alike, the one with the shorter rules wins.
-	a.steps, a.loss = a.steps+steps, loss+0.2*pull*a.length()
+	if a.fit, err = r.measure(a.network(r.frame.Norms, 0), judges); err != nil {
+		return a, err
+	}
+	listed, err := r.measure(a.rounded().network(r.frame.Norms, 0), judges)
+	a.steps, a.loss = a.steps+steps, (a.fit+listed)/2
 	return a, err
 }
 
@@ -229,8 +254,8 @@ func (r *logicRecipe) scoreList(logic *fuzzy.Logic, rows datasets.Rows, name str
 	if !r.data.Schema.Classifies() {
 		measure = "an RMSE"
 	}
-	r.findings = []string{fmt.Sprintf("The network reads as %d rules. Alone they have %s of %.4g on the %s, against the network's %.4g.",
-		logic.RuleCount(), measure, figures(scored.Scores.List), name, figures(scored.Scores.Network))}
+	r.findings = []string{fmt.Sprintf("The network reads as %s. That list alone has %s of %.4g on the %s, against the network's %.4g.",
+		english.Plural(logic.RuleCount(), "rule", ""), measure, figures(scored.Scores.List), name, figures(scored.Scores.Network))}
 	return fuzzy.New(r.data.Schema, &scored)
 }
 

@@ -35,6 +35,9 @@ func (l neuronLayer) ignored() float32 {
 	return 0
 }
 
+// counts says whether a link is strong enough to be printed.
+func (l neuronLayer) counts(weight float32) bool { return (weight < 0.5) == l.and }
+
 // crest is the weight at which the concave penalty peaks. A weaker link is pushed away, and a
 // stronger one becomes whole, so that the network is close to the rules that are read off it.
 // The links of a last OR layer are confidences, so they are never pushed up.
@@ -123,6 +126,23 @@ func (n neurons) with(values [][]float32) neurons {
 	n.layers = slices.Clone(n.layers)
 	for i, table := range n.tables() {
 		*table = values[i]
+	}
+	return n
+}
+
+// rounded is the stack with each link whole or gone, but for the last layer's confidences.
+func (n neurons) rounded() neurons {
+	n.layers = slices.Clone(n.layers)
+	for i := range n.layers {
+		l := &n.layers[i]
+		l.weights = slices.Clone(l.weights)
+		for at, weight := range l.weights {
+			if !l.counts(weight) {
+				l.weights[at] = l.ignored()
+			} else if l.and || i+1 < len(n.layers) {
+				l.weights[at] = 1 - l.ignored()
+			}
+		}
 	}
 	return n
 }

@@ -1,7 +1,6 @@
 package trainer
 
 import (
-	"math"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
@@ -37,7 +36,7 @@ func (j *job) prune(n neurons, rows datasets.Rows) (neurons, error) {
 		for _, l := range n.layers {
 			node := net.parameters[slices.IndexFunc(values, func(table []float32) bool { return &table[0] == &l.weights[0] })].Node
 			for at, weight := range l.weights {
-				if math.Abs(float64(weight-l.ignored())) < 0.5 || trials == 0 {
+				if !l.counts(weight) || trials == 0 {
 					continue
 				}
 				trials--

@@ -64,10 +64,10 @@ func TestSmallTruthTablesFromMostStarts(t *testing.T) {
 			rows.Y = append(rows.Y, map[bool]float32{true: 1}[problem.holds(x)])
 		}
 		for _, norms := range logicFamilies {
-			r := &logicRecipe{job: jobOn(host), frame: fuzzy.Logic{Norms: norms, Complement: true}}
+			r := &logicRecipe{job: jobOn(host), frame: fuzzy.Logic{Norms: norms, Complement: true}, rowsInRun: rows.N}
 			random, solved := rand.New(rand.NewPCG(1, 2)), 0
 			for range 50 {
-				a := attempt{explained: allClasses, neurons: neurons{frame: r.frame, layers: randomLayers(random, []int{2 * problem.inputs, problem.hidden, 1}, true, false)}}
+				a := attempt{explained: allClasses, penalty: 1, neurons: neurons{frame: r.frame, layers: randomLayers(random, []int{2 * problem.inputs, problem.hidden, 1}, true, false)}}
 				a = must(r.train(a, run{phase: Fitting, rows: rows}, budget{steps: 1000, batch: rows.N, warmUp: 500}, 0.05))
 				// This sum of squares bounds every error.
 				if math.Sqrt(2*float64(rows.N)*must(r.measure(a.network(norms, 0), rows))) < 0.05 {
@@ -144,5 +144,20 @@ func TestLogicMatchesATree(t *testing.T) {
 		if rules := result.Model.System().(*fuzzy.Logic).RuleCount(); result.Test.Model.Accuracy < tree || rules > 16 {
 			t.Errorf("%s: the accuracy is %.4f with %d rules", name, result.Test.Model.Accuracy, rules)
 		}
+	}
+}
+
+func TestARareLongTermIsFound(t *testing.T) {
+	table := generate(4000, 1, func(draw func() float64) []float64 {
+		row := make([]float64, 13)
+		for d := range 12 {
+			row[d] = math.Floor(draw() + 1)
+		}
+		row[12] = slices.Min(row[:7])
+		return row
+	})
+	model := train(must(datasets.Prepare(table, datasets.Spec{})), Options{Kind: "logic"}).Model
+	if rules := slices.Collect(model.Rules()); rules[0].String() != "IF c0 AND c1 AND c2 AND c3 AND c4 AND c5 AND c6 THEN c12 is 1" || len(rules) != 2 {
+		t.Errorf("the rules are %q", rules)
 	}
 }

@@ -20,7 +20,7 @@ func (j *job) memory() int64 {
 func (j *job) checkMemory(what string, bytes float64, remedy string) error {
 	if budget := j.memory(); bytes > float64(budget) {
 		return fmt.Errorf("%s needs %s of memory, and the budget on %s is %s: %s",
-			what, humanize.SIWithDigits(bytes, 1, "B"), j.device.Name(), humanize.Bytes(uint64(budget)), remedy)
+			what, humanize.SIWithDigits(bytes, 2, "B"), j.device.Name(), humanize.SIWithDigits(float64(budget), 2, "B"), remedy)
 	}
 	return nil
 }
@@ -29,69 +29,92 @@ func (j *job) checkMemory(what string, bytes float64, remedy string) error {
 // takes an eighth, since it is there two or three times. A batch's own nodes get a quarter.
 const residentShare, windowShare, batchShare = 2, 8, 4
 
-// placeRows streams the rows if they are spooled or do not fit. It returns the memory that the model leaves.
-func (d *descent) placeRows(j *job, n network) (room int64, err error) {
-	spooled := j.data != nil && j.data.Spool != nil && n.encode != nil
-	if !spooled {
-		d.budget.batch = min(d.budget.batch, d.rows.N)
+// trainingCopies is the number of times that training holds a model's parameters: themselves, their
+// gradient, two moments, and a copy to keep.
+const trainingCopies = 5
+
+// fitInMemory decides whether the rows are streamed, and how a batch is split among the ranks and
+// into parts. It sets the descent's rows, feed and partRows.
+func (d *descent) fitInMemory(j *job, n network) (split graph.Split, err error) {
+	model, rowBytes := 4*trainingCopies*int64(n.size()), 4*int64(rowValues(d.rows))
+	from, like, encode := n.source, n.sourceShape, n.encode
+	if from == nil && encode != nil && j.data != nil && j.data.Spool != nil {
+		from, like, j.streamed = j.data.Spool, j.data.Rows, true
 	}
-	// The parameters, their gradient, two moments, and a copy to keep.
-	model := 4 * 5 * float64(n.size())
-	if err := j.checkMemory(fmt.Sprintf("a model of %d parameters", n.size()), model, "make it smaller, or raise --memory"); err != nil {
-		return 0, err
+	rowBytes = max(rowBytes, 4*int64(rowValues(like)))
+	if err := j.checkMemory(fmt.Sprintf("a model of %d parameters", n.size()), float64(model+windowShare*rowBytes), "make it smaller, or raise --memory"); err != nil {
+		return split, err
 	}
-	room = j.memory() - int64(model)
-	var from source = heldRows{d.rows}
-	like, encode, rowBytes := d.rows, asTheyAre, 4*int64(rowValues(d.rows))
-	if spooled {
-		from, like, encode, j.streamed = j.data.Spool, j.data.Rows, n.encode, true
-	} else if int64(d.rows.N)*rowBytes <= room/residentShare {
-		return room, nil
+	room, rows := j.memory()-model, d.rows.N
+	if from == nil && int64(rows)*rowBytes > room/residentShare {
+		from, like, encode = heldRows{d.rows}, d.rows, asTheyAre
 	}
-	d.budget.batch = min(d.budget.batch, from.Len())
-	rowBytes, batch := max(rowBytes, 4*int64(rowValues(like))), d.budget.batch
-	if err := j.checkMemory(fmt.Sprintf("the model with batches of %d rows", batch), model+float64(windowShare*int64(batch)*rowBytes), "lower --batch, or raise --memory"); err != nil {
-		return 0, err
+	if from != nil {
+		const enoughBytes = 1 << 30 // larger windows would mix no better, and take longer to start
+		rows = max(1, min(int(min(room/windowShare, enoughBytes)/rowBytes), from.Len()))
+		d.budget.batch = min(d.budget.batch, from.Len())
+	} else {
+		d.budget.batch = min(d.budget.batch, rows)
 	}
-	// Larger windows would mix no better, and take longer to start.
-	const enoughBytes = 1 << 30
-	steps := max(1, min(int(min(room/windowShare, enoughBytes)/rowBytes), from.Len())/batch)
-	d.feed, d.rows = newFeed(from, like, encode, steps, batch, j.Seed), blankRows(d.rows, steps*batch)
-	j.note(fmt.Sprintf("The rows do not fit in the memory budget, so they are streamed, %d at a time.", d.rows.N))
-	return room, nil
+
+	perRow, err := d.bytesPerBatchRow(n)
+	if err != nil {
+		return split, err
+	}
+	split = d.splitBatch(j, max(1, int(room/batchShare/perRow)), rows)
+	if from == nil {
+		return split, nil
+	}
+	// No part may straddle two windows.
+	unit := d.budget.batch
+	if unit > rows {
+		unit = d.partRows
+	}
+	d.rows = blankRows(d.rows, rows/unit*unit)
+	d.feed = newFeed(from, blankRows(like, d.rows.N), encode, j.Seed)
+	split.Pass = d.loadWindow
+	j.note("The rows do not fit in the memory budget, so they are streamed.")
+	return split, nil
 }
 
 func asTheyAre(rows datasets.Rows) datasets.Rows { return rows }
 
-// splitBatch shares the batch among the ranks, and each share among parts if it is too large.
-// It sets the number of rows in a part.
-func (d *descent) splitBatch(j *job, n network, room int64) (split graph.Split, err error) {
+func (d *descent) bytesPerBatchRow(n network) (int64, error) {
+	one, err := newRowNodes(n.graph, "one", d.rows.Slice(0, 1)).batch(1)
+	if err != nil {
+		return 0, err
+	}
+	cost, err := n.cost(one, true)
+	if err != nil {
+		return 0, err
+	}
+	bytes, err := graph.BatchBytes(cost)
+	return max(1, bytes), err
+}
+
+// splitBatch shares the batch among the ranks, and each share among equal parts if it has more rows
+// than a part may or the batch has more than are on the device. It sets the rows in a part.
+func (d *descent) splitBatch(j *job, mostInPart, onDevice int) (split graph.Split) {
 	ranks, rank, batch := 1, 0, d.budget.batch
 	if j.Ranks != nil {
 		ranks, rank, split.Sum = j.Ranks.Size(), j.Ranks.Rank(), j.Ranks.Sum
 	}
-	d.partRows = ceilDiv(batch, ranks)
-	cost, err := d.trainingCost(n)
-	if err != nil {
-		return split, err
-	}
-	bytes, err := graph.BatchBytes(cost)
-	parts := min(d.partRows, 1+int(bytes*batchShare/(room+1)))
-	if err != nil || parts*ranks == 1 {
-		return graph.Split{}, err
-	}
-	if parts > 1 {
+	parts := ceilDiv(ceilDiv(batch, ranks), min(mostInPart, onDevice))
+	if (parts > 1 || batch > onDevice) && batch >= ranks {
 		if parts, d.budget.batch = equalParts(batch, ranks, parts); d.budget.batch != batch {
 			j.note(fmt.Sprintf("The batch is %d rows, not %d, so that it splits into equal parts.", d.budget.batch, batch))
 		}
 		batch = d.budget.batch
 		j.note(fmt.Sprintf("A batch of %d rows does not fit in the memory budget, so it is split into %d parts.", batch, parts*ranks))
 	}
+	if d.partRows = batch; parts*ranks == 1 {
+		return graph.Split{}
+	}
 	split.Rows, split.First, split.Parts = batch, rank*batch/ranks, parts
 	if d.partRows = ((rank+1)*batch/ranks - split.First) / parts; d.partRows == 0 {
 		d.partRows, split.First, split.Parts = 1, 1, 0
 	}
-	return split, nil
+	return split
 }
 
 // equalParts returns a number of parts for each rank, from least on, that divides the batch. If

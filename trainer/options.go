@@ -2,6 +2,7 @@ package trainer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -78,6 +79,9 @@ func (o Options) Check() error {
 	r, known := recipes[o.kind()]
 	if !known {
 		return fmt.Errorf("--model %s is not a kind of model: choose from %s", o.kind(), strings.Join(Kinds(), ", "))
+	}
+	if o.Memory < 0 || o.CheckpointEvery < 0 {
+		return errors.New("--memory and --checkpoint-every must not be negative")
 	}
 	for flag, value := range o.flags() {
 		if value.IsZero() {

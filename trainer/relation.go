@@ -53,12 +53,15 @@ func planRelation(j *job) (plan, error) {
 	if j.Norms != nil {
 		r.norms = *j.Norms
 	}
-	// The matrix, its gradient, Adam's two moments, and the kernels' scratch.
-	if err := j.checkMemory(fmt.Sprintf("a %d × %d relation", r.rows, r.cols), 4*5*float64(r.rows)*float64(r.cols), "use fewer columns, or raise --memory"); err != nil {
+	copies := 3.0 // an encoding, the device's copy, and the greatest solution
+	if r.encoding == Learn {
+		copies = trainingCopies
+	}
+	if err := j.checkMemory(fmt.Sprintf("a relation of %d × %d", r.rows, r.cols), 4*copies*float64(r.rows)*float64(r.cols), "use fewer columns, or raise --memory"); err != nil {
 		return plan{}, err
 	}
 	return plan{withoutRefit: true, withoutLine: true, fit: r.fit, summary: func() string {
-		return fmt.Sprintf("a %d × %d %s relation, by %s", r.rows, r.cols, r.norms, encodingNames[r.encoding])
+		return fmt.Sprintf("a %s relation of %d × %d, by %s", r.norms, r.rows, r.cols, encodingNames[r.encoding])
 	}}, nil
 }
 
@@ -72,7 +75,7 @@ func (r *relationRecipe) fit(run run) (*fuzzy.Model, int, error) {
 		return nil, 0, err
 	}
 	matrix, reached, steps := greatest, best, 0
-	switch solvable := best.exact == run.rows.N; {
+	switch solvable := best.exact == best.pairs; {
 	case r.encoding == Godel || r.encoding == Learn && solvable:
 		r.encoding = Godel
 	case r.encoding == Learn:
@@ -90,12 +93,13 @@ func (r *relationRecipe) fit(run run) (*fuzzy.Model, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	r.findings = append(r.findings, verdict(reached, best, run.rows.N))
+	r.streamed, r.findings = true, append(r.findings, verdict(reached, best))
 	model, err := fuzzy.New(r.data.Schema, r.snapshot(matrix).system())
 	return model, steps, err
 }
 
-func verdict(reached, greatest recollection, pairs int) string {
+func verdict(reached, greatest recollection) string {
+	pairs := reached.pairs
 	if reached.exact == pairs {
 		return fmt.Sprintf("Every pair is recalled exactly (%d of %d).", pairs, pairs)
 	}
@@ -117,11 +121,25 @@ func (r *relationRecipe) encode(pairs datasets.Rows, encoding Encoding) ([]float
 	if encoding == Godel && r.norms == fuzzy.MaxProduct {
 		norms = graph.Goguen
 	}
-	transposed := make([]float32, len(pairs.X))
-	for at, grade := range pairs.X {
-		transposed[at%r.rows*pairs.N+at/r.rows] = grade
-	}
-	return compose(r.device, transposed, pairs.Y, pairs.N, norms)
+	var matrix []float32
+	err := r.eachBlock(pairs, func(block datasets.Rows) error {
+		transposed := make([]float32, len(block.X))
+		for at, grade := range block.X {
+			transposed[at%r.rows*block.N+at/r.rows] = grade
+		}
+		part, err := compose(r.device, transposed, block.Y, block.N, norms)
+		if matrix == nil {
+			matrix = part
+			return err
+		}
+		for i, entry := range part {
+			if encoding == Godel == (entry < matrix[i]) {
+				matrix[i] = entry
+			}
+		}
+		return err
+	})
+	return matrix, err
 }
 
 // collectIfLarge frees a stage's copies of a large matrix before the next stage makes its own.
@@ -133,30 +151,33 @@ func collectIfLarge(values int) {
 
 // recollection says how well a matrix recalls some pairs.
 type recollection struct {
-	exact               int
+	pairs, exact        int
 	worst, squaredError float64
 }
 
 func (r *relationRecipe) recall(matrix []float32, pairs datasets.Rows) (c recollection, err error) {
-	recalled, err := compose(r.device, pairs.X, matrix, r.rows, kernelNorms[r.norms])
-	if err != nil {
-		return c, err
-	}
 	rounding := 0.0 // max-min only copies values
 	if r.norms == fuzzy.MaxProduct {
 		rounding = 1e-6
 	}
-	for pair := range pairs.N {
-		worst := 0.0
-		for at := pair * r.cols; at < (pair+1)*r.cols; at++ {
-			miss := math.Abs(float64(recalled[at] - pairs.Y[at]))
-			worst, c.squaredError = max(worst, miss), c.squaredError+miss*miss
+	err = r.eachBlock(pairs, func(block datasets.Rows) error {
+		recalled, err := compose(r.device, block.X, matrix, r.rows, kernelNorms[r.norms])
+		if err != nil {
+			return err
 		}
-		if c.worst = max(c.worst, worst); worst <= rounding {
-			c.exact++
+		for pair := range block.N {
+			worst := 0.0
+			for at := pair * r.cols; at < (pair+1)*r.cols; at++ {
+				miss := math.Abs(float64(recalled[at] - block.Y[at]))
+				worst, c.squaredError = max(worst, miss), c.squaredError+miss*miss
+			}
+			if c.pairs, c.worst = c.pairs+1, max(c.worst, worst); worst <= rounding {
+				c.exact++
+			}
 		}
-	}
-	return c, nil
+		return nil
+	})
+	return c, err
 }
 
 // learn overwrites the start. The directed rule, in the first half of the steps, finds the

@@ -30,6 +30,8 @@ type Result struct {
 	Findings, Notes []string
 	// Steps is the number of steps behind the model.
 	Steps int
+	// Checkpoint is the job's checkpoint file, if it has one.
+	Checkpoint string
 	// Validation scores the first run on the rows that steered it, and Test the model on rows that
 	// steered nothing. Each is nil without such rows; with neither, Training is set instead.
 	Validation, Test, Training *Comparison
@@ -120,6 +122,7 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 	}
 	result, err := j.train()
 	if err == nil {
+		result.Checkpoint = j.journal.path
 		return result, nil
 	}
 	if (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) && !j.journal.current {
@@ -148,7 +151,7 @@ func (j *job) train() (*Result, error) {
 		return nil, err
 	}
 	rows, result := data.Rows.Slice(0, data.Train), new(Result)
-	if result.Model, result.Steps, err = p.fit(run{phase: Fitting, rows: rows, valid: data.Valid}); err != nil {
+	if result.Model, result.Steps, err = p.fit(run{phase: Fitting, rows: rows, valid: j.steeringRows()}); err != nil {
 		return nil, err
 	}
 	j.bestSoFar = finished{result.Model.System()}
@@ -170,12 +173,43 @@ func (j *job) train() (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data.Spool != nil && !j.streamed {
+	seen := rows.N
+	if j.streamed {
+		seen = j.rowCount()
+	} else if data.Spool != nil {
 		j.note(fmt.Sprintf("This kind and method work on rows in memory, so the model saw a sample of %d of the %d rows; a larger --memory gives it more.", data.Train, data.Spool.Len()))
 	}
 	result.Summary, result.Findings, result.Notes = p.summary(), j.findings, j.notes
-	result.Model = result.Model.WithHistory(fuzzy.History{Summary: fmt.Sprintf("Trained %s, on %d rows.", result.Summary, j.rowCount()), Curve: j.curve})
+	history := "Trained " + result.Summary
+	if seen > 0 {
+		history += fmt.Sprintf(", on %d rows", seen)
+	}
+	result.Model = result.Model.WithHistory(fuzzy.History{Summary: history + ".", Curve: j.curve})
 	return result, nil
+}
+
+// steeringRows is the validation rows without any whose input lies far outside the training range.
+// The error on one such row could outweigh all the rest, and so choose the step to stop at.
+func (j *job) steeringRows() datasets.Rows {
+	const farRanges = 2
+	valid, features := j.data.Valid, j.data.Schema.Features()
+	var near []uint32
+	for row := range valid.N {
+		x, far := valid.X[row*features:], false
+		for _, input := range j.data.Schema.Inputs {
+			value, margin := input.Mean+input.Scale*float64(x[0]), farRanges*(input.Max-input.Min)
+			far = far || !input.IsText() && margin > 0 && (value < input.Min-margin || value > input.Max+margin)
+			x = x[max(1, len(input.Categories)):]
+		}
+		if !far {
+			near = append(near, uint32(row))
+		}
+	}
+	if len(near) == valid.N || len(near) == 0 {
+		return valid
+	}
+	j.note(fmt.Sprintf("%d of the validation rows lie far outside the training range. They are scored, but did not steer training.", valid.N-len(near)))
+	return takeRows(valid, near)
 }
 
 // compare scores a model that was fitted to some rows on others, if there are any.

@@ -240,3 +240,17 @@ func TestCancelling(t *testing.T) {
 		t.Errorf("got the error %v", err)
 	}
 }
+
+func TestAFarValidationRowDoesNotSteer(t *testing.T) {
+	rows := 0
+	valid := generate(200, 3, func(draw func() float64) []float64 {
+		if rows++; rows == 7 {
+			return []float64{1e20, 0.5, 0}
+		}
+		return saddle(draw)
+	})
+	result := train(must(datasets.Prepare(generate(400, 1, saddle), datasets.Spec{Valid: valid, Test: generate(200, 2, saddle)})), Options{})
+	if result.Test.Model.R2[0] < 0.99 || len(result.Notes) != 1 {
+		t.Errorf("R² is %.4f after %d steps, with the notes %q", result.Test.Model.R2[0], result.Steps, result.Notes)
+	}
+}

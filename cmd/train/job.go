@@ -49,7 +49,11 @@ func (f jobFlags) hostMemory() (int64, error) {
 		if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
 			bytes = min(bytes, limit)
 		}
-		return int64(bytes) / int64(mpi.LocalSize()), nil
+		budget := int64(bytes) / int64(mpi.LocalSize())
+		if f.Resume { // a requeued job may land on a larger machine
+			budget = min(budget, cmp.Or(trainer.CheckpointMemory(f.checkpoint()), budget))
+		}
+		return budget, nil
 	}
 	const least, most = 1e6, 1 << 60
 	bytes, err := humanize.ParseBytes(f.Memory)
@@ -69,6 +73,9 @@ func limitGarbage(budget int64) {
 
 // checkOutput finds, before the work, a model file that cannot be written or that is one of the data files.
 func (c *command) checkOutput() error {
+	if extension := strings.ToLower(filepath.Ext(c.Output)); extension == ".fis" || extension == ".fll" || c.Output == "-" {
+		return cli.Usagef("-o %s: train saves a .json file; to convert that, run fuzzy export model.json -o NAME.fis", c.Output)
+	}
 	if output, err := os.Stat(c.Output); err == nil {
 		for _, pattern := range append([]string{c.Valid, c.Test}, c.Data...) {
 			paths, _ := filepath.Glob(pattern) // a name need not be a valid pattern
@@ -92,35 +99,34 @@ func untilSignalled(world *mpi.World) (context.Context, context.CancelFunc) {
 	return ctx, stop
 }
 
-// save writes the model, and then removes the job's checkpoint. An older one that the job neither
-// resumed nor replaced is another job's, and stays.
-func (f jobFlags) save(model *fuzzy.Model, started time.Time) (path string, err error) {
-	if path = f.Output; path == "" {
-		path, err = model.SaveNew(defaultOutput)
-	} else {
-		err = model.Save(path)
+// save writes the model, and then removes what stopped runs of the job left.
+func (f jobFlags) save(result *trainer.Result) (path string, err error) {
+	if path, err = f.write(result.Model, f.output()); err == nil && result.Checkpoint != "" {
+		os.Remove(result.Checkpoint)
+		os.Remove(result.Checkpoint + ".tmp")
+		if f.Output != "" {
+			os.Remove(f.partial())
+		}
 	}
-	if err != nil {
-		return "", err
+	return path, err
+}
+
+// write replaces a file only if the user chose its name.
+func (f jobFlags) write(model *fuzzy.Model, path string) (string, error) {
+	if f.Output == "" {
+		return model.SaveNew(path)
 	}
-	if f.Resume {
-		os.Remove(f.partial())
-		os.Remove(f.checkpoint() + ".tmp")
-	}
-	if info, err := os.Stat(f.checkpoint()); err == nil && (f.Resume || info.ModTime().After(started)) {
-		os.Remove(f.checkpoint())
-	}
-	return path, nil
+	return path, model.Save(path)
 }
 
 // stopped saves the best model so far, and says what became of the job.
 func (f jobFlags) stopped(cause error) error {
 	var rest []string
 	if stopped := new(trainer.Stopped); errors.As(cause, &stopped) {
-		if err := stopped.Partial.Save(f.partial()); err != nil {
+		if path, err := f.write(stopped.Partial, f.partial()); err != nil {
 			rest = append(rest, fmt.Sprintf("The best model so far could not be saved: %v.", err))
 		} else {
-			rest = append(rest, fmt.Sprintf("The best model so far is in %s.", f.partial()))
+			rest = append(rest, fmt.Sprintf("The best model so far is in %s.", path))
 		}
 	}
 	if errors.Is(cause, context.Canceled) {

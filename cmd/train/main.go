@@ -88,12 +88,18 @@ func (c *command) Run(console *cli.Console) error {
 		own = &cli.Console{Out: io.Discard, Err: io.Discard}
 	}
 	// The ranks agree on an interruption. After any other error the rest may be waiting for this one.
-	if err = c.train(own, options, spec, world); err != nil && !errors.Is(err, errInterrupted) {
+	// Either way the message comes first, since the launcher may cut off what comes after.
+	if err = c.train(own, options, spec, world); errors.Is(err, errInterrupted) {
+		own.Notes("train: " + err.Error())
+		world.Leave()
+		os.Exit(1)
+	}
+	if err != nil {
 		console.Notes(fmt.Sprintf("train: rank %d: %v", world.Rank(), err))
 		world.Abort(1)
 	}
 	world.Leave()
-	return err
+	return nil
 }
 
 func (c *command) train(console *cli.Console, options trainer.Options, spec datasets.Spec, world *mpi.World) error {
@@ -137,7 +143,7 @@ func (c *command) train(console *cli.Console, options trainer.Options, spec data
 			result.Findings = append(result.Findings, text)
 		}
 	}
-	path, err := c.save(result.Model, started)
+	path, err := c.save(result)
 	if err != nil {
 		return err
 	}
@@ -145,13 +151,13 @@ func (c *command) train(console *cli.Console, options trainer.Options, spec data
 }
 
 func (c *command) noteStart(console *cli.Console, start trainer.Start) {
-	switch _, err := os.Stat(c.checkpoint()); {
-	case start.Resumed:
-		console.Notes(fmt.Sprintf("resuming from %s, after %d steps", c.checkpoint(), start.FirstStep))
+	switch found := start.Checkpoint != ""; {
+	case found && c.Resume:
+		console.Notes(fmt.Sprintf("resuming from %s, after step %d", start.Checkpoint, start.FirstStep))
 	case c.Resume:
 		console.Notes(fmt.Sprintf("there is no %s, so starting afresh", c.checkpoint()))
-	case err == nil:
-		console.Notes(fmt.Sprintf("starting afresh, although there is a %s: --resume would carry on from it", c.checkpoint()))
+	case found:
+		console.Notes(fmt.Sprintf("starting afresh, although this job left %s: --resume would carry on from it", start.Checkpoint))
 	}
 }
 
@@ -166,9 +172,6 @@ func (c *command) settings() (o trainer.Options, spec datasets.Spec, err error) 
 	}
 	limitGarbage(spec.Memory)
 	o.Memory = spec.Memory
-	if c.CheckpointEvery < 0 {
-		return o, spec, cli.Usagef("--checkpoint-every must not be negative")
-	}
 	o.Checkpoint, o.CheckpointEvery, o.Resume = c.checkpoint(), c.CheckpointEvery, c.Resume
 	o.Rules, o.Terms, o.Hidden = positive("--rules", c.Rules, &err), positive("--terms", c.Terms, &err), c.Hidden
 	o.Epochs, o.Batch = positive("--epochs", c.Epochs, &err), positive("--batch", c.Batch, &err)

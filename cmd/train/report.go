@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
@@ -96,7 +97,7 @@ func (r *textReporter) endProgress() {
 }
 
 func (r *textReporter) result(o outcome) error {
-	fmt.Fprintf(r.Out, "Trained %s: %d steps, %.2f s on %s.\n", o.Summary, o.Steps, o.elapsed.Seconds(), o.device)
+	fmt.Fprintf(r.Out, "Trained %s: %s, %.2f s on %s.\n", o.Summary, english.Plural(o.Steps, "step", ""), o.elapsed.Seconds(), o.device)
 	if o.world != nil {
 		fmt.Fprintf(r.Out, "%d ranks shared each batch, and rank 0 spent %.0f%% of the time in the all-reduce.\n", o.world.Size(), 100*o.world.Waited.Seconds()/o.elapsed.Seconds())
 	}
