@@ -60,7 +60,7 @@ type attempt struct {
 	// penalty scales the pull on the weights.
 	penalty float64
 	steps   int
-	// fit is the network's validation loss, and loss the mean of that and its list's.
+	// fit is the network's validation loss, and loss gives its list's a quarter of the say.
 	fit, loss float64
 }
 
@@ -107,11 +107,11 @@ func (r *logicRecipe) fit(run run) (_ *fuzzy.Model, _ int, err error) {
 	return model, r.best.steps, err
 }
 
-// noisyLoss is a loss at which the data counts as thoroughly noisy.
+// noisyLoss is the validation loss that the first starts' penalty suits.
 const noisyLoss = 0.05
 
-// search tries two starts under the full penalty. The less they miss, the cleaner the data, and the
-// lighter is the penalty on later starts, which can then afford a rule for a few rows.
+// search tries two starts under a fixed penalty. Later starts scale it by how much those missed: clean
+// data can afford a rule for a few rows, and noisy data only broad ones.
 func (r *logicRecipe) search(run run) error {
 	random, b := rand.New(rand.NewPCG(r.Seed, 1)), r.budget
 	b.warmUp = b.steps / 2
@@ -120,7 +120,7 @@ func (r *logicRecipe) search(run run) error {
 	starts, penalty := 4, 1.0
 	for start := range starts {
 		if start == 2 {
-			if penalty = min(1, max(0.01, r.best.fit/noisyLoss)); penalty > 0.5 && b.steps*b.batch > 1<<21 {
+			if penalty = min(3, max(0.01, r.best.fit/noisyLoss)); penalty > 0.5 && b.steps*b.batch > 1<<21 {
 				break // on a large table, more starts of one kind are not worth their time
 			}
 		}
@@ -181,7 +181,7 @@ func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt
 		return a, err
 	}
 	listed, err := r.measure(a.rounded().network(r.frame.Norms, 0), judges)
-	a.steps, a.loss = a.steps+steps, (a.fit+listed)/2
+	a.steps, a.loss = a.steps+steps, (3*a.fit+listed)/4
 	return a, err
 }
 
