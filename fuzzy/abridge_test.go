@@ -20,7 +20,7 @@ func abridgedText(m *Model) string {
 
 // Three rules over 20 numbers and a text agree on all but the sets that are changed here.
 func TestAbridgedRulesLeadWithWhatSetsThemApart(t *testing.T) {
-	schema := Schema{Outputs: []Column{{Name: "y", Mean: 50, Scale: 10}}}
+	schema := Schema{Outputs: []Column{{Name: "y", Mean: 50, Scale: 10, Min: 20, Max: 80}}}
 	for i := range 20 {
 		schema.Inputs = append(schema.Inputs, Column{Name: fmt.Sprint("x", i), Mean: 100, Scale: 20, Min: 40, Max: 160})
 	}
@@ -32,22 +32,34 @@ func TestAbridgedRulesLeadWithWhatSetsThemApart(t *testing.T) {
 	s.Sets[3] = slices.Repeat([]Gaussian{{2.5, 0.2}}, 3)     // extreme and narrow, but shared by all
 	s.Sets[7] = []Gaussian{{9, 3}, {-1, 1}, {-1, 1}}         // beyond the range
 	s.Sets[12] = []Gaussian{{-1, 1000}, {1, 1}, {-1.5, 0.5}} // too wide to matter in the first rule
-	s.Sets[22] = []Gaussian{{0, 1}, {1, 0.5}, {0, 1}}
+	s.Sets[22] = []Gaussian{{0, 1}, {1, 1}, {0, 1}}
 	copy(s.conclusion(0, 0)[5:], []float64{-2, 0.001, 0.5}) // at x7's end of 3 deviations: 50 + 10*1.5
+	s.conclusion(2, 0)[23] = -4
 	want := `Rule 1
   IF x7 is very high (near 160)
   AND 20 weaker conditions, left out
   THEN y is about 65, rising with x7, falling with x5
 
 Rule 2
-  IF x7 is low (near 80)
-  AND x12 is high (near 120)
+  IF x12 is high (near 120)
   AND fuel is oil
-  AND 18 weaker conditions, left out
+  AND 19 weaker conditions, left out
   THEN y is about 50
+
+Rule 3
+  IF x12 is very low (near 70)
+  AND 20 weaker conditions, left out
+  THEN y is under 20
 `
 	if got := abridgedText(must(New(schema, s))); !strings.HasPrefix(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestTheEndOfARangeIsNeverMedium(t *testing.T) {
+	rare := feature{Column: Column{Mean: 0.01, Scale: 0.1, Max: 8}} // nearly always 0
+	if got := rare.labels([]Gaussian{{-5, 1}, {0.3, 1}, {100, 1}}, false); strings.Join(got, ",") != "low,medium,very high" {
+		t.Errorf("got %q", got)
 	}
 }
 

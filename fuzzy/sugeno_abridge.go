@@ -22,32 +22,38 @@ type sugenoAbridger struct {
 	crowds []crowd // one for each feature
 }
 
-// crowd sums up the sets that the rules have on a feature.
+// crowd sums up the sets that the rules have on a feature, by quantiles, which one odd set leaves alone.
 type crowd struct {
-	mean, variance float64 // of their centres
-	sharpness      float64 // the mean of 1 / width²
+	centre, spread float64 // of their centres
+	width          float64
 }
 
 func (s *Sugeno) abridger(schema Schema) abridger {
 	a := sugenoAbridger{sugenoWords: s.words(schema), schema: schema}
 	for d, sets := range s.Sets {
-		var sum, squares, sharpness float64
-		for _, set := range sets {
-			centre := a.inputs[d].within(set.Centre)
-			sum, squares, sharpness = sum+centre, squares+centre*centre, sharpness+1/(set.Width*set.Width)
+		const enough = 1000
+		var centres, widths []float64
+		for i := 0; i < len(sets); i += len(sets)/enough + 1 {
+			centres, widths = append(centres, a.inputs[d].within(sets[i].Centre)), append(widths, sets[i].Width)
 		}
-		n := float64(len(sets))
-		a.crowds = append(a.crowds, crowd{sum / n, max(squares/n-sum*sum/n/n, 0), sharpness / n})
+		slices.Sort(centres)
+		slices.Sort(widths)
+		a.crowds = append(a.crowds, crowd{quantile(centres, 0.5), (quantile(centres, 0.8) - quantile(centres, 0.2)) / 2, quantile(widths, 0.5)})
 	}
 	return a
+}
+
+func quantile(sorted []float64, share float64) float64 {
+	whole, part := math.Modf(share * float64(len(sorted)-1))
+	return (1-part)*sorted[int(whole)] + part*sorted[min(int(whole)+1, len(sorted)-1)]
 }
 
 // force is how much a rule's set on a feature sets the rule apart: by lying away from the others'
 // sets, or by being narrower than they are. A wide set has little force, wherever it lies.
 func (a sugenoAbridger) force(r, d int) float64 {
 	set, crowd := a.Sets[d][r], a.crowds[d]
-	away := set.distance(crowd.mean) - set.distance(a.inputs[d].within(set.Centre))
-	return away + crowd.variance*max(1/(set.Width*set.Width)-crowd.sharpness, 0)
+	away := set.distance(crowd.centre) - set.distance(a.inputs[d].within(set.Centre))
+	return away + max(math.Pow(crowd.spread/set.Width, 2)-math.Pow(crowd.spread/crowd.width, 2), 0)
 }
 
 func (a sugenoAbridger) abridge(exact Rule) Rule {
@@ -70,7 +76,7 @@ func (a sugenoAbridger) abridge(exact Rule) Rule {
 	}
 	for k, c := range exact.Conclusions {
 		if output, conclusion := a.outputs[k], a.conclusion(r, k); a.Order > 0 {
-			c.text = Printable(output.Name) + " is about " + output.roughly(conclude(conclusion, centre))
+			c.text = Printable(output.Name) + " is " + output.approximately(conclude(conclusion, centre))
 			c.text += a.trend(conclusion, ", rising with ", ", falling with ")
 		}
 		short.Conclusions = append(short.Conclusions, c)
@@ -80,6 +86,18 @@ func (a sugenoAbridger) abridge(exact Rule) Rule {
 
 // roughly writes a scaled value in the user's units, to about a fiftieth of the scale.
 func (f feature) roughly(scaled float64) string { return round(f.decode(scaled), f.Scale/20) }
+
+// approximately is "about 12". An equation can leave the training range at a centre near which no
+// rows lie, and its value there would mislead.
+func (f feature) approximately(scaled float64) string {
+	switch end := f.within(scaled); {
+	case scaled < end:
+		return "under " + f.roughly(end)
+	case scaled > end:
+		return "over " + f.roughly(end)
+	}
+	return "about " + f.roughly(scaled)
+}
 
 // leadingConditions has a condition for each input, by falling force. The weak ones are in one group.
 func (a sugenoAbridger) leadingConditions(exact Rule, centre []float64) []Condition {
@@ -101,7 +119,7 @@ func (a sugenoAbridger) leadingConditions(exact Rule, centre []float64) []Condit
 	var leading, weak []Condition
 	strongest := slices.Max(forces)
 	for place, i := range sortedIndices(len(forces), func(i int) float64 { return -forces[i] }) {
-		if len(forces) <= mostConditions || place < mostConditions && forces[i] >= slight*strongest {
+		if len(forces) <= mostConditions || place < mostConditions && (place == 0 || forces[i] > slight*strongest) {
 			leading = append(leading, conditions[i])
 		} else {
 			weak = append(weak, conditions[i])
@@ -201,7 +219,7 @@ func (a sugenoAbridger) reading(exact Reading, input int, value float64) Reading
 	}
 	scaled := make([]float64, 1)
 	column.encode(value, scaled)
-	return Reading{Name: exact.Name, Value: exact.Value + " (" + level(scaled[0]) + ")"}
+	return Reading{Name: exact.Name, Value: exact.Value + " (" + feature{Column: column}.level(scaled[0]) + ")"}
 }
 
 func (a sugenoAbridger) writeRules(out io.Writer) {

@@ -38,16 +38,24 @@ func (f feature) labels(sets []Gaussian, shared bool) []string {
 		case shared:
 			labels[i] = byOrder[place]
 		default:
-			labels[i] = level(f.within(centre))
+			labels[i] = f.level(centre)
 		}
 	}
 	return labels
 }
 
-// level names a scaled value.
-func level(scaled float64) string {
+// level names a scaled value. The ends of the range are never medium, even if most rows lie there.
+func (f feature) level(scaled float64) string {
 	const step = 0.8 // standard deviations from one level to the next
-	return levels[2+int(min(max(math.Round(scaled/step), -2), 2))]
+	scaled = f.within(scaled)
+	steps, place := min(max(math.Round(scaled/step), -2), 2), (f.Mean+f.Scale*scaled-f.Min)/(f.Max-f.Min)
+	const end = 0.002 // of the range
+	if f.Min < f.Max && place <= end {
+		steps = min(steps, -1)
+	} else if f.Min < f.Max && place >= 1-end {
+		steps = max(steps, 1)
+	}
+	return levels[2+int(steps)]
 }
 
 // within moves a scaled value into the training range. Training can take a centre beyond it, and

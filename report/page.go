@@ -123,6 +123,10 @@ func (r *Report) leadingSets() (figures []figure, lead string) {
 	if r.data != nil {
 		subject += ", over the histogram of " + fuzzy.Printable(r.source)
 	}
+	const many = 8
+	if r.model.Abridges() && r.schema.Features() > many {
+		lead += " Broad sets still tell rules apart, as a rule fires by the product of " + count(r.schema.Features(), "grade") + "."
+	}
 	return figures, subject + "." + lead
 }
 
