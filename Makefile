@@ -3,13 +3,14 @@
 # make [gpu] MPI=1     either, for several processes; needs Open MPI and pkg-config
 # make bin/bench-gpu   the benchmarks with the CUDA back end
 # make test-gpu        the tests with the CUDA back end; needs a GPU
+# make dist            release archives in dist/; needs zip, and for the GPU archive what make gpu needs
 # make ptx             regenerate the committed PTX; needs CUDA 12.2
 # make asm             regenerate the committed assembly
 
 GO ?= go
 TAGS = $(if $(filter 1,$(MPI)),mpi)
 
-.PHONY: all gpu test-gpu ptx asm clean cuda-toolkit cuda-env bin/train bin/fuzzy bin/train-gpu bin/bench-gpu
+.PHONY: all gpu dist test-gpu ptx asm clean cuda-toolkit cuda-env bin/train bin/fuzzy bin/train-gpu bin/bench-gpu
 .DELETE_ON_ERROR:
 
 all: bin/train bin/fuzzy
@@ -76,3 +77,23 @@ ptx: $(patsubst kernels/cuda/src/%.cu,$(PTX_DIR)/%.ptx,$(wildcard kernels/cuda/s
 $(PTX_DIR)/%.ptx: kernels/cuda/src/%.cu $(wildcard kernels/cuda/src/*.cuh) $(wildcard kernels/cuda/*.h) Makefile
 	@$(NVCC) --version | grep -q 'release $(PTX_RELEASE),' || { echo "The PTX is made with nvcc $(PTX_RELEASE): set CUDA_HOME to that toolkit." >&2; exit 1; }
 	$(NVCC) -ccbin $(CXX) -std=c++17 -O3 -Werror all-warnings -ptx -arch=compute_$(if $(filter %_sm80,$*),80,75) $< -o $@
+
+# Archives are named after the version, and a platform: OS-ARCH, or linux-ARCH-gpu for this machine's ARCH.
+DIST ?= dist
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64) linux-$(shell $(GO) env GOHOSTARCH)-gpu
+RELEASE_BUILD = $(GO) build -trimpath -ldflags="-s -X $(shell $(GO) list -m)/internal/cli.release=$(VERSION)"
+
+dist: $(if $(filter %-gpu,$(PLATFORMS)),cuda-toolkit) $(PLATFORMS:%=archive-%)
+	cd "$(DIST)" && sha256sum fuzzygrad-$(VERSION)-* >SHA256SUMS
+
+archive-%: NAME = fuzzygrad-$(VERSION)-$*
+archive-%: TARGET = GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*))
+archive-%: README.md LICENSE
+	rm -rf "$(DIST)/$(NAME)" "$(DIST)/$(NAME).zip" && mkdir -p "$(DIST)/$(NAME)"
+	CGO_ENABLED=0 $(TARGET) $(RELEASE_BUILD) -o "$(DIST)/$(NAME)/" ./cmd/train ./cmd/fuzzy
+	$(if $(filter %-gpu,$*),$(CUDA_ENV) $(TARGET) $(RELEASE_BUILD) -tags gpu -o "$(DIST)/$(NAME)/train-gpu" ./cmd/train)
+	cp -R $^ docs "$(DIST)/$(NAME)/"
+	{ echo "Go $$($(GO) env GOROOT)"; $(TARGET) $(GO) list -tags "$(if $(filter %-gpu,$*),gpu)" -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/...; } | sort -u | \
+		while read -r module folder; do printf '\n== %s\n\n' "$$module"; find "$$folder/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +; done >"$(DIST)/$(NAME)/THIRD_PARTY_LICENSES"
+	cd "$(DIST)" && $(if $(filter windows-%,$*),zip -qr $(NAME).zip,tar --owner=0 --group=0 -czf $(NAME).tar.gz) $(NAME) && rm -r $(NAME)
