@@ -45,7 +45,7 @@ var kinds = []kind{
 
 var ruleBaseSources = []string{
 	"gaussian.go", "sets.go", "defuzzify.go", "rulebase.go", "rulebase_terms.go", "rulebase_operators.go",
-	"rulebase_plan.go", "rulebase_areas.go", "rulebase_evaluator.go", "rulebase_result.go", "rulebase_infer.go",
+	"rulebase_plan.go", "rulebase_areas.go", "rulebase_evaluator.go", "rulebase_result.go", "rulebase_infer.go", "rulebase_tree.go",
 }
 
 // Generated packages hold a copy of these files, so they keep to Go 1.22 and use no other file.
@@ -53,7 +53,7 @@ var ruleBaseSources = []string{
 //go:embed schema.go predictor.go gaussian.go sets.go defuzzify.go norms.go
 //go:embed sugeno.go relation.go logic.go
 //go:embed rulebase.go rulebase_terms.go rulebase_operators.go rulebase_plan.go rulebase_areas.go
-//go:embed rulebase_evaluator.go rulebase_result.go rulebase_infer.go
+//go:embed rulebase_evaluator.go rulebase_result.go rulebase_infer.go rulebase_tree.go
 //go:embed perceptron.go membership.go rulenet.go rulenet_infer.go
 var sourceFiles embed.FS
 

@@ -136,6 +136,8 @@ func (e *Evaluator) gradeConditions(b int) (met uint64) {
 	met = e.grade(b, block.quick, math.MaxUint64)
 	if len(block.costly) == 0 {
 		return met
+	} else if block.tree != nil {
+		return met | e.grade(b, block.costly, math.MaxUint64)
 	}
 	possible, wanted := met, uint64(0)
 	for _, i := range block.costly {
@@ -201,7 +203,12 @@ func (e *Evaluator) run(b int, met uint64) {
 	if state.firings != nil {
 		e.choose(b)
 	}
-	for r, needs := range block.needs {
+	listed := block.needs
+	if block.tree != nil {
+		e.runTree(b)
+		listed = nil
+	}
+	for r, needs := range listed {
 		if needs&^met != 0 {
 			continue
 		}

@@ -42,6 +42,7 @@ type blockPlan struct {
 	needs []uint64
 	// overlapped are the outputs whose overlaps take the pooled strengths.
 	overlapped []int
+	tree       *ruleTree // or nil
 }
 
 type clausePlan struct {
@@ -78,6 +79,7 @@ func newRulePlan(base *RuleBase) *rulePlan {
 	}
 	for i := range base.Blocks {
 		p.blocks = append(p.blocks, p.planBlock(&base.Blocks[i]))
+		p.blocks[i].tree = p.growTree(&p.blocks[i])
 	}
 	for k := range p.outputs {
 		p.tabulate(k)
@@ -96,7 +98,7 @@ func (p *rulePlan) operator(o Operator) func(a, b float64) float64 {
 func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
 	b := blockPlan{
 		block, p.operator(block.And), p.operator(block.Or), p.operator(block.Implication),
-		block.And == AndMin, block.Implication == AndMin, false, nil, nil, nil, nil, nil, nil,
+		block.And == AndMin, block.Implication == AndMin, false, nil, nil, nil, nil, nil, nil, nil,
 	}
 	isCondition, isConclusion := block.uses()
 	b.clauses = make([]clausePlan, len(block.Clauses))
