@@ -41,7 +41,7 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 			return fmt.Errorf("%s: column %q is empty, and the model needs it", t.name, s.name)
 		case column.Scale == 0:
 			column.Mean, column.Scale, column.Fill = learnt.Mean, learnt.Scale, learnt.Fill
-			if learnt.Min == learnt.Max {
+			if learnt.Max-learnt.Min <= 1e-9*(column.Max-column.Min) { // constant, but for rounding
 				column.Scale = cmp.Or(column.Max-column.Min, 1)
 			}
 		}
