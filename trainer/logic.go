@@ -18,8 +18,8 @@ import (
 
 func init() {
 	recipes["logic"] = recipe{
-		takes: "--rules --terms --norms --hidden --or-first --no-complements --radial --epochs --batch",
-		check: checkLogic, plan: planLogic,
+		takes: "--from --rules --terms --norms --hidden --or-first --no-complements --radial --epochs --batch",
+		check: checkLogic, prepare: prepareWithRules, plan: planLogic,
 	}
 }
 
@@ -37,7 +37,7 @@ func checkLogic(o Options) error {
 	case o.Norms != nil && *o.Norms == fuzzy.MaxProduct:
 		return errors.New("a logic network takes --norms product, min-max or lukasiewicz")
 	}
-	return nil
+	return checkLogicFrom(o)
 }
 
 // logicRecipe trains from several random starts, and keeps the best.
@@ -50,6 +50,8 @@ type logicRecipe struct {
 	// raw is the run's rows before grading, and rowsInRun counts them with any that are spooled.
 	raw       datasets.Rows
 	rowsInRun int
+	// compiled starts from the rules of From, instead of at random.
+	compiled bool
 }
 
 // attempt is one start.
@@ -75,6 +77,9 @@ func planLogic(j *job) (plan, error) {
 		r.hidden = []int{cmp.Or(j.Rules, defaultLogicRules)}
 	}
 	j.chooseLabels(&r.frame)
+	if err := r.followRules(); err != nil {
+		return plan{}, err
+	}
 	weights, inputs := 0.0, r.frame.GradeCount()
 	for _, size := range r.hidden {
 		weights, inputs = weights+float64(inputs)*float64(size), size
@@ -92,9 +97,12 @@ func (r *logicRecipe) fit(run run) (_ *fuzzy.Model, _ int, err error) {
 	r.raw, r.rowsInRun = run.rows, r.runRows(run.rows)
 	room := max(1, int(r.memory()/8/4/int64(r.frame.GradeCount())))
 	run.rows, run.valid = graded(&r.frame, r.sample(run.rows, room)), graded(&r.frame, r.sample(run.valid, room))
-	if run.phase == Fitting {
+	switch {
+	case run.phase == Fitting && r.compiled:
+		err = r.startCompiled(run)
+	case run.phase == Fitting:
 		err = r.search(run)
-	} else {
+	default:
 		// A new start could land somewhere worse, with no validation rows to tell.
 		b := budget{steps: ceilDiv(r.budget.steps, 4), batch: r.budget.batch}
 		run.steps = b.steps

@@ -25,6 +25,10 @@ type sugenoRecipe struct {
 	budget budget
 	// ridge is the penalty on summed squares, once it is chosen.
 	ridge float64
+	// given, if it has a grid, holds the sets that a rule base suggests.
+	given tables
+	// solveOnly takes no step after the first least squares.
+	solveOnly bool
 }
 
 var sugenoMethods = map[Method]struct {
@@ -40,7 +44,13 @@ var sugenoMethods = map[Method]struct {
 }
 
 func planSugeno(j *job) (plan, error) {
+	if j.fromSugeno() != nil {
+		return planSugenoOnwards(j)
+	}
 	r := &sugenoRecipe{job: j}
+	if err := r.followRules(); err != nil {
+		return plan{}, err
+	}
 	if err := r.chooseShape(); err != nil {
 		return plan{}, err
 	}
@@ -48,7 +58,9 @@ func planSugeno(j *job) (plan, error) {
 	if r.budget = method.budget(j.data.Rows.N); !method.leastSquares {
 		r.budget = j.adjust(method.budget(j.rowCount()))
 	} else {
-		r.budget.steps = cmp.Or(j.Epochs, r.budget.steps)
+		if r.budget.steps = cmp.Or(j.Epochs, r.budget.steps); r.solveOnly {
+			r.budget.steps = 0
+		}
 		if err := r.checkLeastSquares(); err != nil {
 			return plan{}, err
 		}
@@ -95,6 +107,8 @@ func (r *sugenoRecipe) chooseShape() error {
 		for _, terms := range t.grid {
 			rules *= float64(terms)
 		}
+	} else if t.grid = r.given.grid; t.grid != nil {
+		rules = cells(t.grid)
 	}
 
 	// The optimiser and the kernels hold about a dozen copies of the conclusions, and eight of the sets.
@@ -119,7 +133,10 @@ func count(n float64) string {
 
 // premises returns the rule base with its fuzzy sets placed on the rows, and no conclusions.
 func (r *sugenoRecipe) premises(rows datasets.Rows) (t tables, err error) {
-	if t = r.shape; t.grid != nil {
+	if t = r.shape; r.given.grid != nil {
+		t.centres, t.logWidths = r.given.centres, r.given.logWidths
+		return t, nil
+	} else if t.grid != nil {
 		t.centres, t.logWidths = evenGrid(rows, t.grid)
 		return t, nil
 	}

@@ -6,7 +6,10 @@ import (
 )
 
 func init() {
-	recipes["sugeno"] = recipe{takes: "--rules --terms --order --method --ridge --even-use --epochs --batch", check: checkSugeno, plan: planSugeno}
+	recipes["sugeno"] = recipe{
+		takes: "--from --rules --terms --order --method --ridge --even-use --epochs --batch",
+		check: checkSugeno, prepare: prepareWithRules, plan: planSugeno,
+	}
 }
 
 // SugenoOptions are the options for Takagi-Sugeno models.
@@ -47,5 +50,5 @@ func checkSugeno(o Options) error {
 	case method.leastSquares && (o.Batch > 0 || o.EvenUse > 0):
 		return fmt.Errorf("--method %s solves for all the rows at once, so it takes neither --batch nor --even-use", o.Method)
 	}
-	return nil
+	return checkSugenoFrom(o)
 }

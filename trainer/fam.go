@@ -1,0 +1,214 @@
+package trainer
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// famRecipe finds the rules of a FAM bank by product-space clustering, after Kosko.
+type famRecipe struct {
+	*job
+	frame         bank
+	counts        []int
+	rules, placed int
+	method        string
+}
+
+func planFAM(j *job) (plan, error) {
+	const usualPoints = 101
+	if err := j.checkColumns(); err != nil {
+		return plan{}, err
+	}
+	learnt := fuzzy.RuleBlock{Name: "learnt", And: fuzzy.AndMin, Implication: fuzzy.AndMin, WeighSets: true}
+	if j.Encoding == CorrelationProduct {
+		learnt.Implication = fuzzy.AndProduct
+	}
+	r := &famRecipe{job: j, frame: j.outline(learnt)}
+	var err error
+	if r.counts, err = j.labelCounts(r.frame.RuleBase, []int{7, 5, 3}, r.fills); err != nil {
+		return plan{}, err
+	}
+	for i, a := range axesOf(j.data.Schema) {
+		v := r.frame.Variable(i)
+		if len(v.Terms) == 0 {
+			v.Terms = fuzzy.EvenVariable(v.Name, v.Min, v.Max, termNames(a, r.counts[i])...).Terms
+		} else if isSugeno(r.frame.RuleBase, i) {
+			return plan{}, fmt.Errorf("the terms of %q are numbers or formulas, and a FAM bank concludes fuzzy sets: give --from a Mamdani system", v.Name)
+		}
+	}
+	for k := range r.frame.Outputs {
+		output := &r.frame.Outputs[k]
+		output.Aggregation, output.Defuzzifier, output.Resolution = fuzzy.OrSum, fuzzy.ByCentroid, cmp.Or(output.Resolution, usualPoints)
+	}
+	if err := r.frame.Check(); err != nil {
+		return plan{}, fmt.Errorf("the system of --from cannot be part of a FAM bank: %w", err)
+	}
+	return plan{fit: r.fit, summary: func() string {
+		return fmt.Sprintf("a FAM bank of %s, from %s placed by %s", plural(r.rules, "rule"), plural(r.placed, "prototype"), r.method)
+	}}, nil
+}
+
+// fills reports whether the rows are enough for even labels: the cells that they reach hold a few each.
+func (r *famRecipe) fills(grid []int) bool {
+	const rowsInACell = 3
+	rows, reached, terms := r.sample(r.data.Rows, 100_000), map[string]bool{}, make([]int32, len(grid))
+	for point := range slices.Chunk(r.points(rows, rand.New(rand.NewPCG(r.Seed, 4))), len(grid)+len(r.frame.Outputs)) {
+		for d, count := range grid {
+			terms[d] = int32(math.Round(min(max(point[d], 0), 1) * float64(count-1)))
+		}
+		reached[string(terms)] = true
+	}
+	return rowsInACell*len(reached) <= rows.N
+}
+
+func (r *famRecipe) fit(run run) (*fuzzy.Model, int, error) {
+	random, dimensions := rand.New(rand.NewPCG(r.Seed, 4)), len(r.counts)
+	points := r.points(run.rows, random)
+	wanted := cmp.Or(r.Prototypes, int(min(cells(r.counts), float64(max(run.rows.N/2, 1)))))
+	prototypes := distinctPoints(points, dimensions, wanted, random)
+	r.placed = len(prototypes) / dimensions
+	steps, err := r.place(prototypes, points, random)
+	if err != nil {
+		return nil, 0, err
+	}
+	b, expert := r.frame.copy(), expertOf(r.frame)
+	occupied := r.addRules(b, expert, prototypes, r.points(r.sample(run.rows, 100_000), random))
+	kept, _ := expert.counts()
+	r.rules = b.Blocks[0].Len() + kept
+	score, err := r.scoreOf(b.RuleBase, r.sample(run.rows, reportedRows))
+	if err != nil {
+		return nil, 0, err
+	}
+	grid := r.counts[:len(b.Inputs)]
+	r.findings = []string{
+		fmt.Sprintf("The prototypes lie in %s, and give a rule to %d of the %s combinations of %s labels.", plural(occupied, "cell"), b.Blocks[0].Len(), count(cells(grid)), times(grid)),
+		fmt.Sprintf("On %d training rows: %s.", score.Rows, brief(score)),
+	}
+	if len(expert.rules) > 0 {
+		r.findings = append(r.findings, fmt.Sprintf("The expert has %s.", expert))
+	}
+	model, err := fuzzy.New(r.data.Schema, b.RuleBase)
+	return model, steps, err
+}
+
+// points joins each row's inputs and targets, with every range scaled to [0, 1]. Rows with weights
+// are drawn in proportion to them.
+func (r *famRecipe) points(rows datasets.Rows, random *rand.Rand) []float64 {
+	axes, owed := axesOf(r.data.Schema), random.Float64()
+	points := make([]float64, 0, rows.N*len(axes))
+	for row := range rows.N {
+		if owed++; rows.Weights != nil {
+			owed += float64(rows.Weights[row]) - 1
+		}
+		for ; owed >= 1 || len(points) == 0; owed-- {
+			for i, a := range axes {
+				v := r.frame.Variable(i)
+				points = append(points, (a.raw(valueAt(rows, row, i))-v.Min)/(v.Max-v.Min))
+			}
+		}
+	}
+	return points
+}
+
+// distinctPoints draws up to so many.
+func distinctPoints(points []float64, dimensions, wanted int, random *rand.Rand) (drawn []float64) {
+	seen := map[string]bool{}
+	for _, i := range random.Perm(len(points) / dimensions) {
+		if len(seen) == wanted {
+			break
+		}
+		point := points[i*dimensions:][:dimensions]
+		if key := fmt.Sprint(point); !seen[key] {
+			seen[key], drawn = true, append(drawn, point...)
+		}
+	}
+	return drawn
+}
+
+// cell is a combination of terms, the outputs' too, with the number of points in it.
+type cell struct {
+	terms  []int32
+	points int
+}
+
+// addRules makes a rule of the fullest cell for each combination of conditions, and returns the
+// number of cells that hold a prototype. A few prototypes are a poor vote, so among cells whose
+// counts differ by no more than chance, the one with the most rows wins.
+func (r *famRecipe) addRules(b bank, expert expert, prototypes, rows []float64) int {
+	occupied, inputs, rowsIn := occupiedCells(b, prototypes), len(b.Inputs), map[string]int{}
+	for _, c := range occupiedCells(b, rows) {
+		rowsIn[string(c.terms)] = c.points
+	}
+	for rest := occupied; len(rest) > 0; {
+		end := 1
+		for end < len(rest) && slices.Equal(rest[end].terms[:inputs], rest[0].terms[:inputs]) {
+			end++
+		}
+		rivals := slices.DeleteFunc(slices.Clone(rest[:end]), func(c cell) bool { return c.rule(inputs, expert).Then == nil })
+		if rest = rest[end:]; len(rivals) == 0 {
+			continue
+		}
+		most := slices.MaxFunc(rivals, func(x, y cell) int { return x.points - y.points }).points
+		rivals = slices.DeleteFunc(rivals, func(c cell) bool { return float64(most-c.points) > 2*math.Sqrt(float64(most+c.points)) })
+		winner := slices.MaxFunc(rivals, func(x, y cell) int { return cmp.Or(rowsIn[string(x.terms)]-rowsIn[string(y.terms)], x.points-y.points) })
+		rule := winner.rule(inputs, expert)
+		if r.CountWeights {
+			rule.Weight = float64(winner.points) / float64(r.placed)
+		}
+		b.Blocks[0].Add(rule)
+	}
+	return len(occupied)
+}
+
+// rule has the cell's conclusions that the expert allows.
+func (c cell) rule(inputs int, expert expert) fuzzy.IfThen {
+	rule := fuzzy.IfThen{Weight: 1}
+	for i, term := range c.terms {
+		if clause := (fuzzy.Clause{Variable: i, Term: int(term)}); i < inputs {
+			rule.If.Clauses = append(rule.If.Clauses, clause)
+		} else if expert.allows(c.terms[:inputs], i-inputs, clause.Term) {
+			rule.Then = append(rule.Then, clause)
+		}
+	}
+	return rule
+}
+
+// occupiedCells are in rising order. A point takes its best term on each axis or, where none
+// reaches, the one with the nearest peak.
+func occupiedCells(b bank, points []float64) (occupied []cell) {
+	peaks := make([][]float64, len(b.Inputs)+len(b.Outputs))
+	for i := range peaks {
+		v := b.Variable(i)
+		for t := range v.Terms {
+			peaks[i] = append(peaks[i], peak(&v.Terms[t], v.Min, v.Max))
+		}
+	}
+	var all [][]int32
+	for point := range slices.Chunk(points, len(peaks)) {
+		terms := make([]int32, len(point))
+		for i := range point {
+			v, best := b.Variable(i), math.Inf(-1)
+			x := v.Min + point[i]*(v.Max-v.Min)
+			for t := range v.Terms {
+				if fit := cmp.Or(v.Terms[t].Grade(x), -math.Abs(x-peaks[i][t])); fit > best {
+					terms[i], best = int32(t), fit
+				}
+			}
+		}
+		all = append(all, terms)
+	}
+	slices.SortFunc(all, slices.Compare)
+	for i, terms := range all {
+		if i == 0 || !slices.Equal(terms, all[i-1]) {
+			occupied = append(occupied, cell{terms: terms})
+		}
+		occupied[len(occupied)-1].points++
+	}
+	return occupied
+}

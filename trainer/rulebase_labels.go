@@ -1,0 +1,179 @@
+package trainer
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// outline is the variables of a rule base that is yet to be learnt, with an expert's terms and rules.
+// Its first block is for the learnt rules.
+func (j *job) outline(learnt fuzzy.RuleBlock) bank {
+	if expert := j.fromRules(); expert != nil {
+		b := bank{RuleBase: expert}.copy()
+		b.Fuzzylite, b.Blocks = false, slices.DeleteFunc(b.Blocks, func(block fuzzy.RuleBlock) bool { return block.Len() == 0 })
+		for i := range b.Blocks {
+			learnt.Or = cmp.Or(learnt.Or, b.Blocks[i].Or)
+			b.Blocks[i].Name, b.Blocks[i].Implication = cmp.Or(b.Blocks[i].Name, "expert"), cmp.Or(b.Blocks[i].Implication, learnt.Implication)
+		}
+		b.Blocks = slices.Insert(b.Blocks, 0, learnt)
+		for i, a := range axesOf(j.data.Schema) {
+			v := b.Variable(i)
+			v.Min, v.Max = a.extent(v)
+		}
+		return b
+	}
+	base := &fuzzy.RuleBase{Blocks: []fuzzy.RuleBlock{learnt}}
+	for i, a := range axesOf(j.data.Schema) {
+		v := fuzzy.Variable{Name: a.name}
+		if v.Min, v.Max = a.extent(&v); i < j.data.Schema.Features() {
+			base.Inputs = append(base.Inputs, v)
+		} else {
+			base.Outputs = append(base.Outputs, fuzzy.OutputVariable{Variable: v})
+		}
+	}
+	return bank{RuleBase: base}
+}
+
+// labelCounts is the number of labels of each variable. Unless the options say, an output gets 7 and
+// an input the first of the choices whose grid fits, and none more than it has values.
+func (j *job) labelCounts(base *fuzzy.RuleBase, choices []int, fits func(grid []int) bool) ([]int, error) {
+	const outputLabels = 7
+	axes, rows := axesOf(j.data.Schema), j.sample(j.data.Rows, 100_000)
+	counts, values := make([]int, len(axes)), make([]int, len(axes))
+	for _, name := range slices.Sorted(maps.Keys(j.TermsOf)) {
+		chosen, err := chooseVariables("--terms-of", []string{name}, base)
+		if err != nil {
+			return nil, err
+		}
+		for i := range counts {
+			if chosen[i] && (counts[i] == 0 || axes[i].name == name) {
+				counts[i] = j.TermsOf[name]
+			}
+		}
+	}
+	for i, a := range axes {
+		switch terms := len(base.Variable(i).Terms); {
+		case terms > 0 && counts[i] > 0 && counts[i] != terms:
+			return nil, fmt.Errorf("--terms-of: the system of --from gives %q %s; delete them there to learn others", a.name, plural(terms, "term"))
+		case terms > 0:
+			counts[i] = terms
+		case a.binary:
+			counts[i] = 2
+		default:
+			if values[i] = len(slices.Compact(sortedAxis(rows, i, a))); values[i] == 1 && a.low == a.high {
+				return nil, fmt.Errorf("%q is always %s, so no labels can be found for it", a.name, fuzzy.FormatNumber(a.low))
+			}
+		}
+	}
+	var chosen []int
+	for _, terms := range choices {
+		chosen = slices.Clone(counts)
+		for i := range chosen {
+			wanted := outputLabels
+			if i < len(base.Inputs) {
+				wanted = cmp.Or(j.Terms, terms)
+			}
+			chosen[i] = cmp.Or(chosen[i], min(wanted, max(values[i], 2)))
+		}
+		if fits(chosen[:len(base.Inputs)]) {
+			break
+		}
+	}
+	return chosen, nil
+}
+
+// cells is the number of combinations, which may be too many for an int.
+func cells(counts []int) float64 {
+	product := 1.0
+	for _, n := range counts {
+		product *= float64(n)
+	}
+	return product
+}
+
+func rawAxis(rows datasets.Rows, index int, a axis) []float64 {
+	values := make([]float64, rows.N)
+	for r := range values {
+		values[r] = a.raw(valueAt(rows, r, index))
+	}
+	return values
+}
+
+func sortedAxis(rows datasets.Rows, index int, a axis) []float64 {
+	values := rawAxis(rows, index, a)
+	slices.Sort(values)
+	return values
+}
+
+// termNames are NB to PB for a range that lies about 0, and otherwise words from low to high.
+func termNames(a axis, count int) []string {
+	switch {
+	case a.binary:
+		return []string{"no", "yes"}
+	case a.low < 0 && a.high > 0 && max(-a.low, a.high) < 2*min(-a.low, a.high):
+		return fuzzy.LabelNames(count)
+	case count == 7:
+		return slices.Concat([]string{"lowest"}, labelNames(5), []string{"highest"})
+	case count == 9:
+		return fuzzy.LabelNames(10)[:9]
+	}
+	return labelNames(count)
+}
+
+// selfOrganise finds the centres of so many labels among some values, from an even spread.
+func (j *job) selfOrganise(values []float64, count int) ([]float64, error) {
+	centres := make([]float64, count)
+	for i, set := range fuzzy.EvenGaussians(slices.Min(values), slices.Max(values), count) {
+		centres[i] = set.Centre
+	}
+	if j.Sequential {
+		err := j.quantise(centres, values, 1, rand.New(rand.NewPCG(j.Seed, 2)))
+		slices.Sort(centres)
+		return centres, err
+	}
+	slices.Sort(values)
+	sums := make([]float64, len(values)+1)
+	for i, value := range values {
+		sums[i+1] = sums[i] + (value - values[0])
+	}
+	const mostRounds = 1000
+	for range mostRounds {
+		before, from := slices.Clone(centres), 0
+		for i := range centres {
+			to := len(values)
+			if i+1 < count {
+				to = sort.Search(len(values), func(n int) bool { return values[n] > (before[i]+before[i+1])/2 })
+			}
+			if to > from {
+				centres[i], from = values[0]+(sums[to]-sums[from])/float64(to-from), to
+			}
+		}
+		if slices.Equal(before, centres) {
+			break
+		}
+	}
+	slices.Sort(centres)
+	return centres, nil
+}
+
+// neighbourWidth is the width of a Gaussian label, from the gap to the nearest other centre.
+func neighbourWidth(centres []float64, label int, span, overlap float64) float64 {
+	if len(centres) == 1 {
+		return span
+	}
+	gap := math.Inf(1)
+	for i, centre := range centres {
+		if i != label {
+			gap = min(gap, math.Abs(centre-centres[label]))
+		}
+	}
+	return max(gap/(overlap*math.Sqrt2), 1e-3*span)
+}
