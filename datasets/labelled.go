@@ -185,9 +185,7 @@ func rowsPerRun(width int) int { return min(max(1<<14/width, 8), 2048) }
 // Score scores a model on the rows of a table that have targets. Weight is "", a column's name or
 // Balanced. The notes count what was filled, skipped or out of range.
 func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, notes []string, err error) {
-	if net, ok := model.System().(*fuzzy.RuleNet); ok {
-		t = t.WithCentroids(net.Rules)
-	}
+	t = t.withoutWords(model)
 	l, err := t.label(model.Schema(), weight)
 	if err != nil {
 		return score, nil, err

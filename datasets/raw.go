@@ -21,10 +21,7 @@ type Raw struct {
 // Raw matches the table to a model's columns. If it has targets, rows without one are skipped.
 func (t *Table) Raw(model *fuzzy.Model) (*Raw, error) {
 	schema := model.Schema()
-	t, err := t.withoutWords(model)
-	if err != nil {
-		return nil, err
-	}
+	t = t.withoutWords(model)
 	labelled := slices.ContainsFunc(schema.Outputs, func(c fuzzy.Column) bool { return t.has(c.Name) })
 	if labelled || t.headerless && len(t.columns) == len(schema.Inputs)+len(schema.Outputs) {
 		l, err := t.label(schema, "")
@@ -57,11 +54,11 @@ func (t *Table) Raw(model *fuzzy.Model) (*Raw, error) {
 }
 
 // withoutWords puts centroids in place of any words, for a network that was trained on rules.
-func (t *Table) withoutWords(model *fuzzy.Model) (*Table, error) {
+func (t *Table) withoutWords(model *fuzzy.Model) *Table {
 	if net, ok := model.System().(*fuzzy.RuleNet); ok {
-		return t.WithCentroids(net.Rules), nil
+		return t.WithCentroids(net.Rules)
 	}
-	return t, nil
+	return t
 }
 
 // Len is the number of rows.
