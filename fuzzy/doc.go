@@ -16,6 +16,12 @@
 // [Schema.Class] names the winner. It comes with a [Status], which flags an extrapolation or a
 // row on which no rule fired.
 //
+// # Reading a model
+//
+// [Model.Rules] and [Model.Explain] are exact, and also write themselves as JSON.
+// [Model.WriteAbridgedRules] and [Model.ExplainAbridged] are shorter to read. A [Survey] ranks the
+// rules on some rows, and [Model.History] has the learning curve.
+//
 // # Rule bases
 //
 // A [RuleBase] is any Mamdani or Sugeno system as plain data. An [Evaluator] runs one directly, and

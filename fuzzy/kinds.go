@@ -8,7 +8,7 @@ import (
 )
 
 // System is the rule base of one kind of model, in scaled units. *Sugeno is one.
-// A kind may also be a preparer, a ruleWriter, approximated, bulky, a rawTaker or convertible, and
+// A kind may also be a preparer, a ruleWriter, approximated, abridgeable, bulky, a rawTaker or convertible, and
 // once prepared a setTaker or orderly.
 type System interface {
 	inferrer
@@ -22,6 +22,8 @@ type System interface {
 	describe(Schema) iter.Seq[Rule]
 	// reason fills in the grades of an explanation's inputs, and at most limit of its rules.
 	reason(schema Schema, features []float64, limit int, into *Explanation)
+	// survey counts the rules and their cost, and says how to fire and to draw them.
+	survey(Schema) Survey
 }
 
 // kind is a row in the table of model kinds.

@@ -38,7 +38,12 @@ func (m *Model) Score(rows, targets, weights []float64) (Score, error) {
 	if err != nil {
 		return Score{}, err
 	}
-	if n := len(statuses); n == 0 || len(targets) != n*len(m.Schema().Outputs) || weights != nil && len(weights) != n {
+	return m.ScorePredictions(predictions, statuses, targets, weights)
+}
+
+// ScorePredictions is Score for what PredictBatch has already given.
+func (m *Model) ScorePredictions(predictions []float64, statuses []Status, targets, weights []float64) (Score, error) {
+	if n := len(statuses); n == 0 || len(predictions) != n*m.predictor.width || len(targets) != n*len(m.Schema().Outputs) || weights != nil && len(weights) != n {
 		return Score{}, fmt.Errorf("cannot score %d rows with %d targets and %d weights", n, len(targets), len(weights))
 	}
 	for r, outputs := 0, m.Schema().Outputs; r < len(statuses); r++ {

@@ -22,9 +22,6 @@ type Survey struct {
 	rule func(slot int) Rule
 }
 
-// surveyor is the part of a System that fills in a survey.
-type surveyor interface{ survey(Schema) Survey }
-
 // LabelledSet is a fuzzy set over the raw values of a column.
 type LabelledSet struct {
 	Label string
@@ -33,10 +30,7 @@ type LabelledSet struct {
 
 // Survey prepares to look into the model.
 func (m *Model) Survey() *Survey {
-	var s Survey
-	if system, ok := m.system.(surveyor); ok {
-		s = system.survey(m.Schema())
-	}
+	s := m.system.survey(m.Schema())
 	s.model, s.Cost = m, s.Cost+m.Schema().Features()+m.Schema().Width()
 	return &s
 }

@@ -126,6 +126,8 @@ func (r *Report) gapsInWords(g gaps, worst fuzzy.Status) string {
 	if len(g.found) > 0 {
 		share := float64(len(g.found)) / float64(len(g.statuses))
 		text = fmt.Sprintf("%s at %s of %s%s.", subject, percent(share), spread, r.example(r.row(g.rows, g.found[0])))
+	} else if worst != fuzzy.InRange {
+		text += " The map finds gaps that are too narrow for them."
 	}
 	var counts [fuzzy.NoRuleFired + 1]int
 	for _, status := range r.statuses {

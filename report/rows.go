@@ -51,7 +51,7 @@ func (r *Report) read(table *datasets.Table) (err error) {
 	if r.predictions, r.statuses, err = r.model.PredictBatch(r.rows); err != nil || r.targets == nil {
 		return used.Locate(err)
 	}
-	score, err := r.model.Score(r.rows, r.targets, nil)
+	score, err := r.model.ScorePredictions(r.predictions, r.statuses, r.targets, nil)
 	r.score = &score
 	return used.Locate(err)
 }

@@ -74,7 +74,7 @@ func (r *Report) drawSurface(output int) *drawing {
 
 // paintClasses gives each class that wins somewhere a colour, which pales as it is less sure.
 func (r *Report) paintClasses(d *drawing, s response) {
-	const shades = 5
+	const shades = 10
 	colours := map[int]gradient{}
 	s.paint(d, s.predictions, func(grades []float64) color.NRGBA {
 		best := slices.Index(grades, slices.Max(grades))
@@ -85,7 +85,7 @@ func (r *Report) paintClasses(d *drawing, s response) {
 			colours[best] = gradient{white, nth(len(d.key))}
 			d.key = append(d.key, keyEntry{label(r.schema.Outputs[0].Categories[best]), nth(len(d.key))})
 		}
-		return colours[best].at(0.8 * math.Pow(min(math.Floor(grades[best]*2*shades)+1, 2*shades)/(2*shades), 2))
+		return colours[best].at(0.8 * math.Pow(math.Ceil(grades[best]*shades)/shades, 1.3))
 	})
 	d.caption = "The winning class, paler where it is less sure,"
 }

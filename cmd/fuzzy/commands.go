@@ -112,13 +112,21 @@ func scoreTitle(on string, rows int) string {
 	return fmt.Sprintf("%s (rows: %d)", fuzzy.Printable(on), rows)
 }
 
+// exactFlags choose between the forms in which rules are printed.
+type exactFlags struct {
+	Exact bool `help:"Print a Sugeno model's rules in full: every condition, and the equations."`
+	JSON  bool `help:"Print JSON, which holds the exact rules."`
+}
+
 type rulesCommand struct {
 	modelArgument
 	Data []string `arg:"" optional:"" help:"Files with inputs and targets, on which to score the printed rules."`
+	exactFlags
 }
 
 func (*rulesCommand) Help() string {
-	return `sugeno: each condition is a Gaussian set, shown as (centre ± width) in the input's units.
+	return `sugeno: a rule leads with the conditions that set it apart, and gives its conclusion at its
+centre. With --exact, each condition is a Gaussian set, shown as (centre ± width) in the input's units.
 A rule fires as the product of its conditions' grades, and the result is the mean of the
 conclusions, weighted by firing. [origin=japan] is 1 for that category, and otherwise 0.
 
@@ -136,7 +144,8 @@ membership: the grades along each input.
 Examples:
 
 	fuzzy rules model.json
-	fuzzy rules model.json test.csv`
+	fuzzy rules model.json --exact
+	fuzzy rules model.json test.csv --json`
 }
 
 func (c *rulesCommand) Run(console *cli.Console, model *fuzzy.Model) error {
@@ -158,7 +167,14 @@ func (c *rulesCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 		console.Notes(notes...)
 		scores = fuzzy.NewListScores(filepath.Base(table.Name()), whole, alone)
 	}
-	if err := model.WriteRules(console.Out); err != nil || scores == nil {
+	if c.JSON {
+		return model.WriteRulesJSON(console.Out, scores)
+	}
+	write := model.WriteAbridgedRules
+	if c.Exact {
+		write = model.WriteRules
+	}
+	if err := write(console.Out); err != nil || scores == nil {
 		return err
 	}
 	return cli.PrintListScores(console.Out, "\n"+scoreTitle(scores.On, scores.Rows), model.Schema(), scores)
@@ -168,6 +184,7 @@ type explainCommand struct {
 	modelArgument
 	Values []string `arg:"" optional:"" name:"name=value" help:"A value for each input; NAME=NA for a missing one."`
 	Top    uint16   `default:"5" placeholder:"N" help:"How many rules to spell out (5); the rest are summed on one line."`
+	exactFlags
 }
 
 func (*explainCommand) Help() string {
@@ -199,9 +216,16 @@ func (c *explainCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	if err != nil {
 		return cli.Usagef("%w", err)
 	}
-	explanation, err := model.Explain(row, int(c.Top))
+	explain := model.Explain
+	if !c.Exact && !c.JSON {
+		explain = model.ExplainAbridged
+	}
+	explanation, err := explain(row, int(c.Top))
 	if err != nil {
 		return err
+	}
+	if c.JSON {
+		return json.NewEncoder(console.Out).Encode(explanation)
 	}
 	_, err = fmt.Fprint(console.Out, explanation)
 	return err

@@ -16,6 +16,7 @@ Examples:
 	fuzzy score model.json test.csv
 	fuzzy rules model.json
 	fuzzy explain model.json temperature=21 humidity=60
+	fuzzy report model.json test.csv -o report.html
 	fuzzy recall memory.json cues.csv --trace
 	fuzzy export model.json -o ./powermodel`
 
@@ -26,6 +27,7 @@ type commands struct {
 	Explain explainCommand `cmd:"" help:"Show the reasoning behind one decision."`
 	Recall  recallCommand  `cmd:"" help:"Run a relation back and forth until resonance."`
 	Matrix  matrixCommand  `cmd:"" help:"Write a relation's whole matrix, as CSV."`
+	Report  reportCommand  `cmd:"" help:"Draw the model as an HTML page, or one plot of it."`
 	Export  exportCommand  `cmd:"" help:"Write the model as a Go package, or as JSON."`
 }
 

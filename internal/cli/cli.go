@@ -43,7 +43,7 @@ func Run(name, description string, grammar any, options ...kong.Option) int {
 	options = append([]kong.Option{
 		kong.Name(name), kong.Description(description), kong.Bind(console),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
-	}, options...)
+	}, append(versionOptions(name), options...)...)
 	if len(args) == 0 {
 		args = []string{"--help"}
 		options = append(options, kong.Writers(console.Err, console.Err), kong.Exit(func(int) { os.Exit(wrongCall) }))

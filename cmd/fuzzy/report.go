@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/cli"
+	"github.com/fuzzygrad/fuzzygrad/report"
+)
+
+type reportCommand struct {
+	modelArgument
+	Data   []string `arg:"" optional:"" help:"Files with the model's inputs and, for scores, its targets; - for stdin."`
+	Output string   `short:"o" required:"" placeholder:"FILE" help:"An .html file for the page, or an .svg or .png file for one plot."`
+	Plot   string   `placeholder:"NAME" help:"The one plot to draw: surface, fit, confusion, coverage, learning, relation or sets:COLUMN."`
+}
+
+func (*reportCommand) Help() string {
+	return `The page stands alone and uses no network. It shows the response surface, the rules ranked by
+how much of the data each carries, the membership functions, where no rule fires and the learning
+curve. DATA adds histograms and, with targets, the scores. For one of several outputs, name the
+plot surface:OUTPUT or fit:OUTPUT.
+
+Examples:
+
+	fuzzy report model.json test.csv -o report.html
+	fuzzy report tipper.fis -o tipper.html
+	fuzzy report model.json test.csv --plot sets:temperature -o temperature.svg`
+}
+
+func (c *reportCommand) Run(console *cli.Console, model *fuzzy.Model) (err error) {
+	var table *datasets.Table
+	if len(c.Data) > 0 {
+		if table, err = datasets.ReadFiles(c.Data, 0); err != nil {
+			return err
+		}
+		defer table.Close()
+	}
+	r, err := report.New(filepath.Base(c.Model), model, table)
+	if err != nil {
+		return err
+	}
+	if err := r.Save(c.Output, c.Plot); errors.Is(err, report.ErrChoice) {
+		return cli.Usagef("%w", err)
+	} else if err != nil {
+		return err
+	}
+	console.Notes(append(r.Notes, "wrote "+c.Output)...)
+	return nil
+}
