@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime/metrics"
 	"strconv"
 	"strings"
 	"testing"
@@ -196,6 +197,28 @@ func TestSmallFilesCannotClaimMuch(t *testing.T) {
 	} {
 		_, err := Read(strings.NewReader(text), "t")
 		wantError(t, err, want)
+	}
+}
+
+func TestDamagedParquetCannotClaimMuch(t *testing.T) {
+	type row struct {
+		A float64
+		B string `parquet:"b,dict"`
+		C *int32
+	}
+	var out bytes.Buffer
+	check(parquet.Write(&out, []row{{1, "x", nil}, {2, "y", new(int32(1))}}, parquet.Compression(&parquet.Snappy)))
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	const huge = "\xfe\xff\xff\xff\x07" // as a varint
+	for file, i := out.String(), 4; i < len(file); i++ {
+		for _, replaced := range []int{1, len(huge)} {
+			metrics.Read(allocated)
+			before := allocated[0].Value.Uint64()
+			_, _ = Read(strings.NewReader(file[:i]+huge+file[min(i+replaced, len(file)):]), "t")
+			if metrics.Read(allocated); allocated[0].Value.Uint64()-before > 100<<20 {
+				t.Fatalf("damage to %d bytes at %d takes %d MB", replaced, i, (allocated[0].Value.Uint64()-before)>>20)
+			}
+		}
 	}
 }
 

@@ -30,7 +30,7 @@ type parquetColumn struct {
 }
 
 func openParquet(section *io.SectionReader, name string, _ []string) (*source, error) {
-	file, err := parquet.OpenFile(section, section.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := openCheckedParquet(section)
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
@@ -46,16 +46,6 @@ func openParquet(section *io.SectionReader, name string, _ []string) (*source, e
 	}
 	if len(nested) > 0 || len(s.names) == 0 {
 		return nil, fmt.Errorf("%s has lists or structures (%s), or no columns; save one value in each cell", name, list(nested))
-	}
-	cells, unpacked := 0.0, 0.0
-	for _, group := range file.Metadata().RowGroups {
-		cells += math.Abs(float64(group.NumRows)) * float64(len(f.columns))
-		for _, c := range group.Columns {
-			unpacked += math.Abs(float64(c.MetaData.TotalUncompressedSize))
-		}
-	}
-	if err := checkUnpacking(section.Size(), max(cells, unpacked)); err != nil {
-		return nil, cannotRead(name, err)
 	}
 	started := false
 	s.positions, s.closers = positionsOf(s.names), []io.Closer{f}

@@ -180,7 +180,7 @@ var errUnknownKey = errors.New("unknown key")
 
 func unquote(value string) (string, error) {
 	if len(value) < 2 || value[0] != '\'' || value[len(value)-1] != '\'' {
-		return "", fmt.Errorf("%s needs a single quote at each end", fuzzy.Printable(value))
+		return "", fmt.Errorf("%s needs a single quote at each end", cmp.Or(fuzzy.Printable(value), "the value is empty, and"))
 	}
 	return strings.TrimSpace(value[1 : len(value)-1]), nil
 }
