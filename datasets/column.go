@@ -127,6 +127,9 @@ var dressedNumber = regexp.MustCompile(`^['(]?[-+−–]?(\p{Sc}\p{Zs}?)?[-−]?
 // requireNumbers refuses a word or an infinity in a column. The advice is added for a word.
 func (t *Table) requireNumbers(c *column, advice string) error {
 	if row := slices.IndexFunc(c.codes, func(code int32) bool { return code != 0 }); row >= 0 {
+		if likeThousands.MatchString(c.text(row)) {
+			return t.cellError(row, c, "%q is ambiguous, as its mark may separate thousands or decimals; save the file with no thousands separators, decimal points, and commas between cells%s", c.text(row), advice)
+		}
 		if dressedNumber.MatchString(c.text(row)) {
 			return t.cellError(row, c, "%q is not a plain number; save every number with the same decimal mark (a point is safest), and no thousands separators, currency or percent signs%s", c.text(row), advice)
 		}

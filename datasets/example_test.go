@@ -63,3 +63,14 @@ func ExampleScore() {
 	fmt.Printf("RMSE %.1f\n", score.RMSE[0])
 	// Output: RMSE 1.0
 }
+
+func ExampleSpool() {
+	data, err := datasets.Prepare(datasets.Friedman(10_000, 5, 1), datasets.Spec{Memory: 480_000})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer data.Close()
+	batch := datasets.Rows{N: 100, X: make([]float32, 100*5), Y: make([]float32, 100)}
+	fmt.Println(data.Spool.Len(), data.Train, data.Valid.N, data.Spool.Read(batch, 8400))
+	// Output: 8500 2500 1500 <nil>
+}

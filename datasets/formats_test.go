@@ -120,6 +120,7 @@ func TestNoRowIsTakenForATitleOrAHeader(t *testing.T) {
 		"a,y\n1,2\n,\n3,4\n":                          "a|y / 1|2 / | / 3|4",
 		"a,y\n\"1,2\",0.5\n":                          "a|y / 1,2|0.5",
 		"city\nNew York\nEl Paso":                     "city / New York / El Paso",
+		"a;b\n1.234;0.5\n":                            "a|b / 1.234|0.5",
 		"a;b\n1,234;0,5\n":                            "a|b / 1.234|0.5",
 	} {
 		table, err := Read(strings.NewReader(text), "t")
@@ -130,7 +131,7 @@ func TestNoRowIsTakenForATitleOrAHeader(t *testing.T) {
 		}
 	}
 	_, err := parse("a;b\n1.234;0,5\n").Numbers("a")
-	wantError(t, err, `line 2, column "a": "1.234" is not a plain number`)
+	wantError(t, err, `line 2, column "a": "1.234" is ambiguous`)
 }
 
 func TestParquetTypes(t *testing.T) {
@@ -185,15 +186,17 @@ func TestOneColumnNeverStandsForTwo(t *testing.T) {
 	wantError(t, err, `could be the column "ab" or "AB"`)
 }
 
-func TestSmallFilesCannotClaimMuch(t *testing.T) {
+func TestOversizedAndDamagedFilesAreRefused(t *testing.T) {
 	array := numPyOf([]float64{1, 2})
 	for want, text := range map[string]string{
-		"the limit is 500 times":   strings.Repeat(zipped(strings.Repeat(strings.Repeat("a", 9999)+"\n", 400)), 20),
-		"over 100000 columns":      strings.Repeat("1,", 200_000),
-		"are not 2 rows":           array[:len(array)-8],
-		"cut short":                "\x93NUMPY\x02\x00\xff\xff\xff\xff{",
-		"t: the file is cut short": zipped("a,b\n1,2\n")[:25],
-		"an array of <c16":         numPyOf([]complex128{1}),
+		"the limit is 500 times":        strings.Repeat(zipped(strings.Repeat(strings.Repeat("a", 9999)+"\n", 400)), 20),
+		"over 100000 columns":           strings.Repeat("1,", 200_000),
+		"t has over 100000 columns":     zipped(`"a",` + strings.Repeat("1,", 8<<20)),
+		`line 5: the last row, "Total"`: "shop,y\na,1\nb,2\na,3\nTotal,6\n",
+		"are not 2 rows":                array[:len(array)-8],
+		"cut short":                     "\x93NUMPY\x02\x00\xff\xff\xff\xff{",
+		"t: the file is cut short":      zipped("a,b\n1,2\n")[:25],
+		"an array of <c16":              numPyOf([]complex128{1}),
 	} {
 		_, err := Read(strings.NewReader(text), "t")
 		wantError(t, err, want)

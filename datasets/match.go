@@ -82,18 +82,13 @@ func (fs fields) gather(rows []int) []float64 {
 	return values
 }
 
-// match finds a model's inputs in a table whose cells are in memory, and its outputs if they are wanted.
-func (t *Table) match(schema fuzzy.Schema, withTargets bool) (inputs, targets fields, err error) {
-	wanted := slices.Clone(schema.Inputs)
-	if withTargets {
-		wanted = append(wanted, schema.Outputs...)
-	}
-	columns, err := t.columnsFor(schema, len(wanted))
+// match finds a model's inputs in a table whose cells are in memory.
+func (t *Table) match(schema fuzzy.Schema) (fields, error) {
+	columns, err := t.columnsFor(schema, len(schema.Inputs))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	matched, err := t.fieldsOf(columns, wanted)
-	return matched[:len(schema.Inputs)], matched[len(schema.Inputs):], err
+	return t.fieldsOf(columns, schema.Inputs)
 }
 
 func (t *Table) fieldsOf(columns []*column, models []fuzzy.Column) (matched fields, err error) {

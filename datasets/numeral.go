@@ -58,16 +58,19 @@ func scanNumeral(text string, point byte) (number float64, length int) {
 	return math.Float64frombits(math.Float64bits(number) | sign), i
 }
 
+// noPoint is the decimal mark of a column in which neither can be trusted: a byte that UTF-8 lacks.
+const noPoint = 0xff
+
 // parseNumber is fuzzy.ParseNumber with a choice of decimal mark. Beside decimal commas a point could
 // separate thousands, so a cell that has one is no number.
 func parseNumber(cell string, point byte) (float64, bool) {
 	if number, length := scanNumeral(cell, point); length == len(cell) && length > 0 {
 		return number, true
 	}
+	if point != '.' && strings.Contains(cell, ".") {
+		return 0, false
+	}
 	if point == ',' {
-		if strings.Contains(cell, ".") {
-			return 0, false
-		}
 		cell = strings.Replace(cell, ",", ".", 1)
 	}
 	return fuzzy.ParseNumber(cell)

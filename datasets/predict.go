@@ -41,8 +41,8 @@ const mostResults = 1 << 17
 func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes []string, err error) {
 	defer s.close()
 	schema, name := model.Schema(), s.file
-	columns := s.emptyTable(0)
-	inputs, _, err := columns.match(schema, false)
+	columns := s.emptyTable()
+	inputs, err := columns.match(schema)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (t *Table) everyRow() []int {
 
 func (p *predictions) write(next chunk) error {
 	next.takesWords = p.model.TakesSets()
-	inputs, _, err := next.match(p.model.Schema(), false)
+	inputs, err := next.match(p.model.Schema())
 	if err != nil {
 		return err
 	}

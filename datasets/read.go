@@ -40,17 +40,22 @@ func Read(r io.Reader, name string) (*Table, error) {
 }
 
 func (s *scanner) readAll(memory int64) (*Table, error) {
-	t := s.emptyTable(0)
+	t := s.emptyTable()
 	t.store = &store{memory: memory}
 	room := min(mostSpellings, 100*mostSpellings/len(t.columns)+2)
 	s.spellingRoom = slices.Repeat([]int{room}, len(t.columns))
 	for _, c := range t.columns {
 		c.spellingRoom = room
 	}
+	var totals error // in the last row so far
 	err := s.run(nil, func(next *task) { next.packed = next.pack(next.packed.data) }, func(next *task) error {
 		if next.rows == 0 {
 			return nil
 		}
+		if totals != nil && next.name != t.store.parts[len(t.store.parts)-1].file {
+			return totals
+		}
+		totals = next.totalsError()
 		for i, c := range next.columns {
 			whole := t.columns[i]
 			if whole.worded = whole.worded || c.codes != nil; whole.spellingRoom == 0 {
@@ -64,7 +69,7 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 		t.rows += next.rows
 		return t.store.add(next.packed)
 	})
-	if err != nil {
+	if err = cmp.Or(err, totals); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
 	t.notes = s.remarks()

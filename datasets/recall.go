@@ -39,7 +39,7 @@ func (s *scanner) recall(w io.Writer, model *fuzzy.Model, trace bool) (notes []s
 		return nil, err
 	}
 	schema, name := model.Schema(), s.file
-	inputs, _, err := s.emptyTable(0).match(schema, false)
+	inputs, err := s.emptyTable().match(schema)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ type recollections struct {
 }
 
 func (c *recollections) write(next chunk) error {
-	inputs, _, err := next.match(c.schema, false)
+	inputs, err := next.match(c.schema)
 	if err != nil {
 		return err
 	}

@@ -113,13 +113,12 @@ func (s *scanner) nextFile() error {
 	return nil
 }
 
-// emptyTable has the file's columns, with room for some rows.
-func (l layout) emptyTable(room int) *Table {
+// emptyTable has the file's columns, and no rows.
+func (l layout) emptyTable() *Table {
 	t := &Table{name: l.file, positions: l.positions, headerless: l.headerless}
 	for i, name := range l.names {
 		t.columns = append(t.columns, &column{name: name, at: i})
 	}
-	t.reserve(room)
 	return t
 }
 
@@ -190,7 +189,7 @@ func (s *scanner) run(keep []int, finish func(*task), use func(*task) error) err
 // start runs a job, which sees the columns in the order of its own file.
 func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *task {
 	if spare == nil {
-		spare = &task{chunk: chunk{Table: s.emptyTable(0)}}
+		spare = &task{chunk: chunk{Table: s.emptyTable()}}
 	}
 	table := spare.Table
 	columns := table.columns

@@ -73,6 +73,12 @@ func (f *textFile) nextBlock() (block, error) {
 		if len(text) > longestRecord {
 			return block{}, fmt.Errorf("%s, line %d: the row is over %d MB long, which is the limit; look for a stray quotation mark", f.file, f.nextLine, longestRecord>>20)
 		}
+		// Splitting a row takes memory for each cell, so far too many are refused before that.
+		for _, separator := range separators {
+			if err := checkColumns(f.file, bytes.Count(text[:endOfContent(text)], []byte{separator})/20); err != nil {
+				return block{}, err
+			}
+		}
 		have := len(text)
 		wanted := max(length, min(2*have, longestRecord+1))
 		for text = slices.Grow(text, wanted-have); len(text) < wanted && !f.ended; {

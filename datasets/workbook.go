@@ -75,10 +75,13 @@ func openSheet(book *excelize.File, sheet string, packed int64, name string, exp
 		return nil, cannotRead(name, err)
 	}
 	var text bytes.Buffer
-	out, written := csv.NewWriter(&text), 0.0
+	out, written, widest := csv.NewWriter(&text), 0.0, 0
 	read := func(into []byte) (int, error) {
 		for text.Len() < len(into) && rows.Next() {
 			cells, err := rows.Columns(excelize.Options{RawCellValue: true})
+			if widest = max(widest, len(cells)); len(cells) > 0 {
+				cells = append(cells, make([]string, widest-len(cells))...)
+			}
 			for _, cell := range cells { // which may all repeat one long shared string
 				written += float64(len(cell) + 1)
 			}

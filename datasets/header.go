@@ -1,0 +1,178 @@
+package datasets
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+// findStart drops the titles and comments above the header, and says whether there is one. It drops
+// nothing that could be a row or the only line of names.
+func (d *dialect) findStart(records []record, expected []string) ([]record, error) {
+	const mostTitles = 50
+	width, _ := usualWidth(records)
+	used := make([]bool, width)
+	for _, r := range records[len(records)/2:] {
+		for i := 0; len(r.cells) == width && i < width; i++ {
+			used[i] = used[i] || r.cells[i] != ""
+		}
+	}
+	// The first column may lack a name: that is how pandas and R write their row labels.
+	complete := func(cells []string) bool {
+		for i, isUsed := range used {
+			if isUsed && (i >= len(cells) || cells[i] == "" && i > 0) {
+				return false
+			}
+		}
+		return filled(cells) <= width || !slices.Contains(used, true)
+	}
+	below := func(i int) []record { return records[i+1 : min(i+51, len(records))] }
+	start := 0 // after the comments
+	for ; start+1 < len(records) && isComment(records[start].cells); start++ {
+		names := records[start].cells
+		if len(names[0]) == 1 && d.separator == blanks {
+			names = names[1:] // as NumPy writes a header
+		}
+		if next := records[start+1].cells; complete(names) && !isComment(next) && headerEvidence(next, below(start+1)) != strong {
+			records[start].cells = names
+			return records[start:], nil
+		}
+	}
+	short := true // each title fills at most half of the columns
+	for i := start; i < min(len(records), start+mostTitles); i++ {
+		if hasAll(records[i].cells, expected) && (i == start || !slices.ContainsFunc(expected, isNumber)) {
+			return d.skipTitles(records, i), nil
+		}
+	}
+	for i := start; i < min(len(records), start+mostTitles); i++ {
+		cells := records[i].cells
+		if complete(cells) {
+			evidence := headerEvidence(cells, below(i))
+			if next := i + 1; evidence != none && next+1 < len(records) && records[next].line > records[i].line+1 && records[next+1].line == records[next].line+1 &&
+				complete(records[next].cells) && headerEvidence(records[next].cells, below(next)) == strong {
+				short = false // a title as wide as the table, with a blank line under it
+				continue
+			}
+			if i > start && (evidence == strong || evidence == weak && short) {
+				return d.skipTitles(records, i), nil
+			}
+			break
+		}
+		short = short && 2*(len(cells)-countOf(cells, "")) <= width
+	}
+	first := records[start]
+	if len(first.cells) < filled(records[(start+len(records))/2].cells) {
+		return nil, fmt.Errorf("%s, line %d has %s, but the lines below have %d; name every column below any title, and with commas between cells, write decimals with a point",
+			d.file, first.line, count(len(first.cells), "cell"), len(records[(start+len(records))/2].cells))
+	}
+	d.headerless = headerEvidence(first.cells, below(start)) == none
+	return records[start:], nil
+}
+
+func (d *dialect) skipTitles(records []record, titles int) []record {
+	if titles > 0 {
+		d.notes = append(d.notes, fmt.Sprintf("%s: the column names are on line %d; skipped what is above them", d.file, records[titles].line))
+	}
+	return records[titles:]
+}
+
+func (d *dialect) nameColumns(records []record, expected []string) error {
+	first := records[0]
+	columns := 1
+	for _, r := range records {
+		columns = max(columns, min(filled(r.cells), len(first.cells)))
+	}
+	if d.headerless && len(first.cells) == len(expected) {
+		columns = len(expected)
+	}
+	usual, _ := usualWidth(records)
+	d.firstLine, d.widths = first.line, [2]int{len(first.cells), max(usual, columns)}
+	names := make([]string, columns)
+	for i, name := range first.cells[:columns] {
+		if !utf8.ValidString(name) {
+			return d.encodingError(first.line)
+		}
+		if name == "" && i > 0 && !d.headerless && filled(cellsOf(records, i)) > 0 {
+			return fmt.Errorf("%s, line %d: column %d has no name; name it or, if this line is a title, delete the lines above the column names", d.file, first.line, i+1)
+		}
+		if names[i] = strings.Clone(name); name == "" || d.headerless {
+			names[i] = numberedName(i)
+		}
+	}
+	d.names, d.positions = names, positionsOf(names)
+	return nil
+}
+
+func countOf(cells []string, cell string) (n int) {
+	for _, other := range cells {
+		if other == cell {
+			n++
+		}
+	}
+	return n
+}
+
+func hasAll(cells, names []string) bool {
+	if len(names) == 0 || len(cells) < len(names) {
+		return false
+	}
+	positions := positionsOf(cells)
+	return !slices.ContainsFunc(names, func(name string) bool { return lookUp(positions, name) == nil })
+}
+
+// isComment reports a line that begins as comments do in MATLAB's, NumPy's and gnuplot's data.
+func isComment(cells []string) bool {
+	return slices.ContainsFunc([]string{"#", "%", "//"}, func(mark string) bool {
+		return cells[0] == mark || strings.HasPrefix(cells[0], mark+" ") ||
+			strings.HasPrefix(cells[0], mark) && len(cells) == 1 && mark != "#"
+	})
+}
+
+func isNumber(cell string) bool {
+	number, ok := fuzzy.ParseNumber(cell)
+	return ok && !math.IsNaN(number) || !ok && dressedNumber.MatchString(cell)
+}
+
+// evidence is how sure it is that a line holds names, and is not a row like those below it.
+type evidence int
+
+const (
+	none evidence = iota
+	weak
+	strong // it has no numbers, and a word stands above some
+)
+
+func headerEvidence(first []string, below []record) evidence {
+	numbers, recurring, counting, unlike, aboveNumbers := 0, 0, 0, false, false
+	for i, name := range first {
+		if name == strconv.Itoa(i) || name == strconv.Itoa(i-1) && first[0] == "" || i == 0 && name == "" {
+			counting++
+		}
+		if isNumber(name) {
+			numbers++
+			continue
+		}
+		cells := cellsOf(below, i)
+		if _, missing := fuzzy.ParseNumber(name); missing || slices.Contains(cells, name) {
+			recurring++
+		} else if !aboveNumbers {
+			aboveNumbers = slices.ContainsFunc(cells, isNumber)
+			// A word above a few categories that it is not one of.
+			unlike = unlike || len(cells) >= 10 && len(slices.Compact(slices.Sorted(slices.Values(cells)))) <= len(cells)/10
+		}
+	}
+	switch {
+	case aboveNumbers && numbers == 0:
+		return strong
+	case aboveNumbers || unlike || numbers == 0 && recurring < len(first):
+		return weak
+	case counting == len(first) && counting > 2: // 0,1,2,... is the header that pandas gives to an array
+		return weak
+	}
+	return none
+}
