@@ -37,6 +37,8 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 		switch {
 		case err != nil:
 			return err
+		case !present && column.Scale != 0: // its fill value stands in
+			continue
 		case !present:
 			return fmt.Errorf("%s: column %q is empty, and the model needs it", t.name, s.name)
 		case column.Scale == 0:

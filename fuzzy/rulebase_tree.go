@@ -8,6 +8,9 @@ type ruleTree struct {
 	// faint is the share of the strongest firing that a rule must pass to count. It is 0 unless
 	// every rule has a like say in every output, and all the outputs are averages.
 	faint float64
+	// If those averages simply add the firings up, conclusions has each rule's, end to end, and
+	// distinct each of them once.
+	conclusions, distinct []int32
 }
 
 // branch is a condition, or with a negative clause the end of the rule ^clause. End is the index of
@@ -55,8 +58,25 @@ func (p *rulePlan) growTree(b *blockPlan) *ruleTree {
 	}
 	if prune(0); alike {
 		t.faint = faintShare / float64(b.Len())
+		t.listConclusions(p, b)
 	}
 	return t
+}
+
+func (t *ruleTree) listConclusions(p *rulePlan, b *blockPlan) {
+	for _, output := range p.outputs {
+		if p.base.Fuzzylite || output.Aggregation != OrSum && output.Aggregation != OrBounded {
+			return
+		}
+	}
+	for _, end := range b.Ends {
+		t.conclusions = append(t.conclusions, b.Codes[int(end)-len(p.outputs):end]...)
+	}
+	for i := range b.clauses {
+		if b.clauses[i].output >= 0 {
+			t.distinct = append(t.distinct, int32(i))
+		}
+	}
 }
 
 // isGrade reports whether a condition is never over 1, so that more conditions only lower a firing.
@@ -78,7 +98,37 @@ func (e *Evaluator) runTree(b int) {
 	if block.tree.faint > 0 {
 		floor = block.tree.faint * block.strongest(e.blocks[b].grades, 0, end, 1, 0)
 	}
-	e.climb(b, 0, end, 1, floor)
+	if block.tree.conclusions == nil || e.observe != nil {
+		e.climb(b, 0, end, 1, floor)
+		return
+	}
+	pools := e.blocks[b].pools
+	block.gather(pools, e.blocks[b].grades, len(e.outputs), 0, end, 1, floor)
+	for n, i := range block.tree.distinct {
+		if pools[i] > 0 {
+			e.fire(b, 0, pools[i], block.tree.distinct[n:n+1])
+			pools[i] = 0
+		}
+	}
+}
+
+// gather is climb for rules whose firings add up: it adds each to the pools of its conclusions.
+func (b *blockPlan) gather(pools, grades []float64, outputs int, from, to int32, truth, floor float64) {
+	for i, branches := from, b.tree.branches; i < to; i = branches[i].end {
+		next, joined := branches[i], truth
+		if next.clause >= 0 {
+			if joined = b.joined(truth, grades[next.clause]); joined <= floor {
+				continue
+			} else if next.end > i+2 {
+				b.gather(pools, grades, outputs, i+1, next.end, joined, floor)
+				continue
+			}
+			next = branches[i+1] // its one rule
+		}
+		for _, clause := range b.tree.conclusions[int(^next.clause)*outputs:][:outputs] {
+			pools[clause] += joined
+		}
+	}
 }
 
 // strongest is the largest firing among some branches, if it is over the best so far.

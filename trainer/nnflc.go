@@ -114,7 +114,7 @@ func (r *controllerRecipe) fit(run run) (*fuzzy.Model, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	best, steps, err := r.tune(f, f.starts(), run, r.tuningBudget(), tuningRate)
+	best, steps, err := r.tune(f, f.starts(), run, r.tuningBudget(b.RuleBase), tuningRate)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -52,7 +52,9 @@ func (a axis) extent(v *fuzzy.Variable) (low, high float64) {
 // tidy rounds to the decimal place of the unit's sixth digit.
 func tidy(value, unit float64) float64 {
 	places := 5 - int(math.Floor(math.Log10(unit)))
-	if places < 0 {
+	if math.Abs(value) < math.Pow10(-places)/2 {
+		return 0 // and not -0
+	} else if places < 0 {
 		return math.Round(value/math.Pow10(-places)) * math.Pow10(-places)
 	}
 	return math.Round(value*math.Pow10(places)) / math.Pow10(places)

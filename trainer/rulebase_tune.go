@@ -29,7 +29,7 @@ func planTune(j *job) (plan, error) {
 		j.note(why + ", for want of a gradient. The system keeps its own, and is scored with it.")
 	}
 	fit := func(r run) (*fuzzy.Model, int, error) {
-		best, steps, err := j.tune(f, f.starts(), r, j.tuningBudget(), tuningRate)
+		best, steps, err := j.tune(f, f.starts(), r, j.tuningBudget(origin), tuningRate)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -62,10 +62,14 @@ func (j *job) freedomOf(b bank) (*freedom, error) {
 	return f, f.keepFiring(j.sample(j.data.Rows, 1000))
 }
 
-// tuningBudget is smaller than the default one, because few numbers are trained.
-func (j *job) tuningBudget() budget {
-	const leastSteps, leastPasses = 1500, 5
+// tuningBudget is smaller than the default one, because few numbers are trained. Its batches are
+// smaller still if a row costs many rules at every point of an output.
+func (j *job) tuningBudget(base *fuzzy.RuleBase) budget {
+	const leastSteps, leastPasses, manyRules, smallBatch = 1500, 5, 100, 128
 	b := defaultBudget(j.rowCount())
+	if base.Len() > manyRules && base.Outputs[0].Defuzzifier.Samples() {
+		b.batch = max(min(b.batch, smallBatch), b.batch/4)
+	}
 	b.steps = max(leastSteps, ceilDiv(leastPasses*j.rowCount(), b.batch))
 	return j.adjust(b)
 }
