@@ -24,7 +24,7 @@ asm:
 	$(GO) generate ./kernels/cpu
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
 
 # The toolkit is CUDA_HOME if that is set, and otherwise the first usual place that has cuda.h.
 NVCC_ROOT = $(patsubst %/bin/nvcc,%,$(shell command -v nvcc))

@@ -30,13 +30,24 @@ type trial struct {
 func trials() map[string]trial {
 	_, noisyPairs := hiddenRelation(rand.New(rand.NewPCG(1, 2)), fuzzy.MinMax, 51, 0.05)
 	data, classes := prepare(151, saddle), prepare(151, disc)
+	of := func(table *datasets.Table, options Options) trial {
+		return trial{must(Prepare(table, datasets.Spec{}, options)), options}
+	}
+	bank := trainOn(generate(300, 1, saddle), Options{Kind: "fam", Terms: 3}).Model
+	onRules := ruleNetOptions(exclusiveOr(), PerceptronOptions{})
+	onRules.Epochs = 30
 	return map[string]trial{
-		"adam":     {classes, Options{Rules: 4, Epochs: 20, Batch: 33}},
-		"mbgd-rda": {data, Options{Rules: 4, Epochs: 20, SugenoOptions: SugenoOptions{Method: MBGDRDA}}},
-		"hybrid":   {data, Options{Terms: 2, Epochs: 12, SugenoOptions: SugenoOptions{Method: Hybrid}}},
-		"lm":       {data, Options{Terms: 2, Epochs: 6}},
-		"logic":    {classes, Options{Kind: "logic", Rules: 3, Terms: 3, Epochs: 10}},
-		"relation": {noisyPairs, Options{Kind: "relation", Epochs: 40}},
+		"nnflc":       of(generate(151, 1, saddle), Options{Kind: "nnflc", Terms: 3, Epochs: 120}),
+		"tune":        of(generate(151, 3, saddle), Options{RuleBaseOptions: RuleBaseOptions{From: bank}, Epochs: 120}),
+		"membership":  of(generate(151, 1, disc), Options{Kind: "membership", Epochs: 20}),
+		"error limit": of(generate(151, 1, disc), Options{Kind: "membership", Epochs: 60, PerceptronOptions: PerceptronOptions{ErrorLimit: 0.1}}),
+		"rulenet":     of(nil, onRules),
+		"adam":        {classes, Options{Rules: 4, Epochs: 20, Batch: 33}},
+		"mbgd-rda":    {data, Options{Rules: 4, Epochs: 20, SugenoOptions: SugenoOptions{Method: MBGDRDA}}},
+		"hybrid":      {data, Options{Terms: 2, Epochs: 12, SugenoOptions: SugenoOptions{Method: Hybrid}}},
+		"lm":          {data, Options{Terms: 2, Epochs: 6}},
+		"logic":       {classes, Options{Kind: "logic", Rules: 3, Terms: 3, Epochs: 10}},
+		"relation":    {noisyPairs, Options{Kind: "relation", Epochs: 40}},
 	}
 }
 

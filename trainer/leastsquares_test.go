@@ -24,7 +24,9 @@ func must[T any](value T, err error) T {
 
 func near(t *testing.T, name string, got, want []float32, tolerance float64) {
 	t.Helper()
-	if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) <= tolerance }) {
+	if !slices.EqualFunc(got, want, func(a, b float32) bool {
+		return math.Abs(float64(a-b)) <= tolerance || math.IsNaN(float64(a)) && math.IsNaN(float64(b))
+	}) {
 		t.Errorf("%s = %v, want %v", name, got, want)
 	}
 }

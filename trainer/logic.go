@@ -62,7 +62,7 @@ type attempt struct {
 	// penalty scales the pull on the weights.
 	penalty float64
 	steps   int
-	// fit is the network's validation loss, and loss gives its list's a quarter of the say.
+	// fit is the network's validation loss, and loss the mean of that and its list's.
 	fit, loss float64
 }
 
@@ -189,7 +189,7 @@ func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt
 		return a, err
 	}
 	listed, err := r.measure(a.rounded().network(r.frame.Norms, 0), judges)
-	a.steps, a.loss = a.steps+steps, (3*a.fit+listed)/4
+	a.steps, a.loss = a.steps+steps, (a.fit+listed)/2
 	return a, err
 }
 

@@ -120,7 +120,7 @@ func (j *job) descend(l learner, r run, b budget) (snapshot, int, error) {
 	if err != nil {
 		return nil, 0, d.stopped(err)
 	}
-	if r.phase != Refitting {
+	if j.latest = d.best; r.phase != Refitting {
 		j.curve = d.Curve
 	}
 	return d.best, d.BestStep, nil

@@ -2,7 +2,9 @@ package trainer
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -68,7 +70,7 @@ func (r membershipRecipe) fit(run run) (*fuzzy.Model, int, error) {
 	if r.ErrorLimit == 0 {
 		return r.loop(d, run, r.budget)
 	}
-	l := &limited{learner: d, stride: ceilDiv(watched.N, r.budget.batch), limit: r.ErrorLimit, reached: math.Inf(1)}
+	l := &limited{descent: d, stride: ceilDiv(watched.N, r.budget.batch), limit: r.ErrorLimit, reached: math.Inf(1)}
 	run.valid, run.steps = datasets.Rows{}, r.budget.steps
 	model, _, err := r.loop(l, run, r.budget)
 	r.findings = []string{fmt.Sprintf("The error on the training rows is %.3g, within the limit of %g.", l.reached, l.limit)}
@@ -81,16 +83,24 @@ func (r membershipRecipe) fit(run run) (*fuzzy.Model, int, error) {
 // limited is a learner that validates on its own training rows, every stride steps, and rests once
 // their error is within a limit.
 type limited struct {
-	learner
+	*descent
 	stride         int
 	limit, reached float64
 }
 
 func (l *limited) advance(steps int) (_ float64, err error) {
 	for ; steps > 0 && l.reached > l.limit && err == nil; steps -= l.stride {
-		if _, err = l.learner.advance(min(l.stride, steps)); err == nil {
+		if _, err = l.descent.advance(min(l.stride, steps)); err == nil {
 			l.reached, err = l.validate()
 		}
 	}
 	return l.reached, err
+}
+
+func (l *limited) writeState(w io.Writer) error {
+	return cmp.Or(binary.Write(w, binary.LittleEndian, l.reached), l.descent.writeState(w))
+}
+
+func (l *limited) readState(r io.Reader) error {
+	return cmp.Or(binary.Read(r, binary.LittleEndian, &l.reached), l.descent.readState(r))
 }

@@ -160,7 +160,7 @@ func (r *ruleNetRecipe) fit(run run) (model *fuzzy.Model, steps int, err error) 
 		trained, taken := s.start, 0
 		if !r.Separately {
 			if trained, taken, err = r.fitStage(s, run); err != nil {
-				return nil, 0, err
+				return nil, 0, r.stoppedIn(net, err)
 			}
 		}
 		net.Stages, steps = append(net.Stages, trained), steps+taken
@@ -176,6 +176,19 @@ func (r *ruleNetRecipe) fit(run run) (model *fuzzy.Model, steps int, err error) 
 		r.findings = append(r.findings, fmt.Sprintf("On %.3g%% of random numbers in the inputs' ranges no rule fires to %g (--least-firing), so the answer is not known.", 100*share, net.LeastFiring))
 	}
 	return model, steps, err
+}
+
+// stoppedIn makes the job's best model so far a whole one, from the stages that are done, the one
+// that was stopped, and the starts of the rest.
+func (r *ruleNetRecipe) stoppedIn(net fuzzy.RuleNet, cause error) error {
+	if stage, found := r.bestSoFar.(stageSnapshot); found {
+		net.Stages = append(net.Stages, fuzzy.Stage(stage))
+		for _, s := range r.stages[len(net.Stages):] {
+			net.Stages = append(net.Stages, s.start)
+		}
+		r.bestSoFar = finished{&net}
+	}
+	return cause
 }
 
 func (r *ruleNetRecipe) fitStage(s *stagePlan, run run) (fuzzy.Stage, int, error) {

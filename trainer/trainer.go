@@ -55,8 +55,9 @@ type job struct {
 	findings, notes []string
 	curve           []fuzzy.CurvePoint
 
-	journal   *journal
-	bestSoFar snapshot
+	journal *journal
+	// bestSoFar is the model to give if the job stops. Without one, the latest run's result serves.
+	bestSoFar, latest snapshot
 	// streamed says that a run has trained on the spooled rows.
 	streamed bool
 }
@@ -128,8 +129,11 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 	if (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) && !j.journal.current {
 		err = j.journal.pause(nil, err)
 	}
-	if j.bestSoFar != nil {
-		if partial, unsound := fuzzy.New(data.Schema, j.bestSoFar.system()); unsound == nil {
+	if j.bestSoFar == nil {
+		j.bestSoFar = j.latest
+	}
+	if best := j.bestSoFar; best != nil {
+		if partial, unsound := fuzzy.New(data.Schema, best.system()); unsound == nil {
 			return nil, &Stopped{Cause: err, Partial: partial}
 		}
 	}
