@@ -195,7 +195,8 @@ func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *
 	columns := table.columns
 	*table = Table{name: s.current.file, columns: columns, positions: s.positions, headerless: s.headerless}
 	for i, c := range columns {
-		if *c = (column{name: c.name, at: i, numbers: c.numbers[:0], spellingRoom: mostSpellings}); s.spellingRoom != nil {
+		clear(c.codeOf)
+		if *c = (column{name: c.name, at: i, numbers: c.numbers[:0], words: c.words[:0], codeOf: c.codeOf, spellingRoom: mostSpellings}); s.spellingRoom != nil {
 			c.spellingRoom = s.spellingRoom[i]
 		}
 	}
