@@ -53,7 +53,8 @@ func quantile(sorted []float64, share float64) float64 {
 func (a sugenoAbridger) force(r, d int) float64 {
 	set, crowd := a.Sets[d][r], a.crowds[d]
 	away := set.distance(crowd.centre) - set.distance(a.inputs[d].within(set.Centre))
-	return away + max(math.Pow(crowd.spread/set.Width, 2)-math.Pow(crowd.spread/crowd.width, 2), 0)
+	own, usual := crowd.spread/set.Width, crowd.spread/crowd.width
+	return away + max(own*own-usual*usual, 0)
 }
 
 func (a sugenoAbridger) abridge(exact Rule) Rule {
