@@ -68,6 +68,15 @@ func TestACostlyModelRunsOnASampleOfTheRows(t *testing.T) {
 	}
 }
 
+func TestARuleBaseRanksItsRulesAsTheSugenoModelThatItCameFrom(t *testing.T) {
+	model, table := largeSugeno(5, 4, true), datasets.Friedman(100, 5, 1)
+	base := must(model.RuleBase())
+	want, got := must(New("", model, table)).ruleList().Open, must(New("", must(fuzzy.New(base.Schema(), base)), table)).ruleList().Open
+	if !slices.EqualFunc(got, want, func(a, b rankedRule) bool { return a.Name == b.Name && a.Share == b.Share }) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestBlockMeans(t *testing.T) {
 	m := &fuzzy.Relation{Rows: 2, Cols: 5, Matrix: []float32{0, 1, 1, 1, 1, 0, 0, 1, 0, 0.5}}
 	if got := blockMeans(m, 1, 2); !slices.Equal(got, []float64{0.25, 0.75}) {
