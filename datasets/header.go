@@ -38,7 +38,7 @@ func (d *dialect) findStart(records []record, expected []string) ([]record, erro
 		if len(names[0]) == 1 && d.separator == blanks {
 			names = names[1:] // as NumPy writes a header
 		}
-		if next := records[start+1].cells; complete(names) && !isComment(next) && headerEvidence(next, below(start+1)) != strong {
+		if next := records[start+1].cells; filled(names) > 0 && complete(names) && !isComment(next) && headerEvidence(next, below(start+1)) != strong {
 			records[start].cells = names
 			return records[start:], nil
 		}
