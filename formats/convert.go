@@ -43,7 +43,7 @@ func (c *conversion) eachRule(visit func(block *fuzzy.RuleBlock, rule fuzzy.IfTh
 		for _, rule := range c.Blocks[b].All() {
 			number++
 			if err := visit(&c.Blocks[b], rule); err != nil {
-				return fmt.Errorf("rule %d: %w", number, err)
+				return inRule(number, err)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -38,19 +39,37 @@ func (table spellings[T]) of(value T) spelling[T] {
 }
 
 func (table spellings[T]) fromFIS(what, name string) (T, error) {
-	return table.from(what, name, func(s spelling[T]) bool { return strings.EqualFold(s.fis, name) })
+	return table.from(what, name, strings.EqualFold, func(s spelling[T]) string { return s.fis })
 }
 
 func (table spellings[T]) fromFLL(what, name string) (T, error) {
-	return table.from(what, name, func(s spelling[T]) bool { return s.fll == name })
+	return table.from(what, name, func(a, b string) bool { return a == b }, func(s spelling[T]) string { return s.fll })
 }
 
-func (table spellings[T]) from(what, name string, match func(spelling[T]) bool) (T, error) {
-	row, found := table.find(match)
-	if !found || name == "" {
-		return row.value, fmt.Errorf("%q is not a supported %s", name, what)
+func (table spellings[T]) from(what, name string, same func(a, b string) bool, word func(spelling[T]) string) (none T, err error) {
+	var words []string
+	for _, row := range table {
+		if word(row) == "" {
+			continue
+		}
+		if same(word(row), name) {
+			return row.value, nil
+		}
+		words = append(words, word(row))
 	}
-	return row.value, nil
+	return none, fmt.Errorf("%q is not a supported %s; use %s", name, what, choices(name, words))
+}
+
+// choices says what could stand for a wrong word: the one that differs only in case, or else the first few.
+func choices(wrong string, right []string) string {
+	const most = 24
+	if i := slices.IndexFunc(right, func(word string) bool { return strings.EqualFold(word, wrong) }); i >= 0 {
+		return fuzzy.Printable(right[i]) + ", in that case of letters"
+	}
+	if len(right) > most {
+		right = append(right[:most:most], "...")
+	}
+	return cmp.Or(fuzzy.Printable(strings.Join(right, ", ")), "there are none")
 }
 
 var tNorms = spellings[fuzzy.Operator]{
@@ -157,6 +176,9 @@ func parseNumbers(text string) ([]float64, error) {
 	for _, field := range strings.Fields(text) {
 		number, ok := parseProduct(field)
 		if !ok {
+			if strings.Contains(field, ",") {
+				return nil, fmt.Errorf("%q is not a number: put blanks between numbers, and a point before decimals", field)
+			}
 			return nil, fmt.Errorf("%q is not a number", field)
 		}
 		numbers = append(numbers, number)
@@ -227,6 +249,14 @@ func atLine(line int, err error) error {
 		return nil
 	}
 	return fmt.Errorf("line %d: %w", line, err)
+}
+
+// inRule names a rule by its number in the file, as every command does.
+func inRule(number int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("rule %d: %w", number, err)
 }
 
 // statements yields each line that has more than a comment, trimmed, with its number.

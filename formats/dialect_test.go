@@ -86,15 +86,24 @@ func TestMalformedFilesNameTheLine(t *testing.T) {
 		{fis, "'zmf'", "'mine'", `line 27: "mine" is not a supported kind of term`},
 		{fis, "MF2='strong'", "MF3='strong'", "line 28: MF2 must come next"},
 		{fis, "°", "\xb0", "line 16: the text is not UTF-8"},
-		{fis, "2 0, 2", "4 0, 2", `line 40: the input "room (°C)" has 3 terms`},
-		{fis, "2 0, 2", "2, 2", "line 40: the rule has 1 term numbers for 2 inputs"},
+		{fis, "2 0, 2", "4 0, 2", `line 40: rule 2: the input "room (°C)" has 3 terms`},
+		{fis, "2 0, 2", "2, 2", "line 40: rule 2: it has 1 term numbers for 2 inputs"},
 		{fis, "(0.5)", "(-0.5)", "line 41: rule 3: the weight"},
-		{fis, "(0.5) : 1", "(0.5) : 3", "line 41: a rule ends in 1"},
+		{fis, "(0.5) : 1", "(0.5) : 3", "line 41: rule 3: a rule ends in 1"},
 		{fis, "[Rules]\n", "", "line 38: "},
-		{fll, "very cold", "very chilly", `line 31: the rule has "chilly" where it needs a term of "heat"`},
-		{fll, "somewhat wet)", "somewhat wet", `line 32: the rule has "then" where it needs ")"`},
-		{fll, "then vent is shut", "then heat is hot", `line 31: "heat" is an input`},
-		{fll, "with 0.25", "with", "line 38: the rule ends where it needs a weight"},
+		{fll, "very cold", "very chilly", `line 31: rule 1: it has "chilly" where it needs a term of "heat": cold, `},
+		{fll, "very cold", "very Cold", `line 31: rule 1: it has "Cold" where it needs a term of "heat": cold, in that case`},
+		{fll, "rule: if damp", "rule: if wet", `line 38: rule 4: it has "wet" where it needs the name of a variable: heat, damp, `},
+		{fll, "rule: if damp", "rule: IF damp", `line 38: rule 4: it has "IF", and the words of rules are in lower case`},
+		{fll, "InputVariable: damp", "InputVariable: damp air", `line 31: rule 1: the name "damp air" has a blank`},
+		{fll, "little Constant 1", "a little Constant 1", `line 24: the name "a little" has a blank`},
+		{fll, "Constant 1", "constant 1", `line 24: "constant" is not a supported kind of term; use Constant, in that case`},
+		{fll, "Constant 1", "Constant 1,5", `line 24: "1,5" is not a number: put blanks`},
+		{fll, "Constant 1", "Triangle 1 2 3 4", `line 24: term "little": a Triangle has 3 corners`},
+		{fis, "'trimf',[14 20 26]", "'linsmf',[14 20 26]", `line 20: term "mild": linsmf takes 2 parameters, not 3`},
+		{fll, "somewhat wet)", "somewhat wet", `line 32: rule 2: it has "then" where it needs ")"`},
+		{fll, "then vent is shut", "then heat is hot", `line 31: rule 1: "heat" is an input`},
+		{fll, "with 0.25", "with", "line 38: rule 4: it ends where it needs a weight"},
 		{fll, "rule: if damp", "rul: if damp", `line 38: "rul" is not a key of RuleBlock`},
 		{fll, "conjunction: Minimum", "conjunction: none", "line 37: rule 3: it uses AND"},
 		{fll, "InputVariable: damp", "InputVariable: heat", "line 9: "},
@@ -107,6 +116,17 @@ func TestMalformedFilesNameTheLine(t *testing.T) {
 			t.Errorf("with %q the error is %v, want %q", c.changed, err, c.want)
 		}
 	}
+}
+
+func TestNamesThatLookLikeSyntax(t *testing.T) {
+	fis := strings.Replace(textOf(t, "testdata/heater.fis"), "'mild':'trimf',[14 20 26]", "'it's 5% up':'trimf',[14 20 26] % Ann's", 1)
+	if base, err := formats.ParseFIS([]byte(fis)); err != nil || base.Inputs[0].Terms[1].Name != "it's 5% up" {
+		t.Errorf("an apostrophe in a name is misread: %v", err)
+	}
+	const fll = "InputVariable: use\nrange: 0 1\nterm: seldom Ramp 1 0\nterm: often Ramp 0 1\nOutputVariable: y\ndefuzzifier: WeightedSum\nterm: one Constant 1\n" +
+		"RuleBlock:\nrule: if use is very seldom then y is one\nrule: if use is seldom often then y is one\n"
+	model := loadModel(t, fileWith(t, "seldom.fll", fll))
+	wantSame(t, "a term named like a hedge", predictAll(t, model, []float64{0.5}), []float64{0.25 + 0.5}, 1e-12)
 }
 
 func TestRulesWithOneConclusionBothCountInAnyOrder(t *testing.T) {

@@ -36,12 +36,14 @@ func ParseFIS(data []byte) (*fuzzy.RuleBase, error) {
 	return r.base, nil
 }
 
-// uncommentFIS cuts a line at a % or # that is not inside quotes.
+// uncommentFIS cuts a line at a % or # that is not inside quotes. MATLAB writes an apostrophe in a
+// name as it is, so a quote ends a text only where a text can end.
 func uncommentFIS(line string) string {
 	quoted := false
 	for i := range len(line) {
 		if line[i] == '\'' {
-			quoted = !quoted
+			rest := strings.TrimLeft(line[i+1:], " \t")
+			quoted = !quoted || rest != "" && !strings.Contains(":,%#", rest[:1])
 		} else if !quoted && (line[i] == '%' || line[i] == '#') {
 			return line[:i]
 		}
@@ -147,7 +149,7 @@ func (r *fisReader) fillDefaults() {
 
 func (r *fisReader) read(line string) error {
 	if r.section == "rules" {
-		return r.readRule(line)
+		return inRule(len(r.blocks[0].parts)+1, r.readRule(line))
 	}
 	if err := checkText(line); err != nil {
 		return err
@@ -261,9 +263,11 @@ func parseFISTerm(value string) (fuzzy.Term, error) {
 	p, badNumber := parseNumbers(strings.ReplaceAll(parts[3]+parts[4], ",", " "))
 	var err error
 	switch inf := math.Inf(1); {
-	case kind == "linsmf" && len(p) == 2:
+	case (kind == "linsmf" || kind == "linzmf") && len(p) != 2:
+		return term, cmp.Or(badNumber, fmt.Errorf("term %q: %s takes 2 parameters, not %d", term.Name, kind, len(p)))
+	case kind == "linsmf":
 		term.Shape, p = fuzzy.ShapeTrapezoid, []float64{p[0], p[1], inf, inf}
-	case kind == "linzmf" && len(p) == 2:
+	case kind == "linzmf":
 		term.Shape, p = fuzzy.ShapeTrapezoid, []float64{-inf, -inf, p[0], p[1]}
 	default:
 		term.Shape, err = shapes.fromFIS("kind of term", kind)
@@ -295,7 +299,7 @@ func (r *fisReader) readRule(line string) error {
 	}
 	conditions, conclusions, hasComma := strings.Cut(terms, ",")
 	if !hasComma {
-		return errors.New("the rule needs a comma between its inputs and its outputs")
+		return errors.New("it needs a comma between its inputs and its outputs")
 	}
 	rule.If.Or = join == 2
 	if rule.If.Clauses, err = r.readClauses(rule.If.Clauses[:0], conditions, "input", 0, len(r.inputs)); err != nil {
@@ -305,7 +309,7 @@ func (r *fisReader) readRule(line string) error {
 		return err
 	}
 	if rule.If.Or && len(rule.If.Clauses) == 0 {
-		return errors.New("the rule joins no conditions by OR, so it can never fire")
+		return errors.New("it joins no conditions by OR, so it can never fire")
 	}
 	r.base.Blocks[0].Add(*rule)
 	r.blocks[0].parts = append(r.blocks[0].parts, r.last)
@@ -334,7 +338,7 @@ func (r *fisReader) readClauses(clauses []fuzzy.Clause, text, role string, first
 		}
 	}
 	if found != count {
-		return nil, fmt.Errorf("the rule has %d term numbers for %d %ss", found, count, role)
+		return nil, fmt.Errorf("it has %d term numbers for %d %ss", found, count, role)
 	}
 	return clauses, nil
 }

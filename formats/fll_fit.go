@@ -106,7 +106,7 @@ func (w *fllWriter) spellHedges() error {
 				rule.Then[i] = fuzzy.Clause{Variable: c.Variable, Term: hedgedTerms[c]}
 			}
 			if err := cmp.Or(spellPowers(rule.If), spellPowers(fuzzy.Premise{Clauses: rule.Then})); err != nil {
-				return fmt.Errorf("rule %d: %w", number, err)
+				return inRule(number, err)
 			}
 			block.Add(rule)
 		}

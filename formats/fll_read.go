@@ -124,10 +124,16 @@ func parseFLLTerm(value string) (term fuzzy.Term, err error) {
 		return term, fmt.Errorf("term %q: Function terms are not supported", term.Name)
 	}
 	if term.Shape, err = shapes.fromFLL("kind of term", words[1]); err != nil {
+		if kind := slices.IndexFunc(words[2:], isFLLShape); kind >= 0 {
+			return term, fmt.Errorf("the name %s has a blank, which a .fll file cannot have; use _", excerpt(strings.Join(words[:2+kind], " ")))
+		}
 		return term, err
 	}
 	p, err := parseNumbers(strings.Join(words[2:], " "))
 	want := term.Shape.Parameters()
+	if term.Shape == fuzzy.ShapeTriangle && len(p) == 4 && p[3] > max(p[2], 1) {
+		return term, fmt.Errorf("term %q: a Triangle has 3 corners, so %g would be its height; for 4 corners, write Trapezoid", term.Name, p[3])
+	}
 	if want > 1 && len(p) == want+1 || term.Shape == fuzzy.ShapeDiscrete && len(p)%2 == 1 {
 		switch height := p[len(p)-1]; height {
 		case 0:
@@ -140,6 +146,11 @@ func parseFLLTerm(value string) (term fuzzy.Term, err error) {
 	}
 	term.Parameters = fllOrder.read(term.Shape, p)
 	return term, err
+}
+
+func isFLLShape(word string) bool {
+	_, err := shapes.fromFLL("", word)
+	return err == nil
 }
 
 func parseOperator(table spellings[fuzzy.Operator], key, value string) (fuzzy.Operator, error) {
@@ -232,7 +243,7 @@ func parseActivation(value string) (a fuzzy.Activation, err error) {
 }
 
 func (r *fllReader) finish() error {
-	parser := ruleParser{inputs: len(r.inputs), variables: map[string]int{}}
+	parser := ruleParser{base: r.base, variables: map[string]int{}}
 	for i, at := range slices.Concat(r.inputs, r.outputs) {
 		v := r.base.Variable(i)
 		if _, taken := parser.variables[v.Name]; taken || v.Name == "" {
@@ -248,11 +259,13 @@ func (r *fllReader) finish() error {
 		}
 		parser.variables[v.Name], parser.terms = i, append(parser.terms, terms)
 	}
+	number := 0
 	for b, texts := range r.rules {
 		for i, text := range texts {
+			number++
 			rule, err := parser.parse(text)
 			if err != nil {
-				return atLine(r.blocks[b].parts[i], err)
+				return atLine(r.blocks[b].parts[i], inRule(number, err))
 			}
 			r.base.Blocks[b].Add(rule)
 		}

@@ -10,7 +10,10 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
-var fllHedges = []string{"not", "very", "somewhat", "extremely", "seldom"}
+var (
+	fllHedges    = []string{"not", "very", "somewhat", "extremely", "seldom"}
+	fllRuleWords = append(strings.Fields("if is then and or with any"), fllHedges...)
+)
 
 // ruleParser reads
 //
@@ -20,7 +23,7 @@ var fllHedges = []string{"not", "very", "somewhat", "extremely", "seldom"}
 //	part    = clause | "(" any ")"
 //	clause  = variable "is" {hedge} (term | "any")
 type ruleParser struct {
-	inputs    int
+	base      *fuzzy.RuleBase
 	variables map[string]int
 	terms     []map[string]int // of each variable
 	words     []string         // those not yet read
@@ -45,7 +48,7 @@ func (p *ruleParser) parse(text string) (rule fuzzy.IfThen, err error) {
 		if err != nil {
 			return rule, err
 		}
-		if clause.Variable < p.inputs {
+		if clause.Variable < len(p.base.Inputs) {
 			return rule, fmt.Errorf("%q is an input, so a rule cannot conclude it", name)
 		}
 		rule.Then = append(rule.Then, clause)
@@ -85,10 +88,34 @@ func (p *ruleParser) expect(word string) error {
 }
 
 func (p *ruleParser) unexpected(wanted string) error {
-	if len(p.words) == 0 {
-		return fmt.Errorf("the rule ends where it needs %s", wanted)
+	word := p.peek()
+	if word == "" {
+		return fmt.Errorf("it ends where it needs %s", wanted)
 	}
-	return fmt.Errorf("the rule has %s where it needs %s", excerpt(p.words[0]), wanted)
+	if lower := strings.ToLower(word); lower != word && slices.Contains(fllRuleWords, lower) {
+		return fmt.Errorf("it has %q, and the words of rules are in lower case", word)
+	}
+	return fmt.Errorf("it has %s where it needs %s", excerpt(word), wanted)
+}
+
+func (p *ruleParser) unknownVariable() error {
+	var names []string
+	for i := range p.terms {
+		name := p.base.Variable(i).Name
+		if words := strings.Fields(spaceBrackets.Replace(name)); len(words) > 1 && words[0] == p.peek() {
+			return fmt.Errorf("the name %s has a blank or a bracket, which a rule cannot have; use _", excerpt(name))
+		}
+		names = append(names, name)
+	}
+	return p.unexpected("the name of a variable: " + choices(p.peek(), names))
+}
+
+func (p *ruleParser) unknownTerm(v *fuzzy.Variable) error {
+	var names []string
+	for _, term := range v.Terms {
+		names = append(names, term.Name)
+	}
+	return p.unexpected(fmt.Sprintf("a term of %q: %s", v.Name, choices(p.peek(), names)))
 }
 
 func (p *ruleParser) anyOf(depth int) (fuzzy.Premise, error) {
@@ -145,9 +172,9 @@ func include(premise *fuzzy.Premise, part fuzzy.Premise) {
 }
 
 func (p *ruleParser) clause() (clause fuzzy.Clause, err error) {
-	name, known := p.peek(), false
-	if clause.Variable, known = p.variables[name]; !known {
-		return clause, p.unexpected("the name of a variable")
+	var known bool
+	if clause.Variable, known = p.variables[p.peek()]; !known {
+		return clause, p.unknownVariable()
 	}
 	p.words = p.words[1:]
 	if err := p.expect("is"); err != nil {
@@ -157,14 +184,26 @@ func (p *ruleParser) clause() (clause fuzzy.Clause, err error) {
 	for hedges < len(p.words) && slices.Contains(fllHedges, p.words[hedges]) {
 		hedges++
 	}
+	if hedges > 0 && !p.isTerm(clause.Variable, hedges) && p.isTerm(clause.Variable, hedges-1) {
+		hedges-- // a term such as "seldom"
+	}
 	clause.Hedges, p.words = fuzzy.Hedges(strings.Join(p.words[:hedges], " ")), p.words[hedges:]
 	if p.take("any") {
 		clause.Term = fuzzy.AnyTerm
 		return clause, nil
 	}
 	if clause.Term, known = p.terms[clause.Variable][p.peek()]; !known {
-		return clause, p.unexpected(fmt.Sprintf("a term of %q", name))
+		return clause, p.unknownTerm(p.base.Variable(clause.Variable))
 	}
 	p.words = p.words[1:]
 	return clause, nil
+}
+
+// isTerm reports whether a word that is still to be read names a term of the variable.
+func (p *ruleParser) isTerm(variable, word int) bool {
+	if word >= len(p.words) {
+		return false
+	}
+	_, known := p.terms[variable][p.words[word]]
+	return known || p.words[word] == "any"
 }

@@ -55,8 +55,8 @@ func (w *fllWriter) comment(format string, arguments ...any) {
 var (
 	notInFLLName = regexp.MustCompile(`[^A-Za-z0-9_.]+`)
 	// fllReserved are the words of rules, and the functions, which fuzzylite finds in rules too.
-	fllReserved = append(strings.Fields(`if is then and or with any abs acos acosh asin asinh atan atan2 atanh ceil cos cosh eq
-		exp fabs floor fmod ge gt le log log10 log1p lt max min neq pow round sin sinh sqrt tan tanh`), fllHedges...)
+	fllReserved = append(strings.Fields(`abs acos acosh asin asinh atan atan2 atanh ceil cos cosh eq
+		exp fabs floor fmod ge gt le log log10 log1p lt max min neq pow round sin sinh sqrt tan tanh`), fllRuleWords...)
 )
 
 // fllName makes a name of the letters that fuzzylite keeps.
