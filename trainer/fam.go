@@ -15,6 +15,7 @@ import (
 type famRecipe struct {
 	*job
 	frame         bank
+	axes          []axis
 	counts        []int
 	rules, placed int
 	method        string
@@ -29,12 +30,13 @@ func planFAM(j *job) (plan, error) {
 	if j.Encoding == CorrelationProduct {
 		learnt.Implication = fuzzy.AndProduct
 	}
-	r := &famRecipe{job: j, frame: j.outline(learnt)}
+	r := &famRecipe{job: j, axes: j.labelAxes()}
+	r.frame = j.outline(learnt, r.axes)
 	var err error
-	if r.counts, err = j.labelCounts(r.frame.RuleBase, []int{7, 5, 3}, r.fills); err != nil {
+	if r.counts, err = j.labelCounts(r.frame.RuleBase, r.axes, []int{7, 5, 3}, r.fills); err != nil {
 		return plan{}, err
 	}
-	for i, a := range axesOf(j.data.Schema) {
+	for i, a := range r.axes {
 		v := r.frame.Variable(i)
 		if len(v.Terms) == 0 {
 			v.Terms = fuzzy.EvenVariable(v.Name, v.Min, v.Max, termNames(a, r.counts[i])...).Terms
@@ -100,7 +102,7 @@ func (r *famRecipe) fit(run run) (*fuzzy.Model, int, error) {
 // points joins each row's inputs and targets, with every range scaled to [0, 1]. Rows with weights
 // are drawn in proportion to them.
 func (r *famRecipe) points(rows datasets.Rows, random *rand.Rand) []float64 {
-	axes, owed := axesOf(r.data.Schema), random.Float64()
+	axes, owed := r.axes, random.Float64()
 	points := make([]float64, 0, rows.N*len(axes))
 	for row := range rows.N {
 		if owed++; rows.Weights != nil {

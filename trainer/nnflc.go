@@ -18,6 +18,7 @@ type controllerRecipe struct {
 	// start is a trained controller, or else the outline of one with the counts of its labels.
 	start  bank
 	counts []int
+	axes   []axis
 	// unmerged marks the inputs that combination leaves in every rule.
 	unmerged []bool
 	// judges are the rows that each phase is reported on, if there are any.
@@ -59,8 +60,9 @@ func newControllerRecipe(j *job) (r *controllerRecipe, err error) {
 
 func (r *controllerRecipe) outlineController() (err error) {
 	const usualMatrix = 1 << 20
-	r.start = r.outline(fuzzy.RuleBlock{Name: "learnt", And: cmp.Or(r.And, fuzzy.AndMin)})
-	if r.counts, err = r.labelCounts(r.start.RuleBase, []int{5, 3, 2}, func(grid []int) bool { return cells(grid) <= usualMatrix }); err != nil {
+	r.axes = r.labelAxes()
+	r.start = r.outline(fuzzy.RuleBlock{Name: "learnt", And: cmp.Or(r.And, fuzzy.AndMin)}, r.axes)
+	if r.counts, err = r.labelCounts(r.start.RuleBase, r.axes, []int{5, 3, 2}, func(grid []int) bool { return cells(grid) <= usualMatrix }); err != nil {
 		return err
 	}
 	inputs, labels := len(r.start.Inputs), 0
@@ -155,11 +157,12 @@ func (r *controllerRecipe) learn(rows datasets.Rows) (b bank, err error) {
 func (r *controllerRecipe) placeLabels(rows datasets.Rows) (bank, error) {
 	b, found := r.start.copy(), 0
 	rows = r.sample(rows, 1_000_000)
-	for i, a := range axesOf(r.data.Schema) {
+	for i, a := range r.axes {
 		v := b.Variable(i)
 		if len(v.Terms) > 0 {
 			continue
 		}
+		v.Clamp = v.Clamp || a.trimmed // no Gaussian reaches a wild value
 		centres, err := []float64{0, 1}, error(nil)
 		if !a.binary {
 			centres, err = r.selfOrganise(rawAxis(rows, i, a), r.counts[i])

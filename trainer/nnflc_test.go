@@ -170,6 +170,33 @@ func TestControllerLearnsAProduct(t *testing.T) {
 	}
 }
 
+func TestWildInputsDoNotCrowdTheLabels(t *testing.T) {
+	tableOf := func(wild ...float64) *datasets.Table {
+		columns := make([][]float64, 3)
+		for i := range 21 * 21 {
+			a, b := float64(i/21)/10-1, float64(i%21)/10-1
+			columns[0], columns[1], columns[2] = append(columns[0], a), append(columns[1], b), append(columns[2], a*b)
+		}
+		copy(columns[0][200:], wild)
+		return must(datasets.NewTable("grid", []string{"x0", "x1", "t"}, columns))
+	}
+	for kind, most := range map[string]float64{"nnflc": 0.04, "fam": 0.12} {
+		result := trainOn(tableOf(999, -999, 50), Options{Kind: kind})
+		input := rulesOf(result).Inputs[0]
+		wantWithin(t, kind+": the range", 0.01, []float64{input.Min, input.Max}, -1, 1)
+		wantWithin(t, kind+": the RMSE", most, []float64{rmseOn(result.Model, tableOf())}, 0)
+		wantWithin(t, kind+": a wild row", 1e-9, []float64{predictAt(result.Model, 999, 0.5)}, predictAt(result.Model, input.Max, 0.5))
+	}
+	longTail, rareEvents := make([]float64, 100), append(make([]float64, 99), 7)
+	for i := range longTail {
+		longTail[i] = math.Pow(2, float64(i))
+	}
+	for _, values := range [][]float64{longTail, rareEvents} {
+		low, high := bulkOf(values)
+		wantWithin(t, "the bulk", 0, []float64{low, high}, values[0], values[99])
+	}
+}
+
 func TestControllerOptions(t *testing.T) {
 	data := prepare(500, saddle)
 	for _, o := range []RuleBaseOptions{{And: fuzzy.AndProduct}, {Sequential: true}, {Overlap: 1.5}, {LeastLink: 0.001}, {TermsOf: map[string]int{"c0": 4, "inputs": 6, "c2": 9}}} {

@@ -14,6 +14,8 @@ type axis struct {
 	mean, scale, low, high float64
 	// binary marks a category, which is 0 or 1.
 	binary bool
+	// trimmed marks an axis whose low or high leaves out some wild values.
+	trimmed bool
 }
 
 // axesOf lists the features, and then the targets.

@@ -15,7 +15,7 @@ import (
 
 // outline is the variables of a rule base that is yet to be learnt, with an expert's terms and rules.
 // Its first block is for the learnt rules.
-func (j *job) outline(learnt fuzzy.RuleBlock) bank {
+func (j *job) outline(learnt fuzzy.RuleBlock, axes []axis) bank {
 	if expert := j.fromRules(); expert != nil {
 		b := bank{RuleBase: expert}.copy()
 		b.Fuzzylite, b.Blocks = false, slices.DeleteFunc(b.Blocks, func(block fuzzy.RuleBlock) bool { return block.Len() == 0 })
@@ -24,14 +24,14 @@ func (j *job) outline(learnt fuzzy.RuleBlock) bank {
 			b.Blocks[i].Name, b.Blocks[i].Implication = cmp.Or(b.Blocks[i].Name, "expert"), cmp.Or(b.Blocks[i].Implication, learnt.Implication)
 		}
 		b.Blocks = slices.Insert(b.Blocks, 0, learnt)
-		for i, a := range axesOf(j.data.Schema) {
+		for i, a := range axes {
 			v := b.Variable(i)
 			v.Min, v.Max = a.extent(v)
 		}
 		return b
 	}
 	base := &fuzzy.RuleBase{Blocks: []fuzzy.RuleBlock{learnt}}
-	for i, a := range axesOf(j.data.Schema) {
+	for i, a := range axes {
 		v := fuzzy.Variable{Name: a.name}
 		if v.Min, v.Max = a.extent(&v); i < j.data.Schema.Features() {
 			base.Inputs = append(base.Inputs, v)
@@ -44,9 +44,9 @@ func (j *job) outline(learnt fuzzy.RuleBlock) bank {
 
 // labelCounts is the number of labels of each variable. Unless the options say, an output gets 7 and
 // an input the first of the choices whose grid fits, and none more than it has values.
-func (j *job) labelCounts(base *fuzzy.RuleBase, choices []int, fits func(grid []int) bool) ([]int, error) {
+func (j *job) labelCounts(base *fuzzy.RuleBase, axes []axis, choices []int, fits func(grid []int) bool) ([]int, error) {
 	const outputLabels = 7
-	axes, rows := axesOf(j.data.Schema), j.sample(j.data.Rows, 100_000)
+	rows := j.sample(j.data.Rows, 100_000)
 	counts, values := make([]int, len(axes)), make([]int, len(axes))
 	for _, name := range slices.Sorted(maps.Keys(j.TermsOf)) {
 		chosen, err := chooseVariables("--terms-of", []string{name}, base)
