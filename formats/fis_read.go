@@ -43,7 +43,7 @@ func uncommentFIS(line string) string {
 	for i := range len(line) {
 		if line[i] == '\'' {
 			rest := strings.TrimLeft(line[i+1:], " \t")
-			quoted = !quoted || rest != "" && !strings.Contains(":,%#", rest[:1])
+			quoted = !quoted || rest != "" && !strings.ContainsAny(rest[:1], ":,%#")
 		} else if !quoted && (line[i] == '%' || line[i] == '#') {
 			return line[:i]
 		}

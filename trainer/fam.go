@@ -72,7 +72,8 @@ func (r *famRecipe) fills(grid []int) bool {
 func (r *famRecipe) fit(run run) (*fuzzy.Model, int, error) {
 	random, dimensions := rand.New(rand.NewPCG(r.Seed, 4)), len(r.counts)
 	points := r.points(run.rows, random)
-	wanted := cmp.Or(r.Prototypes, int(min(cells(r.counts), float64(max(run.rows.N/2, 1)))))
+	const fewRows = 500 // among so few, a prototype between two rows may lie in a cell that neither reaches
+	wanted := cmp.Or(r.Prototypes, int(min(cells(r.counts), float64(max(run.rows.N/2, min(run.rows.N, fewRows))))))
 	prototypes := distinctPoints(points, dimensions, wanted, random)
 	r.placed = len(prototypes) / dimensions
 	steps, err := r.place(prototypes, points, random)

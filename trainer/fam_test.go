@@ -63,6 +63,15 @@ func TestLearntControllersRunTheirPlants(t *testing.T) {
 	}
 }
 
+func TestABankOnFewRowsHasARuleForEach(t *testing.T) {
+	for _, rows := range []int{3, 6, 9} {
+		table := generate(rows, 1, func(draw func() float64) []float64 { return []float64{draw(), draw(), draw(), draw(), draw(), draw()} })
+		if score, _, err := datasets.Score(trainOn(table, Options{Kind: "fam"}).Model, table, ""); err != nil || score.NoRuleFired > 0 {
+			t.Errorf("no rule fires on %d of %d rows (%v)", score.NoRuleFired, rows, err)
+		}
+	}
+}
+
 func TestBankOptions(t *testing.T) {
 	options := Options{Kind: "fam", Terms: 3, RuleBaseOptions: RuleBaseOptions{Prototypes: 40, CountWeights: true, TermsOf: map[string]int{"c1": 4}}}
 	options.Encoding = CorrelationProduct

@@ -68,7 +68,11 @@ func (r membershipRecipe) fit(run run) (*fuzzy.Model, int, error) {
 		return nil, 0, err
 	}
 	if r.ErrorLimit == 0 {
-		return r.loop(d, run, r.budget)
+		model, steps, err := r.loop(d, run, r.budget)
+		if r.findings = nil; steps == 0 {
+			r.findings = []string{"The network is untrained: no step did better on the validation rows than its random start. Try a lower --rate."}
+		}
+		return model, steps, err
 	}
 	l := &limited{descent: d, stride: ceilDiv(watched.N, r.budget.batch), limit: r.ErrorLimit, reached: math.Inf(1)}
 	run.valid, run.steps = datasets.Rows{}, r.budget.steps

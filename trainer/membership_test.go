@@ -92,6 +92,14 @@ func TestTrainingEndsAtTheErrorLimit(t *testing.T) {
 	}
 }
 
+func TestAnUntrainedNetworkIsCalledSo(t *testing.T) {
+	table := generate(200, 1, func(draw func() float64) []float64 { x := draw(); return []float64{x, 0.5 + 0.1*x} })
+	result := trainOn(table, Options{Kind: "membership", PerceptronOptions: PerceptronOptions{Plain: true, Rate: 1e4}})
+	if result.Steps != 0 || !strings.Contains(strings.Join(result.Findings, " "), "untrained") {
+		t.Errorf("after %d steps the findings are %q", result.Steps, result.Findings)
+	}
+}
+
 func TestMembershipLearnsOverlappingSetsFromGrades(t *testing.T) {
 	row := func(draw func() float64) []float64 {
 		x := 50 + 20*draw()

@@ -19,7 +19,9 @@ type ruleExamples struct {
 	peaks [][]float64
 	// inputs and targets are raw.
 	inputs, targets [][]float64
-	notes           []string
+	// chained marks the outputs that some rule concludes from another output.
+	chained map[int]bool
+	notes   []string
 }
 
 // vote is what one rule concludes of one output.
@@ -39,7 +41,7 @@ func examplesOf(model *fuzzy.Model) (*ruleExamples, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--from: %w", err)
 	}
-	e := &ruleExamples{base: base}
+	e := &ruleExamples{base: base, chained: map[int]bool{}}
 	for i, a := range axesOf(model.Schema()) {
 		v := base.Variable(i)
 		low, high := a.extent(v)
@@ -105,7 +107,14 @@ func (e *ruleExamples) poll() (ballots []ballot, err error) {
 	}
 	for _, block := range e.base.Blocks {
 		for _, rule := range block.All() {
-			if number++; block.Disabled || rule.Weight == 0 || !visit(rule, nil) {
+			number++
+			active := !block.Disabled && rule.Weight > 0
+			if active && slices.ContainsFunc(slices.Collect(rule.If.Conditions()), func(c fuzzy.Clause) bool { return c.Variable >= inputs }) {
+				for _, c := range rule.Then {
+					e.chained[c.Variable-inputs] = true
+				}
+				visit(rule, nil)
+			} else if !active || !visit(rule, nil) {
 				unused = append(unused, number)
 			}
 		}
@@ -132,7 +141,7 @@ func (e *ruleExamples) valueOf(c fuzzy.Clause, terms []int32) float64 {
 }
 
 // decide makes a row of each ballot. Rules that contradict each other give their weighted mean, and
-// an output with no vote takes what the system gives there.
+// an output with no vote, or at the end of a chain, takes what the system gives there.
 func (e *ruleExamples) decide(ballots []ballot) error {
 	system, err := e.base.Evaluator()
 	if err != nil {
@@ -142,6 +151,9 @@ func (e *ruleExamples) decide(ballots []ballot) error {
 	clashes, silent := 0, 0
 	for _, b := range ballots {
 		row, targets, whole := e.at(b.terms), make([]float64, len(b.votes)), true
+		for k := range e.chained {
+			b.votes[k] = nil
+		}
 		if slices.ContainsFunc(b.votes, func(votes []vote) bool { return votes == nil }) {
 			system.Evaluate(row, targets)
 		}

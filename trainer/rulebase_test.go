@@ -304,6 +304,18 @@ func TestARuleBaseAsATrainingSet(t *testing.T) {
 	}
 }
 
+func TestChainedRulesCountInATrainingSet(t *testing.T) {
+	const chain = "OutputVariable: z\ndefuzzifier: WeightedAverage\nterm: one Constant 1\nterm: three Constant 3\n" +
+		"RuleBlock:\nrule: if a is large then z is one\nrule: if y is positive then z is three\n"
+	e := must(examplesOf(modelOf(must(formats.ParseFLL([]byte(tableFLL + chain))))))
+	if len(e.targets) != 2 || strings.Contains(strings.Join(e.notes, " "), "make no row") {
+		t.Fatalf("the rows are %v, and the notes %q", e.targets, e.notes)
+	}
+	for _, targets := range e.targets {
+		wantWithin(t, "y and z where a is large", 1e-9, targets, 1, 2)
+	}
+}
+
 func TestContradictionsAreReported(t *testing.T) {
 	text := tableFLL + "  rule: if b is large and a is large then y is negative\n  rule: if a is small then y is not positive\n"
 	e := must(examplesOf(modelOf(must(formats.ParseFLL([]byte(text))))))
