@@ -16,9 +16,8 @@ type compositionFlags struct {
 	Radial        bool         `help:"Give a logic network's hidden neurons a radial-basis activation."`
 }
 
-func (f compositionFlags) apply(o *trainer.Options) error {
+func (f compositionFlags) apply(o *trainer.Options) {
 	o.Norms, o.Encoding, o.OrFirst, o.NoComplements, o.Radial = f.Norms, trainer.Encoding(f.Encoding), f.OrFirst, f.NoComplements, f.Radial
-	return nil
 }
 
 func init() {

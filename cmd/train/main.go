@@ -81,7 +81,10 @@ func (c *command) Run(console *cli.Console) error {
 	if world == nil {
 		return c.train(console, options, spec, nil)
 	}
+	return c.trainAsRank(console, options, spec, world)
+}
 
+func (c *command) trainAsRank(console *cli.Console, options trainer.Options, spec datasets.Spec, world *mpi.World) (err error) {
 	options.Ranks = world
 	own := console
 	if world.Rank() > 0 {
@@ -175,7 +178,8 @@ func (c *command) settings() (o trainer.Options, spec datasets.Spec, err error) 
 	o.Checkpoint, o.CheckpointEvery, o.Resume = c.checkpoint(), c.CheckpointEvery, c.Resume
 	o.Rules, o.Terms, o.Hidden = positive("--rules", c.Rules, &err), positive("--terms", c.Terms, &err), c.Hidden
 	o.Epochs, o.Batch = positive("--epochs", c.Epochs, &err), positive("--batch", c.Batch, &err)
-	err = cmp.Or(err, c.Sugeno.apply(&o), c.Composition.apply(&o), c.RuleBase.apply(&o), c.Perceptron.apply(&o))
+	c.Composition.apply(&o)
+	err = cmp.Or(err, c.Sugeno.apply(&o), c.RuleBase.apply(&o), c.Perceptron.apply(&o))
 	if configure := examples[c.Example].configure; configure != nil && err == nil {
 		err = configure(&o, &spec)
 	}
