@@ -24,11 +24,20 @@ func (s *survey) learnNumbers() fuzzy.Column {
 	return learnt
 }
 
-// median reorders the values. It selects rather than sorts, which takes a tenth of the time.
+// median reorders the values.
 func median(values []float64) float64 {
 	middle := len(values) / 2
+	if upper := nthSmallest(values, middle); len(values)%2 == 1 {
+		return upper
+	}
+	return slices.Max(values[:middle])/2 + values[middle]/2
+}
+
+// nthSmallest puts a value in its sorted place, with none larger before it. That takes a tenth of
+// the time of sorting.
+func nthSmallest(values []float64, n int) float64 {
 	for lo, hi := 0, len(values)-1; lo < hi; {
-		pivot, i, j := values[middle], lo, hi
+		pivot, i, j := values[n], lo, hi
 		for i <= j {
 			for values[i] < pivot {
 				i++
@@ -41,17 +50,14 @@ func median(values []float64) float64 {
 				i, j = i+1, j-1
 			}
 		}
-		if j < middle {
+		if j < n {
 			lo = i
 		}
-		if middle < i {
+		if n < i {
 			hi = j
 		}
 	}
-	if len(values)%2 == 1 {
-		return values[middle]
-	}
-	return slices.Max(values[:middle])/2 + values[middle]/2
+	return values[n]
 }
 
 // learnCategories gives the categories of a column: numerals by value, then words in alphabetical

@@ -64,6 +64,8 @@ type Data struct {
 	Valid, Test Rows
 	// Notes tell the user what was chosen, left out, filled and skipped.
 	Notes []string
+
+	wild rowSet
 }
 
 // roles are the columns of a table by their use.
@@ -102,7 +104,7 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := t.label(data.Schema, spec.Weight)
+	l, err := t.labelWithout(data.wild, data.Schema, spec.Weight)
 	if err != nil {
 		return nil, err
 	}
@@ -199,7 +201,10 @@ func (d *Data) learnSchema(t *Table, r roles, task Task) error {
 		return err
 	}
 	mayBeText := setOf(append(r.text, r.targets[0]))
-	surveys, err := t.survey(slices.Concat(r.inputs, r.targets), rows, mayBeText)
+	columns := slices.Concat(r.inputs, r.targets)
+	surveys, err := d.surveyTame(t, columns, rows, mayBeText, func(i int) bool {
+		return !slices.Contains(r.text, columns[i]) && (i < len(r.inputs) || task != Classify)
+	})
 	if err != nil {
 		return err
 	}
@@ -230,7 +235,7 @@ func (d *Data) learnSchema(t *Table, r roles, task Task) error {
 	if features := d.Schema.Features(); features > mostFeatures {
 		return fmt.Errorf("%s: its categories make %d features, and the limit is %d; name some text columns in --ignore: %s", t.name, features, mostFeatures, list(text))
 	}
-	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()))
+	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()-d.wild.len()))
 	if len(text) > 0 {
 		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))
 	}

@@ -56,15 +56,15 @@ func (c *command) prepare(spec datasets.Spec, options trainer.Options) (*dataset
 	} else if len(c.Data) > 0 {
 		table, err = datasets.ReadFiles(c.Data, spec.Memory)
 	}
-	if table != nil {
-		defer table.Close()
-	}
 	if err == nil && c.Valid != "" {
-		spec.Valid, err = datasets.ReadFile(c.Valid)
+		spec.Valid, err = datasets.ReadFiles([]string{c.Valid}, spec.Memory)
 	}
 	if err == nil && c.Test != "" {
-		spec.Test, err = datasets.ReadFile(c.Test)
+		spec.Test, err = datasets.ReadFiles([]string{c.Test}, spec.Memory)
 	}
+	defer table.Close()
+	defer spec.Valid.Close()
+	defer spec.Test.Close()
 	if err != nil {
 		return nil, err
 	}

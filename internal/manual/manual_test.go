@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -59,10 +60,18 @@ func TestLinksLeadSomewhere(t *testing.T) {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
 			text, err := os.ReadFile(target)
-			heading := regexp.MustCompile(`(?im)^#+ \W*` + strings.ReplaceAll(link[2], "-", `\W+`) + `\W*$`)
-			if err != nil || link[2] != "" && !heading.Match(text) {
+			if err != nil || link[2] != "" && !slices.Contains(anchors(string(text)), link[2]) {
 				t.Errorf("%s: the link %s leads nowhere", page, link[0][1:])
 			}
 		}
 	}
+}
+
+// anchors names a page's headings as GitHub does.
+func anchors(page string) (names []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		plain := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		names = append(names, strings.ReplaceAll(plain, " ", "-"))
+	}
+	return names
 }
