@@ -180,7 +180,8 @@ func (e *Explanation) writeStep(text *strings.Builder, step Step) {
 		fmt.Fprintf(text, "  weakest condition: %s, grade %.3g\n", step.Weakest, step.WeakestGrade)
 	}
 	if step.Contribution != nil {
-		fmt.Fprintf(text, "  concludes %s\n  contributes %s\n", e.list(step.Conclusion), e.list(step.Contribution))
+		concluded := func(k int) bool { return !math.IsNaN(step.Conclusion[k]) }
+		fmt.Fprintf(text, "  concludes %s\n  contributes %s\n", e.listWhere(step.Conclusion, concluded), e.listWhere(step.Contribution, concluded))
 	}
 }
 
@@ -219,8 +220,15 @@ const noValue = "(no value)"
 
 // list names one value for each output or class.
 func (e *Explanation) list(values []float64) string {
+	return e.listWhere(values, func(int) bool { return true })
+}
+
+func (e *Explanation) listWhere(values []float64, wanted func(output int) bool) string {
 	var items []string
 	for k, output := range featuresOf(e.schema.Outputs) {
+		if !wanted(k) {
+			continue
+		}
 		name := output.Name
 		if output.category != "" {
 			name = output.category

@@ -56,7 +56,7 @@ func read(source io.Reader, size int64) (*Model, error) {
 	}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return nil, errors.New("not a model file: expected the JSON that train writes")
+		return nil, errors.New("not a model file: expected the JSON that train writes (a .fis or .fll system is known by that extension)")
 	}
 	var file modelFile[json.RawMessage]
 	err = decodeStrictly(data, &file) // an unknown field does not stop the others being read

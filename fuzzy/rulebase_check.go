@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// mostSamples bounds the memory of a rule base's sampled sets, in numbers.
-	mostSamples = 1 << 26
+	// mostSamples bounds the memory of a rule base's sampled sets, in numbers, and mostResolution
+	// that of the buffers which each core needs.
+	mostSamples, mostResolution = 1 << 26, 1 << 20
 	// DeepestPremise is the most levels of groups within groups that a premise may have.
 	DeepestPremise = 100
 )
@@ -43,7 +44,7 @@ func (b *RuleBase) Check() error {
 	for i := range len(b.Inputs) + len(b.Outputs) {
 		term, err := b.checkVariable(i)
 		if k := i - len(b.Inputs); err == nil && k >= 0 && b.Outputs[k].Defuzzifier.Samples() {
-			if samples += float64(b.Outputs[k].Resolution) * float64(2+b.clausesOn(i)); samples > mostSamples {
+			if samples += float64(b.Outputs[k].Resolution) * float64(2+b.clausesOn(i)); samples > mostSamples || b.Outputs[k].Resolution > mostResolution {
 				err = fmt.Errorf("the resolution %d needs too much memory", b.Outputs[k].Resolution)
 			}
 		}

@@ -58,7 +58,7 @@ func TestDamagedRuleBaseIsRefused(t *testing.T) {
 	for _, change := range [][2]string{
 		{"[-5, 0, 1, 2]", "[-5, 0, 1, 9]"}, {"[-5, 0, 1, 2]", "[-9, 0, 1, 2]"}, {"[-5, 0, 1, 2]", "[]"}, {"[-5, 0, 1, 2]", "[-5, 0, 1, 0]"},
 		{"[-5, 0, 1, 2]", "[-5, null, 1, 2]"}, {"[1, 0.8]", "[1]"}, {"[1, -1]", "[1, 7]"}, {`"very"`, `"quite"`}, {"[18, 8]", "[18]"},
-		{`"ramp"`, `"slope"`}, {`"product"`, `"sum"`}, {`"resolution": 150`, `"resolution": 0`},
+		{`"ramp"`, `"slope"`}, {`"product"`, `"sum"`}, {`"resolution": 150`, `"resolution": 0`}, {`"resolution": 150`, `"resolution": 2000000`},
 	} {
 		if _, err := fuzzy.Decode(bytes.Replace(data, []byte(change[0]), []byte(change[1]), 1)); err == nil || !strings.Contains(err.Error(), "damaged") {
 			t.Errorf("with %s the error is %v", change[1], err)

@@ -81,10 +81,12 @@ func (c *command) Run(console *cli.Console) error {
 	if world == nil {
 		return c.train(console, options, spec, nil)
 	}
-	return c.trainAsRank(console, options, spec, world)
+	c.trainAsRank(console, options, spec, world)
+	return nil
 }
 
-func (c *command) trainAsRank(console *cli.Console, options trainer.Options, spec datasets.Spec, world *mpi.World) (err error) {
+// trainAsRank ends the process if the job fails.
+func (c *command) trainAsRank(console *cli.Console, options trainer.Options, spec datasets.Spec, world *mpi.World) {
 	options.Ranks = world
 	own := console
 	if world.Rank() > 0 {
@@ -92,7 +94,8 @@ func (c *command) trainAsRank(console *cli.Console, options trainer.Options, spe
 	}
 	// The ranks agree on an interruption. After any other error the rest may be waiting for this one.
 	// Either way the message comes first, since the launcher may cut off what comes after.
-	if err = c.train(own, options, spec, world); errors.Is(err, errInterrupted) {
+	err := c.train(own, options, spec, world)
+	if errors.Is(err, errInterrupted) {
 		own.Notes("train: " + err.Error())
 		world.Leave()
 		os.Exit(1)
@@ -102,7 +105,6 @@ func (c *command) trainAsRank(console *cli.Console, options trainer.Options, spe
 		world.Abort(1)
 	}
 	world.Leave()
-	return nil
 }
 
 func (c *command) train(console *cli.Console, options trainer.Options, spec datasets.Spec, world *mpi.World) error {
