@@ -15,7 +15,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/testdevice"
 )
 
-// One step of backpropagation, worked by hand, on a 2-3-3-2 network without biases.
+// One step of backpropagation, worked out in float64, on a 2-3-3-2 network without biases.
 func TestDevicePlainDescentTakesTheTextbookStep(t *testing.T) {
 	start := fuzzy.Perceptron{
 		{Weights: []float64{.5, .4, .1, .2, .6, .2}, Biases: make([]float64, 3)},
