@@ -58,8 +58,12 @@ func (c *column) addNumber(number float64) {
 	}
 }
 
-// oddlySpelt reports a numeral with a plus sign, or with zeros that its value does not need.
+// oddlySpelt reports a numeral with a plus sign or with zeros that its value does not need, and a
+// code such as 2E10.
 func oddlySpelt(numeral string, point byte) bool {
+	if n := len(numeral); n > 2 && numeral[0] != '-' && (numeral[n-2] > '9' || numeral[n-3] > '9' && numeral[n-2] >= '0') {
+		return true
+	}
 	return len(numeral) > 1 && (numeral[0] == '+' || numeral[0] == '0' && numeral[1] != point ||
 		numeral[len(numeral)-1] == '0' && strings.IndexByte(numeral, point) >= 0)
 }
@@ -132,6 +136,9 @@ func (t *Table) requireNumbers(c *column, advice string) error {
 		}
 		if dressedNumber.MatchString(c.text(row)) {
 			return t.cellError(row, c, "%q is not a plain number; save every number with the same decimal mark (a point is safest), and no thousands separators, currency or percent signs%s", c.text(row), advice)
+		}
+		if row == 0 && t.rows > 1 && isPresent(c.numbers[1]) && !slices.Contains(c.codes[1:], c.codes[0]) {
+			advice = "; if the line holds units, delete it, and if the names, what is above it" + advice
 		}
 		return t.cellError(row, c, "%.40q is not a number; correct it, or leave it empty if it is missing%s", c.text(row), advice)
 	}

@@ -14,9 +14,10 @@ type dialect struct {
 	layout
 	sheet     bool // the separator is a comma, and lines lack their last cells if those are empty
 	separator byte
-	points    []byte // the decimal mark of each column
-	widths    [2]int // that a line may have if the cells beyond the columns are empty
-	firstLine int    // of the header or, without one, of the first row
+	points    []byte   // the decimal mark of each column
+	widths    [2]int   // that a line may have if the cells beyond the columns are empty
+	firstLine int      // of the header or, without one, of the first row
+	header    []string // its cells, if none is a number, so that no row could be mistaken for it
 }
 
 type emptyError struct{ file string }
@@ -64,14 +65,14 @@ func chooseSeparator(text []byte) byte {
 		if width < 2 && (len(records) == 0 || len(records[0].cells) < 2 || len(records) > 2) {
 			continue
 		}
-		numbers, cells := 0, 0
+		numbers, cells, commas, decimalCommas := 0, 0, 0, 0
 		for _, r := range records[max(len(records)-10, 0):] {
 			for _, cell := range r.cells[:min(len(r.cells), 100)] {
 				if cell != "" {
 					cells++
 				}
-				if isNumber(cell) {
-					numbers++
+				if commas += strings.Count(cell, ","); isNumber(cell) {
+					numbers, decimalCommas = numbers+1, decimalCommas+strings.Count(cell, ",")
 				}
 			}
 		}
@@ -79,6 +80,10 @@ func chooseSeparator(text []byte) byte {
 		if width < 2 {
 			score = 0.01 // enough to report a short line as one
 		} else if fitting == len(records) && badLine == 0 {
+			score++
+		}
+		// Splitting at decimal commas makes many numbers too, and must not win by that.
+		if width > 1 && separator != ',' && separator != blanks && commas > 0 && decimalCommas == commas {
 			score++
 		}
 		if score > bestScore && (separator != blanks || numbers > 0 && width > 1) {
@@ -118,6 +123,7 @@ func (d *dialect) examine(text []byte, expected []string) error {
 	for i := 0; d.sheet && i < len(records); i++ {
 		records[i].cells = append(records[i].cells, make([]string, widest-len(records[i].cells))...)
 	}
+	records = nameRowNumbers(records)
 	records, err := d.findStart(records, expected)
 	if err != nil {
 		return err

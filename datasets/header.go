@@ -31,14 +31,21 @@ func (d *dialect) findStart(records []record, expected []string) ([]record, erro
 		}
 		return filled(cells) <= width || !slices.Contains(used, true)
 	}
-	below := func(i int) []record { return records[i+1 : min(i+51, len(records))] }
+	below := func(i int) []record {
+		rows := records[i+1 : min(i+51, len(records))]
+		if holdNumbers(rows) && !slices.ContainsFunc(records[i].cells, isNumber) { // joined files repeat their header
+			rows = slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return slices.Equal(r.cells, records[i].cells) })
+		}
+		return rows
+	}
 	start := 0 // after the comments
 	for ; start+1 < len(records) && isComment(records[start].cells); start++ {
 		names := records[start].cells
 		if len(names[0]) == 1 && d.separator == blanks {
 			names = names[1:] // as NumPy writes a header
 		}
-		if next := records[start+1].cells; filled(names) > 0 && complete(names) && !isComment(next) && headerEvidence(next, below(start+1)) != strong {
+		// Octave's last comment, "# columns: 2", names nothing.
+		if next := records[start+1].cells; filled(names) > 0 && !strings.HasSuffix(names[0], ":") && complete(names) && !isComment(next) && headerEvidence(next, below(start+1)) != strong {
 			records[start].cells = names
 			return records[start:], nil
 		}
@@ -74,6 +81,36 @@ func (d *dialect) findStart(records []record, expected []string) ([]record, erro
 	return records[start:], nil
 }
 
+// holdNumbers reports records of which most have a number.
+func holdNumbers(records []record) bool {
+	n := 0
+	for _, r := range records {
+		if slices.ContainsFunc(r.cells, isNumber) {
+			n++
+		}
+	}
+	return 2*n > len(records)
+}
+
+// nameRowNumbers adds the empty name that R's write.table leaves out above its row numbers.
+func nameRowNumbers(records []record) []record {
+	names, rows := records[0].cells, records[1:]
+	for i, r := range rows {
+		if len(r.cells) != len(names)+1 || r.cells[0] != strconv.Itoa(i+1) || filled(rows[0].cells) <= len(names) {
+			return records
+		}
+	}
+	if len(rows) > 2 && len(names) > 1 && !isComment(names) && !slices.ContainsFunc(names, isNumber) {
+		records[0].cells = slices.Insert(names, 0, "")
+	}
+	return records
+}
+
+// repeatsHeader reports the line of names that each of several joined files brings along.
+func (d *dialect) repeatsHeader(cells []string) bool {
+	return len(cells) == len(d.header) && slices.Equal(cells[1:], d.header[1:]) && strings.TrimPrefix(cells[0], "\ufeff") == d.header[0]
+}
+
 func (d *dialect) skipTitles(records []record, titles int) []record {
 	if titles > 0 {
 		d.notes = append(d.notes, fmt.Sprintf("%s: the column names are on line %d; skipped what is above them", d.file, records[titles].line))
@@ -102,6 +139,11 @@ func (d *dialect) nameColumns(records []record, expected []string) error {
 		}
 		if names[i] = strings.Clone(name); name == "" || d.headerless {
 			names[i] = numberedName(i)
+		}
+	}
+	if !d.headerless && columns > 1 && !slices.ContainsFunc(first.cells, isNumber) {
+		for _, cell := range first.cells {
+			d.header = append(d.header, strings.Clone(cell))
 		}
 	}
 	d.names, d.positions = names, positionsOf(names)

@@ -30,6 +30,9 @@ func (l *labelled) suspectInputs(random *rand.Rand) []string {
 			notes[i] = fmt.Sprintf("%q only counts the rows; if it is not a real input, name it in --ignore", input.name)
 			return
 		}
+		if !l.table.headerless && (input.name == numberedName(0) || input.name == "Unnamed: 0") {
+			notes[i] = fmt.Sprintf("%q may be the row labels that pandas and R write; if it is not a real input, name it in --ignore", input.name)
+		}
 		rows := slices.DeleteFunc(rowSet(nil).within(nil, 0, len(ranks)), input.missing)
 		slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(input.numbers[a], input.numbers[b]), a-b) })
 		for _, target := range targets {

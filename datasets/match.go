@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -38,6 +39,12 @@ func (t *Table) newField(c *column, model *fuzzy.Column) (field, error) {
 		ofWord[norm.NFC.String(category)] = float64(i)
 		if number, ok := fuzzy.ParseNumber(category); ok && isPresent(number) {
 			f.ofNumeral[number] = float64(i)
+		}
+	}
+	for truth, spellings := range [][]string{{"false", "False", "FALSE"}, {"true", "True", "TRUE"}} {
+		f.ofNumeral[float64(truth)] = model.Category(strconv.Itoa(truth))
+		for _, spelling := range spellings {
+			ofWord[spelling] = model.Category(spelling)
 		}
 	}
 	for _, word := range c.words {

@@ -112,9 +112,9 @@ func endOfRecords(text []byte) int {
 }
 
 // endOfContent returns the offset after the last line that has more than separators. Spreadsheets
-// end their files with the other kind.
+// end their files with the other kind, and loggers with Ctrl-Z or unwritten zeros.
 func endOfContent(text []byte) int {
-	end := len(bytes.TrimRight(text, ",;| \t\r\n"))
+	end := len(bytes.TrimRight(text, ",;| \t\r\n\x1a\x00"))
 	length := bytes.IndexAny(text[end:], "\r\n")
 	switch {
 	case end == 0:

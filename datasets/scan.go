@@ -34,6 +34,7 @@ type chunk struct {
 	keep      []int
 	kept      []string
 	emptyRows int    // of separators only
+	headers   int    // lines that repeat the names
 	release   func() // nil, or gives back the text that the cells share
 }
 
@@ -54,6 +55,7 @@ type scanner struct {
 	// spellingRoom is for each column of the next chunks, or nil.
 	spellingRoom []int
 	emptyRows    int
+	headers      int
 }
 
 func newScanner(r io.Reader, name string, expected []string) (*scanner, error) {
@@ -179,6 +181,7 @@ func (s *scanner) run(keep []int, finish func(*task), use func(*task) error) err
 		if t.err != nil {
 			return t.err
 		}
+		s.headers += t.headers
 		if s.emptyRows += t.emptyRows; t.release != nil {
 			t.release()
 		}
@@ -224,6 +227,9 @@ func (s *scanner) remarks() []string {
 	notes := slices.Clip(s.notes)
 	if len(notes) > most+1 {
 		notes = append(notes[:most:most], fmt.Sprintf("%d more notes on the other files are left out", len(notes)-most))
+	}
+	if s.headers > 0 {
+		notes = append(notes, fmt.Sprintf("%s: skipped %s with the column names again, as in files that were joined", s.file, count(s.headers, "line")))
 	}
 	if s.emptyRows > 0 {
 		notes = append(notes, fmt.Sprintf("%s: among the rows, %s with nothing but separators counted as a row with every value missing; delete any that is not one", s.file, count(s.emptyRows, "line")))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -128,6 +129,10 @@ func (d *dialect) parse(b block, into *chunk) (err error) {
 		if line += b.line - 1; line < d.firstLine || line == d.firstLine && !d.headerless {
 			return true
 		}
+		if d.header != nil && d.repeatsHeader(cells) {
+			into.headers++
+			return true
+		}
 		n := filled(cells)
 		fits := len(cells) == len(d.names) || slices.Contains(d.widths[:], len(cells))
 		if n == 0 && (!fits || d.sheet) {
@@ -139,7 +144,7 @@ func (d *dialect) parse(b block, into *chunk) (err error) {
 			cells = append(cells, "")
 		}
 		if n > len(d.names) || !fits && !d.sheet {
-			err = d.raggedError(line, len(cells))
+			err = d.raggedError(line, cells)
 			return false
 		}
 		for i, c := range into.columns {
@@ -149,6 +154,9 @@ func (d *dialect) parse(b block, into *chunk) (err error) {
 			}
 		}
 		for _, i := range into.keep {
+			if d.points[i] == ',' && !into.columns[i].isWord(into.rows) { // beside decimal points, 6,683 would read as thousands
+				cells[i] = strings.Replace(cells[i], ",", ".", 1)
+			}
 			into.kept = append(into.kept, cells[i])
 		}
 		addRow(line)
@@ -194,9 +202,13 @@ func (d *dialect) encodingError(line int) error {
 	return fmt.Errorf("%s, line %d: the text is not UTF-8; save the file as CSV UTF-8", d.file, line)
 }
 
-func (d *dialect) raggedError(line, cells int) error {
+func (d *dialect) raggedError(line int, record []string) error {
+	cells := len(record)
 	if err := checkColumns(d.file, cells); err != nil {
 		return err
+	}
+	if isComment(record) {
+		return fmt.Errorf("%s, line %d is a comment among the rows; delete it, or move it to the top", d.file, line)
 	}
 	advice := "quote any that holds the separator"
 	if d.separator == blanks {

@@ -12,6 +12,9 @@ var totalLabels = []string{"total", "totals", "total:", "grandtotal", "sum", "ge
 // "Total" that no other row has, and a number larger than any above it.
 func (t *Table) totalsError() error {
 	last, label, largest := t.rows-1, "", false
+	if t.endsInSums() {
+		return fmt.Errorf("%s: the last row holds the sums of the others; delete it or, if it is a real row, move it up", t.place(last))
+	}
 	for _, c := range t.columns {
 		if c.isWord(last) && slices.Index(c.codes, c.codes[last]) == last && slices.Contains(totalLabels, gist(c.text(last))) {
 			label = c.text(last)
@@ -25,4 +28,25 @@ func (t *Table) totalsError() error {
 		return nil
 	}
 	return fmt.Errorf("%s: the last row, %q, looks like the sums of the others; delete it or, if it is a real row, move it up", t.place(last), label)
+}
+
+// endsInSums finds totals that have no label, in a table so short that they would not stand out as wild.
+func (t *Table) endsInSums() bool {
+	const fewestTerms = 5
+	last, sums := t.rows-1, 0
+	for _, c := range t.columns {
+		if !isPresent(c.numbers[last]) {
+			continue
+		}
+		sum, terms := 0.0, 0
+		for _, v := range c.numbers[:last] {
+			if isPresent(v) && v != 0 {
+				sum, terms = sum+v, terms+1
+			}
+		}
+		if terms >= fewestTerms && math.Abs(sum) > 1 && math.Abs(c.numbers[last]-sum) < 1e-6*math.Abs(sum) {
+			sums++
+		}
+	}
+	return sums > 1
 }

@@ -81,12 +81,13 @@ const farDeviations = 3
 func (c *Column) IsText() bool { return len(c.Categories) > 0 }
 
 // Category returns the raw value of a text: its index in Categories, NaN for a missing value, or
-// Unseen. Numerals match by value, so "1.0" is the category "1".
+// Unseen. Numerals match by value, so "1.0" is the category "1", and so do truth values:
+// "True", "TRUE" and "1" are one.
 func (c *Column) Category(text string) float64 {
 	if i := slices.Index(c.Categories, text); i >= 0 {
 		return float64(i)
 	}
-	number, ok := ParseNumber(text)
+	number, ok := categoryValue(text)
 	if !ok {
 		return Unseen
 	}
@@ -94,11 +95,22 @@ func (c *Column) Category(text string) float64 {
 		return number
 	}
 	for i, category := range c.Categories {
-		if other, ok := ParseNumber(category); ok && other == number {
+		if other, ok := categoryValue(category); ok && other == number {
 			return float64(i)
 		}
 	}
 	return Unseen
+}
+
+// categoryValue is ParseNumber, but also reads truth values, which each program spells its own way.
+func categoryValue(text string) (float64, bool) {
+	switch text {
+	case "true", "True", "TRUE":
+		return 1, true
+	case "false", "False", "FALSE":
+		return 0, true
+	}
+	return ParseNumber(text)
 }
 
 // ParseNumber reads a decimal number, or gives NaN for a missing value: nothing, NA, NaN or "?".

@@ -1,0 +1,89 @@
+package datasets
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+)
+
+func TestFilesFromOtherPrograms(t *testing.T) {
+	const names, rows = "a,site,y\n", "1.5,east,2.5\n3.5,west,4.5\n"
+	const german = "1,5;east;2,5\n3,5;west;4,5\n"
+	want := cells(parse(names + rows + rows))
+	for name, text := range map[string]string{
+		"joined":                   names + rows + names + rows,
+		"joined, byte-order marks": strings.Repeat("\ufeff"+names+rows, 2),
+		"Ctrl-Z":                   names + rows + rows + "\x1a",
+		"unwritten zeros":          names + rows + rows + "\x00\x00\x00",
+		"sep=":                     "sep=;\na;site;y\n" + german + german,
+		"title, decimal commas":    "Plant\na;site;y\n" + german + german,
+	} {
+		if got := cells(parse(text)); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+	if got := cells(parse("1,5;east;2;2,5\n3,5;west;7;4,5\n"))[1]; !slices.Equal(got, []string{"1.5", "east", "2", "2.5"}) {
+		t.Errorf("decimal commas without a header: got %q", got)
+	}
+	if got := cells(parse("\"a\" \"y\"\n\"1\" 5 6\n\"2\" 7 8\n\"3\" 9 1\n")); !slices.Equal(got[0], []string{"column1", "a", "y"}) || len(got) != 4 {
+		t.Errorf("write.table: got %q", got)
+	}
+	if table := parse("# name: A\n# rows: 2\n# columns: 2\n 1 2\n 3 4\n"); !table.headerless || table.Len() != 2 {
+		t.Errorf("Octave's last comment was taken for the names %q", table.Columns())
+	}
+	if table := parse("red,yes\nblue,no\nred,yes\n"); table.Len() != 3 {
+		t.Errorf("a first row that recurs is no header, but %d rows are left", table.Len())
+	}
+	for text, want := range map[string]string{
+		names + rows + "# restart\n" + rows:          "line 4 is a comment",
+		names + strings.Repeat(rows, 3) + "15,,21\n": "line 8: the last row holds the sums",
+	} {
+		_, err := Read(strings.NewReader(text), "t.csv")
+		wantError(t, err, want)
+	}
+}
+
+func TestCodesKeepTheirSpelling(t *testing.T) {
+	for _, code := range []string{"1E5", "2e10"} {
+		if got := cells(parse("part,y\nAB,1\n" + code + ",2\n"))[2][0]; got != code {
+			t.Errorf("%s became %s", code, got)
+		}
+	}
+}
+
+func TestKeptNumbersHaveTheDecimalMarkOfTheResults(t *testing.T) {
+	s := must(newScanner(strings.NewReader("a;note\n6,683;x,y\n0,50;z\n"), "t.csv", nil))
+	var kept []string
+	err := s.each([]int{0, 1}, func(c chunk) error {
+		kept = append(kept, c.kept...)
+		return nil
+	})
+	if want := []string{"6.683", "x,y", "0.50", "z"}; err != nil || !slices.Equal(kept, want) {
+		t.Errorf("got %q, %v; want %q", kept, err, want)
+	}
+}
+
+func TestRowOfUnitsIsNamed(t *testing.T) {
+	_, err := Prepare(parse("a,y\nkW,mm\n1,2\n3,4\n"), Spec{})
+	wantError(t, err, "if the line holds units")
+}
+
+func TestTruthValuesMatchInAnySpelling(t *testing.T) {
+	for _, categories := range [][]string{{"False", "True"}, {"FALSE", "TRUE"}, {"0", "1"}} {
+		model := fuzzy.Column{Name: "on", Categories: categories}
+		spellings := []string{"false", "true", "FALSE", "TRUE", "False", "True", "0", "1"}
+		table, c := parse("on,y\nx,1\n"), &column{}
+		for _, spelling := range spellings {
+			c.add(spelling, '.')
+		}
+		f := must(table.newField(c, &model))
+		for i, spelling := range spellings {
+			if want := float64(i % 2); f.value(i) != want || model.Category(spelling) != want {
+				t.Errorf("%s among %q is %v in a table and %v alone", spelling, categories, f.value(i), model.Category(spelling))
+			}
+		}
+	}
+}
