@@ -169,13 +169,10 @@ func (j *journal) close() {
 }
 
 // begin returns the course of the next call of descend, with the learner at its step.
-func (j *journal) begin(learner resumable) (*course, error) {
+func (j *journal) begin(learner learner) (*course, error) {
 	c := new(course)
 	if len(j.stored) > 0 {
-		stored := j.stored[0]
-		if j.stored = j.stored[1:]; learner != nil {
-			c = stored
-		}
+		c, j.stored = j.stored[0], j.stored[1:]
 		if !c.Over && c.Step > 0 {
 			if err := learner.readState(j.state); err != nil {
 				return nil, fmt.Errorf("cannot resume from %s: %w", j.path, err)
@@ -191,8 +188,9 @@ func (j *journal) begin(learner resumable) (*course, error) {
 	return c, nil
 }
 
-// pause saves the job if that is due or it is stopping, and returns the cause of the stop.
-func (j *journal) pause(learner resumable, stop error) error {
+// pause saves the job if that is due or it is stopping, and returns the cause of the stop. The
+// learner is nil between runs.
+func (j *journal) pause(learner learner, stop error) error {
 	due := stop != nil || j.every > 0 && time.Since(j.saved) >= j.every
 	// Until every stored course is taken up, the file knows more than this job does.
 	if j.current = len(j.stored) > 0; !due || j.name == "" || j.readOnly || j.current {
@@ -207,7 +205,7 @@ func (j *journal) pause(learner resumable, stop error) error {
 }
 
 // save replaces the file atomically. Its temporary name is fixed, so that kills leave no litter.
-func (j *journal) save(learner resumable) error {
+func (j *journal) save(learner learner) error {
 	for n := 1; j.path == ""; n++ {
 		if _, err := os.Lstat(numbered(j.name, n)); err != nil {
 			j.path = numbered(j.name, n)
@@ -227,7 +225,7 @@ func (j *journal) save(learner resumable) error {
 	return err
 }
 
-func (j *journal) write(file io.Writer, learner resumable) error {
+func (j *journal) write(file io.Writer, learner learner) error {
 	hash, saved := crc32.New(castagnoli), j.record
 	w := bufio.NewWriter(io.MultiWriter(file, hash))
 	if last := len(saved.Courses) - 1; last >= 0 && !saved.Courses[last].Over && learner == nil {

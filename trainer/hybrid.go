@@ -168,8 +168,6 @@ func (h *hybrid) validate() (float64, error) {
 
 func (h *hybrid) snapshot() (snapshot, error) { return h.whole(), nil }
 
-var _ resumable = (*hybrid)(nil)
-
 func (h *hybrid) values() ([][]float32, error) {
 	return [][]float32{h.now.centres, h.now.logWidths, h.now.conclusions}, nil
 }

@@ -111,7 +111,7 @@ func (r *logicRecipe) fit(run run) (_ *fuzzy.Model, _ int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	model, err := r.scoreList(r.best.system().(*fuzzy.Logic), r.raw, "training rows")
+	model, err := r.scoreList(r.best.system().(*fuzzy.Logic), r.raw)
 	return model, r.best.steps, err
 }
 
@@ -244,7 +244,8 @@ func completion(explained int, rows datasets.Rows) func(*fuzzy.Logic) {
 }
 
 // scoreList returns the model, which records how well its printed rules do alone.
-func (r *logicRecipe) scoreList(logic *fuzzy.Logic, rows datasets.Rows, name string) (*fuzzy.Model, error) {
+func (r *logicRecipe) scoreList(logic *fuzzy.Logic, rows datasets.Rows) (*fuzzy.Model, error) {
+	name := "training rows"
 	if rows = r.sample(rows, 50_000); r.data.Test.N > 0 {
 		rows, name = r.data.Test, "test rows"
 	}

@@ -17,10 +17,8 @@ type learner interface {
 	validate() (float64, error)
 	snapshot() (snapshot, error)
 	close()
-}
 
-// resumable is a learner that a checkpoint can hold. Any other is run again from its start.
-type resumable interface {
+	// The rest is for checkpoints.
 	// values is the learner's parameters, of which restored makes a snapshot.
 	values() ([][]float32, error)
 	restored(values [][]float32) snapshot
@@ -84,7 +82,7 @@ func (j *job) loop(l learner, r run, b budget) (*fuzzy.Model, int, error) {
 type course struct {
 	Step, BestStep int
 	BestLoss       float64
-	// Best is the parameters at BestStep, for a learner that can resume.
+	// Best is the parameters at BestStep.
 	Best  [][]float32
 	Curve []fuzzy.CurvePoint
 	Over  bool
@@ -95,7 +93,6 @@ type descender struct {
 	*job
 	*course
 	learner   learner
-	resumable resumable // the learner, or nil
 	validated bool
 	best      snapshot
 	now       Progress
@@ -110,11 +107,11 @@ func (j *job) descend(l learner, r run, b budget) (snapshot, int, error) {
 		job: j, learner: l, validated: r.valid.N > 0, grace: b.warmUp,
 		now: Progress{Phase: r.phase, Steps: b.steps, Stride: ceilDiv(b.steps, checksPerRun), Batch: b.batch, Validation: math.NaN()},
 	}
-	if d.resumable, _ = l.(resumable); r.phase == Refitting {
+	if r.phase == Refitting {
 		d.now.Steps = r.steps
 	}
 	var err error
-	if d.course, err = j.journal.begin(d.resumable); err == nil {
+	if d.course, err = j.journal.begin(d.learner); err == nil {
 		err = d.finish()
 	}
 	if err != nil {
@@ -128,7 +125,7 @@ func (j *job) descend(l learner, r run, b budget) (snapshot, int, error) {
 
 func (d *descender) finish() error {
 	if d.Best != nil {
-		d.best = d.resumable.restored(d.Best)
+		d.best = d.learner.restored(d.Best)
 	}
 	if d.Step == 0 && !d.Over {
 		if err := d.check(); err != nil {
@@ -136,12 +133,9 @@ func (d *descender) finish() error {
 		}
 	}
 	// Pauses come by work and not by time, so that all the ranks of a job pause together.
-	pause := d.now.Stride
-	if d.resumable != nil {
-		pause = d.resumable.stepsPerPause()
-	}
+	pause := d.learner.stepsPerPause()
 	for !d.Over {
-		if err := d.journal.pause(d.resumable, d.ctx.Err()); err != nil {
+		if err := d.journal.pause(d.learner, d.ctx.Err()); err != nil {
 			return err
 		}
 		due := min((d.Step/d.now.Stride+1)*d.now.Stride, d.now.Steps)
@@ -187,10 +181,8 @@ func (d *descender) check() (err error) {
 
 func (d *descender) keep() (err error) {
 	d.BestStep, d.BestLoss = d.Step, d.now.Validation
-	if d.resumable == nil {
-		d.best, err = d.learner.snapshot()
-	} else if d.Best, err = d.resumable.values(); err == nil {
-		d.best = d.resumable.restored(d.Best)
+	if d.Best, err = d.learner.values(); err == nil {
+		d.best = d.learner.restored(d.Best)
 	}
 	return err
 }

@@ -7,8 +7,6 @@ import (
 	"math"
 )
 
-var _ resumable = (*tuning)(nil)
-
 // values holds the bits of each knot in four pieces, since a float32 would round it.
 func (t *tuning) values() ([][]float32, error) {
 	now, err := t.snapshot()
