@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -14,6 +16,20 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/trainer"
 )
+
+var (
+	accuracy = flag.String("accuracy", "", "instead of timing, train on the data sets in this `folder`")
+	seeds    = flag.Int("seeds", 3, "the number of seeds for -accuracy")
+)
+
+func init() {
+	modes = append(modes, mode{"accuracy", "DIR [SET ...]", func(device kernels.Device, names []string) error {
+		if *seeds < 1 {
+			return errors.New("-seeds must be at least 1")
+		}
+		return measureAccuracy(device, *accuracy, names)
+	}})
+}
 
 // dataSet is NAME.train.csv and NAME.test.csv, with the little that must be said of its columns.
 type dataSet struct {

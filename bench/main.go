@@ -1,9 +1,9 @@
 // Bench times fuzzygrad's workloads, alone or beside PyTorch, Triton and JAX, and measures accuracy.
 //
 //	go run ./bench [-device gpu] [-peers] [WORKLOAD ...]
-//	go run ./bench -accuracy DIR [SET ...]
+//	go run ./bench -MODE [NAME ...]
 //
-// A line of timings holds the workload, its size, who ran it and the median time, between tabs.
+// -help lists the modes. A line of timings holds the workload, its size, who ran it and the median time, between tabs.
 // docs/benchmarks.md gives the method and the figures.
 package main
 
@@ -16,36 +16,56 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/device"
+	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cuda"
 )
 
-var (
-	deviceName = flag.String("device", "cpu", "cpu or gpu")
-	withPeers  = flag.Bool("peers", false, "time the peers too, and print the ratios (needs PYTHON and JAX_PYTHON; see docs/benchmarks.md)")
-	gpuSizes   = flag.Bool("gpu-sizes", false, "use the GPU's sizes on any device")
-	showMemory = flag.Bool("memory", false, "print the process's peak memory after each workload")
-	accuracy   = flag.String("accuracy", "", "instead of timing, train on the data sets in this `folder`")
-	seeds      = flag.Int("seeds", 3, "the number of seeds for -accuracy")
-)
+// mode is something to measure instead of the speed table. A file adds its own to modes in init.
+type mode struct {
+	// flag names the flag that chooses the mode, which the same file declares.
+	flag string
+	// usage is what follows the flag in a call.
+	usage string
+	// run takes the arguments that follow the flags.
+	run func(device kernels.Device, names []string) error
+}
+
+var modes []mode
+
+var deviceName = flag.String("device", "cpu", "cpu or gpu")
 
 func main() {
 	device.AnswerProbe()
-	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "usage: bench [flags] [WORKLOAD ...]\nworkloads: %s\n", strings.Join(workloadNames(), " "))
-		flag.PrintDefaults()
-	}
+	flag.Usage = usage
 	flag.Parse()
-	if !slices.Contains([]string{"cpu", "gpu"}, *deviceName) || *seeds < 1 {
-		flag.Usage()
+	chosen := chosenModes()
+	if !slices.Contains([]string{"cpu", "gpu"}, *deviceName) || len(chosen) > 1 {
+		usage()
 		os.Exit(2)
 	}
-	if err := run(flag.Args()); err != nil {
+	if err := run(append(chosen, mode{run: timeWorkloads})[0]); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(names []string) error {
+func usage() {
+	fmt.Fprintln(os.Stderr, "usage: bench [flags] [WORKLOAD ...]")
+	for _, m := range modes {
+		fmt.Fprintf(os.Stderr, "       bench [flags] -%s %s\n", m.flag, m.usage)
+	}
+	fmt.Fprintln(os.Stderr, "workloads:", strings.Join(workloadNames(), " "))
+	flag.PrintDefaults()
+}
+
+func chosenModes() []mode {
+	return slices.DeleteFunc(slices.Clone(modes), func(m mode) bool {
+		f := flag.Lookup(m.flag)
+		return f.Value.String() == f.DefValue
+	})
+}
+
+func run(m mode) error {
 	if *deviceName == "gpu" && !cuda.Built {
 		return runGPUBuild()
 	}
@@ -55,10 +75,7 @@ func run(names []string) error {
 	}
 	defer chosen.Close()
 	fmt.Fprintln(os.Stderr, "device:", chosen.Name())
-	if *accuracy != "" {
-		return measureAccuracy(chosen, *accuracy, names)
-	}
-	return timeWorkloads(chosen, names)
+	return m.run(chosen, flag.Args())
 }
 
 // runGPUBuild builds this command with CUDA, so that "go run" needs no tags or paths, and runs that.

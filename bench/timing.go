@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -12,6 +13,12 @@ import (
 	"time"
 
 	"github.com/fuzzygrad/fuzzygrad/kernels"
+)
+
+var (
+	withPeers  = flag.Bool("peers", false, "time the peers too, and print the ratios (needs PYTHON and JAX_PYTHON; see docs/benchmarks.md)")
+	gpuSizes   = flag.Bool("gpu-sizes", false, "use the GPU's sizes on any device")
+	showMemory = flag.Bool("memory", false, "print the process's peak memory after each workload")
 )
 
 func timeWorkloads(device kernels.Device, names []string) error {
