@@ -3,7 +3,7 @@
 //	go run ./bench [-device gpu] [-peers] [WORKLOAD ...]
 //	go run ./bench -MODE [NAME ...]
 //
-// -help lists the modes. A line of timings holds the workload, its size, who ran it and the median time, between tabs.
+// -help lists the modes. Results go to stdout, between tabs.
 // docs/benchmarks.md gives the method and the figures.
 package main
 
@@ -32,7 +32,10 @@ type mode struct {
 
 var modes []mode
 
-var deviceName = flag.String("device", "cpu", "cpu or gpu")
+var (
+	deviceName = flag.String("device", "cpu", "cpu or gpu")
+	quick      = flag.Bool("quick", false, "try the table or the sweep at tiny sizes, whose times mean nothing")
+)
 
 func main() {
 	device.AnswerProbe()
@@ -43,7 +46,7 @@ func main() {
 		usage()
 		os.Exit(2)
 	}
-	if err := run(append(chosen, mode{run: timeWorkloads})[0]); err != nil {
+	if err := run(append(chosen, mode{run: printTable})[0]); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -54,7 +57,7 @@ func usage() {
 	for _, m := range modes {
 		fmt.Fprintf(os.Stderr, "       bench [flags] -%s %s\n", m.flag, m.usage)
 	}
-	fmt.Fprintln(os.Stderr, "workloads:", strings.Join(workloadNames(), " "))
+	fmt.Fprintln(os.Stderr, "workloads:", strings.Trim(fmt.Sprint(workloads), "[]"))
 	flag.PrintDefaults()
 }
 

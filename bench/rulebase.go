@@ -10,12 +10,18 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
-var ruleBaseWorkloads = []workload{
-	// rows, inputs, terms
-	{"nnflc", setting{[]int{2048, 4, 7}, 30}, setting{[]int{32768, 5, 7}, 20}, controllerStep},
+// ruleMatrix is a controller with a rule for every combination of terms. Its size is rows, inputs and terms.
+type ruleMatrix struct{}
+
+// demand gives a rule a minimum and a sum forwards, and a comparison and a sum backwards. A term
+// takes an exponential, and about as much again for its distance and gradients.
+func (ruleMatrix) demand(size []int) demand {
+	rows, inputs, terms, _ := reals(size)
+	sets := (inputs + 1) * terms
+	return demand{multiplyAdds: rows * sets * 2 * exponential, pairs: 2 * rows * math.Pow(terms, inputs), values: rows * (inputs + 1)}.training(2 * sets)
 }
 
-func controllerStep(device kernels.Device, size []int) (job, error) {
+func (ruleMatrix) build(device kernels.Device, size []int) (job, error) {
 	rows, inputs, terms := size[0], size[1], size[2]
 	g := G.NewGraph()
 	vector := func(name string, n int) *G.Node { return graph.Input(g, name, make([]float32, n)) }
@@ -44,11 +50,12 @@ func controllerStep(device kernels.Device, size []int) (job, error) {
 		Blocks:  []graph.RuleBlock{{And: "min", Table: table}},
 	}
 
-	x := graph.Input(g, "x", draw(rows*inputs, func() float64 { return 4*random.Float64() - 2 }), rows, inputs)
-	targets := graph.Input(g, "targets", draw(rows, random.NormFloat64), rows, 1)
-	return trainingJob(device, x, targets, G.Nodes{centres, logWidths},
-		func(x *G.Node) (*G.Node, error) { return graph.Infer(x, system, G.Must(graph.Batch(targets, rows))) },
-		func(x, y []float64) { y[0] = controllerOutput(x, sets, table.Conclusions) })
+	targets := normal(g, "targets", rows, 1)
+	return network{
+		x: uniform(g, "x", rows, inputs, -2, 4), targets: targets, parameters: G.Nodes{centres, logWidths},
+		layers:    func(x *G.Node) (*G.Node, error) { return graph.Infer(x, system, G.Must(graph.Batch(targets, rows))) },
+		reference: func(x, y []float64) { y[0] = controllerOutput(x, sets, table.Conclusions) },
+	}.train(device)
 }
 
 // controllerOutput visits every rule of a full matrix.

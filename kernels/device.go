@@ -37,6 +37,8 @@ type Device interface {
 	Name() string
 	// Memory is the number of bytes that a job may use.
 	Memory() int64
+	// Peak is the most arithmetic that the hardware can do. It may take a moment to measure.
+	Peak() (Peak, error)
 	// Alloc returns n zeros.
 	Alloc(n int) (Buffer, error)
 	// Upload returns a buffer that holds values. It may share their memory.
@@ -51,6 +53,13 @@ type Device interface {
 	Close() error
 
 	Fitter
+}
+
+// Peak counts float32 operations in a second, leaving out any tensor cores.
+type Peak struct {
+	MultiplyAdds float64
+	// Pairs are a minimum and a maximum.
+	Pairs float64
 }
 
 // Program is a recorded list of kernels, with the scratch memory that they need.

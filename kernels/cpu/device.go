@@ -10,6 +10,7 @@ package cpu
 import (
 	"fmt"
 	"runtime"
+	"time"
 
 	"github.com/pbnjay/memory"
 
@@ -52,6 +53,23 @@ func (d *Device) Name() string {
 
 // Memory implements kernels.Device.
 func (*Device) Memory() int64 { return int64(memory.TotalMemory()) }
+
+// Peak implements kernels.Device. It keeps every core busy in registers for some milliseconds.
+func (d *Device) Peak() (kernels.Peak, error) {
+	return kernels.Peak{MultiplyAdds: bestRate(d.loops.MultiplyAdds), Pairs: bestRate(d.loops.Pairs)}, nil
+}
+
+func bestRate(spin func(turns int) int) (best float64) {
+	const tries, tasksPerCore, turns = 50, 16, 1 << 13
+	s := newStage(tasksPerCore*runtime.GOMAXPROCS(0), func(int, int) { spin(turns) })
+	operations := float64(s.tasks * spin(turns))
+	for range tries {
+		start := time.Now()
+		s.run()
+		best = max(best, operations/max(time.Since(start), 1).Seconds())
+	}
+	return best
+}
 
 // Alloc implements kernels.Device.
 func (*Device) Alloc(n int) (kernels.Buffer, error) { return Buffer(aligned[float32](n)), nil }

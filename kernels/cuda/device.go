@@ -37,6 +37,8 @@ type device struct {
 	tuning  tuning
 	closed  bool
 
+	capability int
+
 	modules     map[string]cu.Module
 	allocations map[cu.DevicePtr]bool
 	programs    map[*program]bool
@@ -76,7 +78,7 @@ func open(n int) (*device, error) {
 	}
 
 	d := &device{
-		handle: handle, name: name, tuning: newTuning(capability, sharedLimit),
+		handle: handle, name: name, capability: capability, tuning: newTuning(capability, sharedLimit),
 		modules: map[string]cu.Module{}, allocations: map[cu.DevicePtr]bool{}, programs: map[*program]bool{},
 	}
 	if d.context, err = handle.RetainPrimaryCtx(); err != nil {
@@ -108,6 +110,17 @@ func checkRequirements(name string, capability, driver int) error {
 
 func (d *device) Name() string  { return d.name }
 func (d *device) Memory() int64 { return d.memory }
+
+// Peak multiplies the clock rate by the lanes of all the multiprocessors.
+func (d *device) Peak() (kernels.Peak, error) {
+	count, countErr := d.handle.Attribute(cu.MultiprocessorCount)
+	kilohertz, clockErr := d.handle.Attribute(cu.ClockRate)
+	cycles, multipliers, comparators := float64(count)*float64(kilohertz)*1e3, 128.0, 64.0
+	if d.capability <= tensorCapability {
+		multipliers = 64
+	}
+	return kernels.Peak{MultiplyAdds: cycles * multipliers, Pairs: cycles * comparators / 2}, errors.Join(countErr, clockErr)
+}
 
 // do runs work on a thread on which the device's context is current.
 func (d *device) do(work func() error) error {

@@ -27,6 +27,7 @@ var families = map[string]func(*machine) []func(){
 			m.multiply, m.distances, m.moments, m.slopes, m.gram,
 			m.softmax, m.mix, m.unmix,
 			m.sum, m.product, m.exp2, m.adam,
+			m.multiplyAdds, m.pairs,
 		}
 	},
 }

@@ -41,6 +41,12 @@ func exp2AVX2(dst []float32, a []float32, scale float32, gain float32)
 func adamAVX2(b AdamBuffers, r AdamRates)
 
 //go:noescape
+func multiplyAddsAVX2(turns int) int
+
+//go:noescape
+func pairsAVX2(turns int) int
+
+//go:noescape
 func multiplyAVX512(c Tile, a Scalars, b Tile, size Size, add bool)
 
 //go:noescape
@@ -75,3 +81,9 @@ func exp2AVX512(dst []float32, a []float32, scale float32, gain float32)
 
 //go:noescape
 func adamAVX512(b AdamBuffers, r AdamRates)
+
+//go:noescape
+func multiplyAddsAVX512(turns int) int
+
+//go:noescape
+func pairsAVX512(turns int) int

@@ -1792,6 +1792,99 @@ done94:
 	VZEROUPPER
 	RET
 
+// func multiplyAddsAVX2(turns int) int
+// Requires: AVX, FMA3
+TEXT ·multiplyAddsAVX2(SB), NOSPLIT, $0-16
+	VBROADCASTSS float3f000000<>+0(SB), Y0
+	VBROADCASTSS float3f800000<>+0(SB), Y1
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
+	VXORPS       Y14, Y14, Y14
+	MOVQ         turns+0(FP), AX
+
+repeat96:
+	VFMADD231PS Y0, Y1, Y3
+	VFMADD231PS Y0, Y1, Y4
+	VFMADD231PS Y0, Y1, Y5
+	VFMADD231PS Y0, Y1, Y6
+	VFMADD231PS Y0, Y1, Y7
+	VFMADD231PS Y0, Y1, Y8
+	VFMADD231PS Y0, Y1, Y9
+	VFMADD231PS Y0, Y1, Y10
+	VFMADD231PS Y0, Y1, Y11
+	VFMADD231PS Y0, Y1, Y12
+	VFMADD231PS Y0, Y1, Y13
+	VFMADD231PS Y0, Y1, Y14
+	DECQ        AX
+	JNZ         repeat96
+	IMUL3Q      $0x00000060, turns+0(FP), AX
+	MOVQ        AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+DATA float3f000000<>+0(SB)/4, $0x3f000000
+GLOBL float3f000000<>(SB), RODATA|NOPTR, $4
+
+// func pairsAVX2(turns int) int
+// Requires: AVX, AVX2
+TEXT ·pairsAVX2(SB), NOSPLIT, $0-16
+	VBROADCASTSS float3f000000<>+0(SB), Y0
+	VBROADCASTSS float3f800000<>+0(SB), Y1
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
+	VXORPS       Y14, Y14, Y14
+	MOVQ         turns+0(FP), AX
+
+repeat97:
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y3, Y3
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y4, Y4
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y5, Y5
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y6, Y6
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y7, Y7
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y8, Y8
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y9, Y9
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y10, Y10
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y11, Y11
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y12, Y12
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y13, Y13
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y2, Y14, Y14
+	DECQ    AX
+	JNZ     repeat97
+	IMUL3Q  $0x00000060, turns+0(FP), AX
+	MOVQ    AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func multiplyAVX512(c Tile, a Scalars, b Tile, size Size, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·multiplyAVX512(SB), NOSPLIT, $48-129
@@ -1813,38 +1906,38 @@ TEXT ·multiplyAVX512(SB), NOSPLIT, $48-129
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 24(SP)
 
-columns96:
+columns98:
 	CMPQ 24(SP), $0x00000080
-	JLT  done97
+	JLT  done99
 	MOVQ 8(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+104(FP), R8
 	MOVQ R8, 32(SP)
 
-rows98:
+rows100:
 	CMPQ 32(SP), $0x0c
-	JGE  block108
+	JGE  block110
 	CMPQ 32(SP), $0x08
-	JGT  block104
+	JGT  block106
 	CMPQ 32(SP), $0x08
-	JGE  block108
+	JGE  block110
 	CMPQ 32(SP), $0x07
-	JGE  block107
+	JGE  block109
 	CMPQ 32(SP), $0x06
-	JGE  block106
+	JGE  block108
 	CMPQ 32(SP), $0x05
-	JGE  block105
+	JGE  block107
 	CMPQ 32(SP), $0x04
-	JGE  block104
+	JGE  block106
 	CMPQ 32(SP), $0x03
-	JGE  block103
+	JGE  block105
 	CMPQ 32(SP), $0x02
-	JGE  block102
+	JGE  block104
 	CMPQ 32(SP), $0x01
-	JGE  block101
-	JMP  done99
+	JGE  block103
+	JMP  done101
 
-block108:
+block110:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -1863,7 +1956,7 @@ block108:
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh109
+	JEQ     fresh111
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -1889,13 +1982,13 @@ block108:
 	VMOVUPS (R9), Z14
 	VMOVUPS 64(R9), Z15
 
-fresh109:
+fresh111:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat110:
+repeat112:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VBROADCASTSS (R9), Z18
@@ -1926,7 +2019,7 @@ repeat110:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat110
+	JNZ          repeat112
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -1956,9 +2049,9 @@ repeat110:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 32(SP)
-	JMP          rows98
+	JMP          rows100
 
-block107:
+block109:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -1975,7 +2068,7 @@ block107:
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh111
+	JEQ     fresh113
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -1998,13 +2091,13 @@ block107:
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
 
-fresh111:
+fresh113:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat112:
+repeat114:
 	VMOVUPS      (R8), Z14
 	VMOVUPS      64(R8), Z15
 	VBROADCASTSS (R9), Z16
@@ -2032,7 +2125,7 @@ repeat112:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat112
+	JNZ          repeat114
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2059,9 +2152,9 @@ repeat112:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 32(SP)
-	JMP          rows98
+	JMP          rows100
 
-block106:
+block108:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2076,7 +2169,7 @@ block106:
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh113
+	JEQ     fresh115
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2096,13 +2189,13 @@ block106:
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
 
-fresh113:
+fresh115:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat114:
+repeat116:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VBROADCASTSS (R9), Z14
@@ -2127,7 +2220,7 @@ repeat114:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat114
+	JNZ          repeat116
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2151,9 +2244,9 @@ repeat114:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 32(SP)
-	JMP          rows98
+	JMP          rows100
 
-block105:
+block107:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2166,7 +2259,7 @@ block105:
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh115
+	JEQ     fresh117
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2183,13 +2276,13 @@ block105:
 	VMOVUPS (R9), Z8
 	VMOVUPS 64(R9), Z9
 
-fresh115:
+fresh117:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat116:
+repeat118:
 	VMOVUPS      (R8), Z10
 	VMOVUPS      64(R8), Z11
 	VBROADCASTSS (R9), Z12
@@ -2211,7 +2304,7 @@ repeat116:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat116
+	JNZ          repeat118
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2232,9 +2325,9 @@ repeat116:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 32(SP)
-	JMP          rows98
+	JMP          rows100
 
-block104:
+block106:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2245,7 +2338,7 @@ block104:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh117
+	JEQ     fresh119
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2259,11 +2352,11 @@ block104:
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 
-fresh117:
+fresh119:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat118:
+repeat120:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VBROADCASTSS (R9), Z10
@@ -2281,7 +2374,7 @@ repeat118:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat118
+	JNZ          repeat120
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2299,9 +2392,9 @@ repeat118:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 32(SP)
-	JMP          rows98
+	JMP          rows100
 
-block103:
+block105:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2310,7 +2403,7 @@ block103:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh119
+	JEQ     fresh121
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2321,11 +2414,11 @@ block103:
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
 
-fresh119:
+fresh121:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat120:
+repeat122:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSS (R9), Z8
@@ -2340,7 +2433,7 @@ repeat120:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat120
+	JNZ          repeat122
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2355,16 +2448,16 @@ repeat120:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 32(SP)
-	JMP          rows98
+	JMP          rows100
 
-block102:
+block104:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh121
+	JEQ     fresh123
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2372,11 +2465,11 @@ block102:
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
 
-fresh121:
+fresh123:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat122:
+repeat124:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VBROADCASTSS (R9), Z6
@@ -2388,7 +2481,7 @@ repeat122:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat122
+	JNZ          repeat124
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2400,23 +2493,23 @@ repeat122:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 32(SP)
-	JMP          rows98
+	JMP          rows100
 
-block101:
+block103:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh123
+	JEQ     fresh125
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 
-fresh123:
+fresh125:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat124:
+repeat126:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (R9), Z4
@@ -2425,7 +2518,7 @@ repeat124:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat124
+	JNZ          repeat126
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2434,47 +2527,47 @@ repeat124:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 32(SP)
-	JMP          rows98
+	JMP          rows100
 
-done99:
+done101:
 	ADDQ $0x00000080, 8(SP)
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns96
+	JMP  columns98
 
-done97:
-columns125:
+done99:
+columns127:
 	CMPQ 24(SP), $0x00000040
-	JLT  done126
+	JLT  done128
 	MOVQ 8(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+104(FP), R8
 	MOVQ R8, 40(SP)
 
-rows127:
+rows129:
 	CMPQ 40(SP), $0x0c
-	JGE  block137
+	JGE  block139
 	CMPQ 40(SP), $0x08
-	JGT  block133
+	JGT  block135
 	CMPQ 40(SP), $0x08
-	JGE  block137
+	JGE  block139
 	CMPQ 40(SP), $0x07
-	JGE  block136
+	JGE  block138
 	CMPQ 40(SP), $0x06
-	JGE  block135
+	JGE  block137
 	CMPQ 40(SP), $0x05
-	JGE  block134
+	JGE  block136
 	CMPQ 40(SP), $0x04
-	JGE  block133
+	JGE  block135
 	CMPQ 40(SP), $0x03
-	JGE  block132
+	JGE  block134
 	CMPQ 40(SP), $0x02
-	JGE  block131
+	JGE  block133
 	CMPQ 40(SP), $0x01
-	JGE  block130
-	JMP  done128
+	JGE  block132
+	JMP  done130
 
-block137:
+block139:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2485,7 +2578,7 @@ block137:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh138
+	JEQ     fresh140
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2503,13 +2596,13 @@ block137:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z7
 
-fresh138:
+fresh140:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat139:
+repeat141:
 	VMOVUPS      (R8), Z8
 	VBROADCASTSS (R9), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -2531,7 +2624,7 @@ repeat139:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat139
+	JNZ          repeat141
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2553,9 +2646,9 @@ repeat139:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 40(SP)
-	JMP          rows127
+	JMP          rows129
 
-block136:
+block138:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2565,7 +2658,7 @@ block136:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh140
+	JEQ     fresh142
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2581,13 +2674,13 @@ block136:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 
-fresh140:
+fresh142:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat141:
+repeat143:
 	VMOVUPS      (R8), Z7
 	VBROADCASTSS (R9), Z8
 	VFMADD231PS  Z7, Z8, Z0
@@ -2607,7 +2700,7 @@ repeat141:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat141
+	JNZ          repeat143
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2627,9 +2720,9 @@ repeat141:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 40(SP)
-	JMP          rows127
+	JMP          rows129
 
-block135:
+block137:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2638,7 +2731,7 @@ block135:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh142
+	JEQ     fresh144
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2652,13 +2745,13 @@ block135:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z5
 
-fresh142:
+fresh144:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat143:
+repeat145:
 	VMOVUPS      (R8), Z6
 	VBROADCASTSS (R9), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -2676,7 +2769,7 @@ repeat143:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat143
+	JNZ          repeat145
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2694,9 +2787,9 @@ repeat143:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 40(SP)
-	JMP          rows127
+	JMP          rows129
 
-block134:
+block136:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2704,7 +2797,7 @@ block134:
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh144
+	JEQ     fresh146
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2716,13 +2809,13 @@ block134:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 
-fresh144:
+fresh146:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat145:
+repeat147:
 	VMOVUPS      (R8), Z5
 	VBROADCASTSS (R9), Z6
 	VFMADD231PS  Z5, Z6, Z0
@@ -2738,7 +2831,7 @@ repeat145:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat145
+	JNZ          repeat147
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2754,16 +2847,16 @@ repeat145:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 40(SP)
-	JMP          rows127
+	JMP          rows129
 
-block133:
+block135:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh146
+	JEQ     fresh148
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2773,11 +2866,11 @@ block133:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 
-fresh146:
+fresh148:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat147:
+repeat149:
 	VMOVUPS      (R8), Z4
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -2790,7 +2883,7 @@ repeat147:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat147
+	JNZ          repeat149
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2804,15 +2897,15 @@ repeat147:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows127
+	JMP          rows129
 
-block132:
+block134:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh148
+	JEQ     fresh150
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2820,11 +2913,11 @@ block132:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 
-fresh148:
+fresh150:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat149:
+repeat151:
 	VMOVUPS      (R8), Z3
 	VBROADCASTSS (R9), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -2835,7 +2928,7 @@ repeat149:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat149
+	JNZ          repeat151
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2847,24 +2940,24 @@ repeat149:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows127
+	JMP          rows129
 
-block131:
+block133:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh150
+	JEQ     fresh152
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z1
 
-fresh150:
+fresh152:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat151:
+repeat153:
 	VMOVUPS      (R8), Z2
 	VBROADCASTSS (R9), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -2873,7 +2966,7 @@ repeat151:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat151
+	JNZ          repeat153
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2883,28 +2976,28 @@ repeat151:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows127
+	JMP          rows129
 
-block130:
+block132:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh152
+	JEQ     fresh154
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 
-fresh152:
+fresh154:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat153:
+repeat155:
 	VMOVUPS      (R8), Z1
 	VBROADCASTSS (R9), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat153
+	JNZ          repeat155
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	IMUL3Q       $0x01, (SP), R8
@@ -2912,15 +3005,15 @@ repeat153:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows127
+	JMP          rows129
 
-done128:
+done130:
 	ADDQ $0x00000040, 8(SP)
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns125
+	JMP  columns127
 
-done126:
+done128:
 	VZEROUPPER
 	RET
 
@@ -2948,38 +3041,38 @@ TEXT ·distancesAVX512(SB), NOSPLIT, $56-152
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 32(SP)
 
-columns154:
+columns156:
 	CMPQ 32(SP), $0x00000080
-	JLT  done155
+	JLT  done157
 	MOVQ 16(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 40(SP)
 
-rows156:
+rows158:
 	CMPQ 40(SP), $0x0c
-	JGE  block166
+	JGE  block168
 	CMPQ 40(SP), $0x08
-	JGT  block162
+	JGT  block164
 	CMPQ 40(SP), $0x08
-	JGE  block166
+	JGE  block168
 	CMPQ 40(SP), $0x07
-	JGE  block165
+	JGE  block167
 	CMPQ 40(SP), $0x06
-	JGE  block164
+	JGE  block166
 	CMPQ 40(SP), $0x05
-	JGE  block163
+	JGE  block165
 	CMPQ 40(SP), $0x04
-	JGE  block162
+	JGE  block164
 	CMPQ 40(SP), $0x03
-	JGE  block161
+	JGE  block163
 	CMPQ 40(SP), $0x02
-	JGE  block160
+	JGE  block162
 	CMPQ 40(SP), $0x01
-	JGE  block159
-	JMP  done157
+	JGE  block161
+	JMP  done159
 
-block166:
+block168:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3003,7 +3096,7 @@ block166:
 	LEAQ   (R11)(AX*4), R11
 	MOVQ   size_Depth+144(FP), R12
 
-repeat167:
+repeat169:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VMOVUPS      (R8)(R9*1), Z18
@@ -3068,7 +3161,7 @@ repeat167:
 	ADDQ         DX, R11
 	ADDQ         BX, R8
 	DECQ         R12
-	JNZ          repeat167
+	JNZ          repeat169
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3098,9 +3191,9 @@ repeat167:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 40(SP)
-	JMP          rows156
+	JMP          rows158
 
-block165:
+block167:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3122,7 +3215,7 @@ block165:
 	LEAQ   (R11)(AX*4), R11
 	MOVQ   size_Depth+144(FP), R12
 
-repeat168:
+repeat170:
 	VMOVUPS      (R8), Z14
 	VMOVUPS      64(R8), Z15
 	VMOVUPS      (R8)(R9*1), Z16
@@ -3180,7 +3273,7 @@ repeat168:
 	ADDQ         DX, R11
 	ADDQ         BX, R8
 	DECQ         R12
-	JNZ          repeat168
+	JNZ          repeat170
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3207,9 +3300,9 @@ repeat168:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 40(SP)
-	JMP          rows156
+	JMP          rows158
 
-block164:
+block166:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3229,7 +3322,7 @@ block164:
 	LEAQ   (R11)(AX*4), R11
 	MOVQ   size_Depth+144(FP), R12
 
-repeat169:
+repeat171:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      (R8)(R9*1), Z14
@@ -3280,7 +3373,7 @@ repeat169:
 	ADDQ         DX, R11
 	ADDQ         BX, R8
 	DECQ         R12
-	JNZ          repeat169
+	JNZ          repeat171
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3304,9 +3397,9 @@ repeat169:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 40(SP)
-	JMP          rows156
+	JMP          rows158
 
-block163:
+block165:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3324,7 +3417,7 @@ block163:
 	LEAQ   (R11)(AX*4), R11
 	MOVQ   size_Depth+144(FP), R12
 
-repeat170:
+repeat172:
 	VMOVUPS      (R8), Z10
 	VMOVUPS      64(R8), Z11
 	VMOVUPS      (R8)(R9*1), Z12
@@ -3368,7 +3461,7 @@ repeat170:
 	ADDQ         DX, R11
 	ADDQ         BX, R8
 	DECQ         R12
-	JNZ          repeat170
+	JNZ          repeat172
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3389,9 +3482,9 @@ repeat170:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 40(SP)
-	JMP          rows156
+	JMP          rows158
 
-block162:
+block164:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3405,7 +3498,7 @@ block162:
 	MOVQ   DI, R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat171:
+repeat173:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VMOVUPS      (R8)(R9*1), Z10
@@ -3441,7 +3534,7 @@ repeat171:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat171
+	JNZ          repeat173
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3459,9 +3552,9 @@ repeat171:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows156
+	JMP          rows158
 
-block161:
+block163:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3473,7 +3566,7 @@ block161:
 	MOVQ   DI, R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat172:
+repeat174:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VMOVUPS      (R8)(R9*1), Z8
@@ -3502,7 +3595,7 @@ repeat172:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat172
+	JNZ          repeat174
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3517,9 +3610,9 @@ repeat172:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows156
+	JMP          rows158
 
-block160:
+block162:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3529,7 +3622,7 @@ block160:
 	MOVQ   DI, R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat173:
+repeat175:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VMOVUPS      (R8)(R9*1), Z6
@@ -3551,7 +3644,7 @@ repeat173:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat173
+	JNZ          repeat175
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3563,9 +3656,9 @@ repeat173:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows156
+	JMP          rows158
 
-block159:
+block161:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3573,7 +3666,7 @@ block159:
 	MOVQ   DI, R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat174:
+repeat176:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VMOVUPS      (R8)(R9*1), Z4
@@ -3588,7 +3681,7 @@ repeat174:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat174
+	JNZ          repeat176
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3597,47 +3690,47 @@ repeat174:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows156
+	JMP          rows158
 
-done157:
+done159:
 	ADDQ $0x00000080, 16(SP)
 	ADDQ $0x00000080, 24(SP)
 	SUBQ $0x00000080, 32(SP)
-	JMP  columns154
+	JMP  columns156
 
-done155:
-columns175:
+done157:
+columns177:
 	CMPQ 32(SP), $0x00000040
-	JLT  done176
+	JLT  done178
 	MOVQ 16(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 48(SP)
 
-rows177:
+rows179:
 	CMPQ 48(SP), $0x0c
-	JGE  block187
+	JGE  block189
 	CMPQ 48(SP), $0x08
-	JGT  block183
+	JGT  block185
 	CMPQ 48(SP), $0x08
-	JGE  block187
+	JGE  block189
 	CMPQ 48(SP), $0x07
-	JGE  block186
+	JGE  block188
 	CMPQ 48(SP), $0x06
-	JGE  block185
+	JGE  block187
 	CMPQ 48(SP), $0x05
-	JGE  block184
+	JGE  block186
 	CMPQ 48(SP), $0x04
-	JGE  block183
+	JGE  block185
 	CMPQ 48(SP), $0x03
-	JGE  block182
+	JGE  block184
 	CMPQ 48(SP), $0x02
-	JGE  block181
+	JGE  block183
 	CMPQ 48(SP), $0x01
-	JGE  block180
-	JMP  done178
+	JGE  block182
+	JMP  done180
 
-block187:
+block189:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3653,7 +3746,7 @@ block187:
 	LEAQ   (R11)(AX*4), R11
 	MOVQ   size_Depth+144(FP), R12
 
-repeat188:
+repeat190:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      (R8)(R9*1), Z9
 	VBROADCASTSS (R10), Z10
@@ -3692,7 +3785,7 @@ repeat188:
 	ADDQ         DX, R11
 	ADDQ         BX, R8
 	DECQ         R12
-	JNZ          repeat188
+	JNZ          repeat190
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3714,9 +3807,9 @@ repeat188:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 48(SP)
-	JMP          rows177
+	JMP          rows179
 
-block186:
+block188:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3731,7 +3824,7 @@ block186:
 	LEAQ   (R11)(AX*4), R11
 	MOVQ   size_Depth+144(FP), R12
 
-repeat189:
+repeat191:
 	VMOVUPS      (R8), Z7
 	VMOVUPS      (R8)(R9*1), Z8
 	VBROADCASTSS (R10), Z9
@@ -3766,7 +3859,7 @@ repeat189:
 	ADDQ         DX, R11
 	ADDQ         BX, R8
 	DECQ         R12
-	JNZ          repeat189
+	JNZ          repeat191
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3786,9 +3879,9 @@ repeat189:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 48(SP)
-	JMP          rows177
+	JMP          rows179
 
-block185:
+block187:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3802,7 +3895,7 @@ block185:
 	LEAQ   (R11)(AX*4), R11
 	MOVQ   size_Depth+144(FP), R12
 
-repeat190:
+repeat192:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      (R8)(R9*1), Z7
 	VBROADCASTSS (R10), Z8
@@ -3833,7 +3926,7 @@ repeat190:
 	ADDQ         DX, R11
 	ADDQ         BX, R8
 	DECQ         R12
-	JNZ          repeat190
+	JNZ          repeat192
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3851,9 +3944,9 @@ repeat190:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 48(SP)
-	JMP          rows177
+	JMP          rows179
 
-block184:
+block186:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3866,7 +3959,7 @@ block184:
 	LEAQ   (R11)(AX*4), R11
 	MOVQ   size_Depth+144(FP), R12
 
-repeat191:
+repeat193:
 	VMOVUPS      (R8), Z5
 	VMOVUPS      (R8)(R9*1), Z6
 	VBROADCASTSS (R10), Z7
@@ -3893,7 +3986,7 @@ repeat191:
 	ADDQ         DX, R11
 	ADDQ         BX, R8
 	DECQ         R12
-	JNZ          repeat191
+	JNZ          repeat193
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3909,9 +4002,9 @@ repeat191:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 48(SP)
-	JMP          rows177
+	JMP          rows179
 
-block183:
+block185:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3921,7 +4014,7 @@ block183:
 	MOVQ   DI, R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat192:
+repeat194:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      (R8)(R9*1), Z5
 	VBROADCASTSS (R10), Z6
@@ -3943,7 +4036,7 @@ repeat192:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat192
+	JNZ          repeat194
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3957,9 +4050,9 @@ repeat192:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 48(SP)
-	JMP          rows177
+	JMP          rows179
 
-block182:
+block184:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3968,7 +4061,7 @@ block182:
 	MOVQ   DI, R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat193:
+repeat195:
 	VMOVUPS      (R8), Z3
 	VMOVUPS      (R8)(R9*1), Z4
 	VBROADCASTSS (R10), Z5
@@ -3986,7 +4079,7 @@ repeat193:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat193
+	JNZ          repeat195
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3998,9 +4091,9 @@ repeat193:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 48(SP)
-	JMP          rows177
+	JMP          rows179
 
-block181:
+block183:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4008,7 +4101,7 @@ block181:
 	MOVQ   DI, R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat194:
+repeat196:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      (R8)(R9*1), Z3
 	VBROADCASTSS (R10), Z4
@@ -4022,7 +4115,7 @@ repeat194:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat194
+	JNZ          repeat196
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -4032,16 +4125,16 @@ repeat194:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 48(SP)
-	JMP          rows177
+	JMP          rows179
 
-block180:
+block182:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	MOVQ   (SP), R9
 	MOVQ   DI, R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat195:
+repeat197:
 	VMOVUPS      (R8), Z1
 	VMOVUPS      (R8)(R9*1), Z2
 	VBROADCASTSS (R10), Z3
@@ -4051,7 +4144,7 @@ repeat195:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat195
+	JNZ          repeat197
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	IMUL3Q       $0x01, 8(SP), R8
@@ -4059,15 +4152,15 @@ repeat195:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 48(SP)
-	JMP          rows177
+	JMP          rows179
 
-done178:
+done180:
 	ADDQ $0x00000040, 16(SP)
 	ADDQ $0x00000040, 24(SP)
 	SUBQ $0x00000040, 32(SP)
-	JMP  columns175
+	JMP  columns177
 
-done176:
+done178:
 	VZEROUPPER
 	RET
 
@@ -4098,26 +4191,26 @@ TEXT ·momentsAVX512(SB), NOSPLIT, $64-177
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 40(SP)
 
-columns196:
+columns198:
 	CMPQ 40(SP), $0x00000080
-	JLT  done197
+	JLT  done199
 	MOVQ 24(SP), SI
 	MOVQ a_Data_base+80(FP), DI
 	MOVQ size_Rows+152(FP), R8
 	MOVQ R8, 48(SP)
 
-rows198:
+rows200:
 	CMPQ 48(SP), $0x04
-	JGE  block204
+	JGE  block206
 	CMPQ 48(SP), $0x03
-	JGE  block203
+	JGE  block205
 	CMPQ 48(SP), $0x02
-	JGE  block202
+	JGE  block204
 	CMPQ 48(SP), $0x01
-	JGE  block201
-	JMP  done199
+	JGE  block203
+	JMP  done201
 
-block204:
+block206:
 	MOVQ    32(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4149,7 +4242,7 @@ block204:
 	VMOVUPS (R9), Z22
 	VMOVUPS 64(R9), Z23
 	CMPB    add+176(FP), $0x00
-	JEQ     fresh205
+	JEQ     fresh207
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -4176,11 +4269,11 @@ block204:
 	VMOVUPS (R9), Z14
 	VMOVUPS 64(R9), Z15
 
-fresh205:
+fresh207:
 	MOVQ DI, R9
 	MOVQ size_Depth+168(FP), R10
 
-repeat206:
+repeat208:
 	VMOVUPS     (R8), Z24
 	VMOVUPS     64(R8), Z25
 	VSUBPS.BCST (R9), Z16, Z26
@@ -4218,7 +4311,7 @@ repeat206:
 	ADDQ        DX, R9
 	ADDQ        BX, R8
 	DECQ        R10
-	JNZ         repeat206
+	JNZ         repeat208
 	MOVQ        SI, R8
 	VMOVUPS     Z0, (R8)
 	VMOVUPS     Z1, 64(R8)
@@ -4249,9 +4342,9 @@ repeat206:
 	IMUL3Q      $0x04, AX, R8
 	ADDQ        R8, DI
 	SUBQ        $0x04, 48(SP)
-	JMP         rows198
+	JMP         rows200
 
-block203:
+block205:
 	MOVQ    32(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4276,7 +4369,7 @@ block203:
 	VMOVUPS (R9), Z16
 	VMOVUPS 64(R9), Z17
 	CMPB    add+176(FP), $0x00
-	JEQ     fresh207
+	JEQ     fresh209
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -4297,11 +4390,11 @@ block203:
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
 
-fresh207:
+fresh209:
 	MOVQ DI, R9
 	MOVQ size_Depth+168(FP), R10
 
-repeat208:
+repeat210:
 	VMOVUPS     (R8), Z18
 	VMOVUPS     64(R8), Z19
 	VSUBPS.BCST (R9), Z12, Z20
@@ -4331,7 +4424,7 @@ repeat208:
 	ADDQ        DX, R9
 	ADDQ        BX, R8
 	DECQ        R10
-	JNZ         repeat208
+	JNZ         repeat210
 	MOVQ        SI, R8
 	VMOVUPS     Z0, (R8)
 	VMOVUPS     Z1, 64(R8)
@@ -4356,9 +4449,9 @@ repeat208:
 	IMUL3Q      $0x03, AX, R8
 	ADDQ        R8, DI
 	SUBQ        $0x03, 48(SP)
-	JMP         rows198
+	JMP         rows200
 
-block202:
+block204:
 	MOVQ    32(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4376,7 +4469,7 @@ block202:
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
 	CMPB    add+176(FP), $0x00
-	JEQ     fresh209
+	JEQ     fresh211
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -4391,11 +4484,11 @@ block202:
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 
-fresh209:
+fresh211:
 	MOVQ DI, R9
 	MOVQ size_Depth+168(FP), R10
 
-repeat210:
+repeat212:
 	VMOVUPS     (R8), Z12
 	VMOVUPS     64(R8), Z13
 	VSUBPS.BCST (R9), Z8, Z14
@@ -4417,7 +4510,7 @@ repeat210:
 	ADDQ        DX, R9
 	ADDQ        BX, R8
 	DECQ        R10
-	JNZ         repeat210
+	JNZ         repeat212
 	MOVQ        SI, R8
 	VMOVUPS     Z0, (R8)
 	VMOVUPS     Z1, 64(R8)
@@ -4436,9 +4529,9 @@ repeat210:
 	IMUL3Q      $0x02, AX, R8
 	ADDQ        R8, DI
 	SUBQ        $0x02, 48(SP)
-	JMP         rows198
+	JMP         rows200
 
-block201:
+block203:
 	MOVQ    32(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4449,7 +4542,7 @@ block201:
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
 	CMPB    add+176(FP), $0x00
-	JEQ     fresh211
+	JEQ     fresh213
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -4458,11 +4551,11 @@ block201:
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
 
-fresh211:
+fresh213:
 	MOVQ DI, R9
 	MOVQ size_Depth+168(FP), R10
 
-repeat212:
+repeat214:
 	VMOVUPS     (R8), Z6
 	VMOVUPS     64(R8), Z7
 	VSUBPS.BCST (R9), Z4, Z8
@@ -4476,7 +4569,7 @@ repeat212:
 	ADDQ        DX, R9
 	ADDQ        BX, R8
 	DECQ        R10
-	JNZ         repeat212
+	JNZ         repeat214
 	MOVQ        SI, R8
 	VMOVUPS     Z0, (R8)
 	VMOVUPS     Z1, 64(R8)
@@ -4489,35 +4582,35 @@ repeat212:
 	IMUL3Q      $0x01, AX, R8
 	ADDQ        R8, DI
 	SUBQ        $0x01, 48(SP)
-	JMP         rows198
+	JMP         rows200
 
-done199:
+done201:
 	ADDQ $0x00000080, 24(SP)
 	ADDQ $0x00000080, 32(SP)
 	SUBQ $0x00000080, 40(SP)
-	JMP  columns196
+	JMP  columns198
 
-done197:
-columns213:
+done199:
+columns215:
 	CMPQ 40(SP), $0x00000040
-	JLT  done214
+	JLT  done216
 	MOVQ 24(SP), SI
 	MOVQ a_Data_base+80(FP), DI
 	MOVQ size_Rows+152(FP), R8
 	MOVQ R8, 56(SP)
 
-rows215:
+rows217:
 	CMPQ 56(SP), $0x04
-	JGE  block221
+	JGE  block223
 	CMPQ 56(SP), $0x03
-	JGE  block220
+	JGE  block222
 	CMPQ 56(SP), $0x02
-	JGE  block219
+	JGE  block221
 	CMPQ 56(SP), $0x01
-	JGE  block218
-	JMP  done216
+	JGE  block220
+	JMP  done218
 
-block221:
+block223:
 	MOVQ    32(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4537,7 +4630,7 @@ block221:
 	ADDQ    16(SP), R9
 	VMOVUPS (R9), Z11
 	CMPB    add+176(FP), $0x00
-	JEQ     fresh222
+	JEQ     fresh224
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    16(SP), R9
@@ -4556,11 +4649,11 @@ block221:
 	ADDQ    16(SP), R9
 	VMOVUPS (R9), Z7
 
-fresh222:
+fresh224:
 	MOVQ DI, R9
 	MOVQ size_Depth+168(FP), R10
 
-repeat223:
+repeat225:
 	VMOVUPS     (R8), Z12
 	VSUBPS.BCST (R9), Z8, Z13
 	VMULPS      Z13, Z12, Z14
@@ -4581,7 +4674,7 @@ repeat223:
 	ADDQ        DX, R9
 	ADDQ        BX, R8
 	DECQ        R10
-	JNZ         repeat223
+	JNZ         repeat225
 	MOVQ        SI, R8
 	VMOVUPS     Z0, (R8)
 	ADDQ        16(SP), R8
@@ -4604,9 +4697,9 @@ repeat223:
 	IMUL3Q      $0x04, AX, R8
 	ADDQ        R8, DI
 	SUBQ        $0x04, 56(SP)
-	JMP         rows215
+	JMP         rows217
 
-block220:
+block222:
 	MOVQ    32(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4622,7 +4715,7 @@ block220:
 	ADDQ    16(SP), R9
 	VMOVUPS (R9), Z8
 	CMPB    add+176(FP), $0x00
-	JEQ     fresh224
+	JEQ     fresh226
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    16(SP), R9
@@ -4637,11 +4730,11 @@ block220:
 	ADDQ    16(SP), R9
 	VMOVUPS (R9), Z5
 
-fresh224:
+fresh226:
 	MOVQ DI, R9
 	MOVQ size_Depth+168(FP), R10
 
-repeat225:
+repeat227:
 	VMOVUPS     (R8), Z9
 	VSUBPS.BCST (R9), Z6, Z10
 	VMULPS      Z10, Z9, Z11
@@ -4658,7 +4751,7 @@ repeat225:
 	ADDQ        DX, R9
 	ADDQ        BX, R8
 	DECQ        R10
-	JNZ         repeat225
+	JNZ         repeat227
 	MOVQ        SI, R8
 	VMOVUPS     Z0, (R8)
 	ADDQ        16(SP), R8
@@ -4677,9 +4770,9 @@ repeat225:
 	IMUL3Q      $0x03, AX, R8
 	ADDQ        R8, DI
 	SUBQ        $0x03, 56(SP)
-	JMP         rows215
+	JMP         rows217
 
-block219:
+block221:
 	MOVQ    32(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4691,7 +4784,7 @@ block219:
 	ADDQ    16(SP), R9
 	VMOVUPS (R9), Z5
 	CMPB    add+176(FP), $0x00
-	JEQ     fresh226
+	JEQ     fresh228
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    16(SP), R9
@@ -4702,11 +4795,11 @@ block219:
 	ADDQ    16(SP), R9
 	VMOVUPS (R9), Z3
 
-fresh226:
+fresh228:
 	MOVQ DI, R9
 	MOVQ size_Depth+168(FP), R10
 
-repeat227:
+repeat229:
 	VMOVUPS     (R8), Z6
 	VSUBPS.BCST (R9), Z4, Z7
 	VMULPS      Z7, Z6, Z8
@@ -4719,7 +4812,7 @@ repeat227:
 	ADDQ        DX, R9
 	ADDQ        BX, R8
 	DECQ        R10
-	JNZ         repeat227
+	JNZ         repeat229
 	MOVQ        SI, R8
 	VMOVUPS     Z0, (R8)
 	ADDQ        16(SP), R8
@@ -4734,9 +4827,9 @@ repeat227:
 	IMUL3Q      $0x02, AX, R8
 	ADDQ        R8, DI
 	SUBQ        $0x02, 56(SP)
-	JMP         rows215
+	JMP         rows217
 
-block218:
+block220:
 	MOVQ    32(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4744,18 +4837,18 @@ block218:
 	ADDQ    8(SP), R9
 	VMOVUPS (R9), Z2
 	CMPB    add+176(FP), $0x00
-	JEQ     fresh228
+	JEQ     fresh230
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	MOVQ    SI, R9
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z1
 
-fresh228:
+fresh230:
 	MOVQ DI, R9
 	MOVQ size_Depth+168(FP), R10
 
-repeat229:
+repeat231:
 	VMOVUPS     (R8), Z3
 	VSUBPS.BCST (R9), Z2, Z4
 	VMULPS      Z4, Z3, Z5
@@ -4764,7 +4857,7 @@ repeat229:
 	ADDQ        DX, R9
 	ADDQ        BX, R8
 	DECQ        R10
-	JNZ         repeat229
+	JNZ         repeat231
 	MOVQ        SI, R8
 	VMOVUPS     Z0, (R8)
 	MOVQ        SI, R8
@@ -4775,15 +4868,15 @@ repeat229:
 	IMUL3Q      $0x01, AX, R8
 	ADDQ        R8, DI
 	SUBQ        $0x01, 56(SP)
-	JMP         rows215
+	JMP         rows217
 
-done216:
+done218:
 	ADDQ $0x00000040, 24(SP)
 	ADDQ $0x00000040, 32(SP)
 	SUBQ $0x00000040, 40(SP)
-	JMP  columns213
+	JMP  columns215
 
-done214:
+done216:
 	VZEROUPPER
 	RET
 
@@ -4811,26 +4904,26 @@ TEXT ·slopesAVX512(SB), NOSPLIT, $56-152
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 32(SP)
 
-columns230:
+columns232:
 	CMPQ 32(SP), $0x00000080
-	JLT  done231
+	JLT  done233
 	MOVQ 16(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 40(SP)
 
-rows232:
+rows234:
 	CMPQ 40(SP), $0x04
-	JGE  block238
+	JGE  block240
 	CMPQ 40(SP), $0x03
-	JGE  block237
+	JGE  block239
 	CMPQ 40(SP), $0x02
-	JGE  block236
+	JGE  block238
 	CMPQ 40(SP), $0x01
-	JGE  block235
-	JMP  done233
+	JGE  block237
+	JMP  done235
 
-block238:
+block240:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4856,7 +4949,7 @@ block238:
 	MOVQ    DI, R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat239:
+repeat241:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VMOVUPS      (R8)(R9*1), Z18
@@ -4892,7 +4985,7 @@ repeat239:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat239
+	JNZ          repeat241
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4910,9 +5003,9 @@ repeat239:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows232
+	JMP          rows234
 
-block237:
+block239:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4933,7 +5026,7 @@ block237:
 	MOVQ    DI, R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat240:
+repeat242:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      (R8)(R9*1), Z14
@@ -4962,7 +5055,7 @@ repeat240:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat240
+	JNZ          repeat242
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4977,9 +5070,9 @@ repeat240:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows232
+	JMP          rows234
 
-block236:
+block238:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -4995,7 +5088,7 @@ block236:
 	MOVQ    DI, R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat241:
+repeat243:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VMOVUPS      (R8)(R9*1), Z10
@@ -5017,7 +5110,7 @@ repeat241:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat241
+	JNZ          repeat243
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5029,9 +5122,9 @@ repeat241:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows232
+	JMP          rows234
 
-block235:
+block237:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5042,7 +5135,7 @@ block235:
 	MOVQ    DI, R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat242:
+repeat244:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VMOVUPS      (R8)(R9*1), Z6
@@ -5057,7 +5150,7 @@ repeat242:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat242
+	JNZ          repeat244
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5066,35 +5159,35 @@ repeat242:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows232
+	JMP          rows234
 
-done233:
+done235:
 	ADDQ $0x00000080, 16(SP)
 	ADDQ $0x00000080, 24(SP)
 	SUBQ $0x00000080, 32(SP)
-	JMP  columns230
+	JMP  columns232
 
-done231:
-columns243:
+done233:
+columns245:
 	CMPQ 32(SP), $0x00000040
-	JLT  done244
+	JLT  done246
 	MOVQ 16(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 48(SP)
 
-rows245:
+rows247:
 	CMPQ 48(SP), $0x04
-	JGE  block251
+	JGE  block253
 	CMPQ 48(SP), $0x03
-	JGE  block250
+	JGE  block252
 	CMPQ 48(SP), $0x02
-	JGE  block249
+	JGE  block251
 	CMPQ 48(SP), $0x01
-	JGE  block248
-	JMP  done246
+	JGE  block250
+	JMP  done248
 
-block251:
+block253:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5112,7 +5205,7 @@ block251:
 	MOVQ    DI, R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat252:
+repeat254:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      (R8)(R9*1), Z9
 	VBROADCASTSS (R10), Z10
@@ -5134,7 +5227,7 @@ repeat252:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat252
+	JNZ          repeat254
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5148,9 +5241,9 @@ repeat252:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 48(SP)
-	JMP          rows245
+	JMP          rows247
 
-block250:
+block252:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5165,7 +5258,7 @@ block250:
 	MOVQ    DI, R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat253:
+repeat255:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      (R8)(R9*1), Z7
 	VBROADCASTSS (R10), Z8
@@ -5183,7 +5276,7 @@ repeat253:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat253
+	JNZ          repeat255
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5195,9 +5288,9 @@ repeat253:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 48(SP)
-	JMP          rows245
+	JMP          rows247
 
-block249:
+block251:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5209,7 +5302,7 @@ block249:
 	MOVQ    DI, R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat254:
+repeat256:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      (R8)(R9*1), Z5
 	VBROADCASTSS (R10), Z6
@@ -5223,7 +5316,7 @@ repeat254:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat254
+	JNZ          repeat256
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5233,9 +5326,9 @@ repeat254:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 48(SP)
-	JMP          rows245
+	JMP          rows247
 
-block248:
+block250:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, R9
@@ -5244,7 +5337,7 @@ block248:
 	MOVQ    DI, R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat255:
+repeat257:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      (R8)(R9*1), Z3
 	VBROADCASTSS (R10), Z4
@@ -5254,7 +5347,7 @@ repeat255:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat255
+	JNZ          repeat257
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	IMUL3Q       $0x01, 8(SP), R8
@@ -5262,15 +5355,15 @@ repeat255:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 48(SP)
-	JMP          rows245
+	JMP          rows247
 
-done246:
+done248:
 	ADDQ $0x00000040, 16(SP)
 	ADDQ $0x00000040, 24(SP)
 	SUBQ $0x00000040, 32(SP)
-	JMP  columns243
+	JMP  columns245
 
-done244:
+done246:
 	VZEROUPPER
 	RET
 
@@ -5294,38 +5387,38 @@ TEXT ·gramAVX512(SB), NOSPLIT, $40-104
 	IMUL3Q $0x08, SI, SI
 	MOVQ   SI, 24(SP)
 
-columns256:
+columns258:
 	CMPQ 24(SP), $0x00000080
-	JLT  done257
+	JLT  done259
 	MOVQ 8(SP), SI
 	MOVQ a_base+24(FP), DI
 	MOVQ size_Rows+80(FP), R8
 	MOVQ R8, 32(SP)
 
-rows258:
+rows260:
 	CMPQ 32(SP), $0x0c
-	JGE  block268
+	JGE  block270
 	CMPQ 32(SP), $0x08
-	JGT  block264
+	JGT  block266
 	CMPQ 32(SP), $0x08
-	JGE  block268
+	JGE  block270
 	CMPQ 32(SP), $0x07
-	JGE  block267
+	JGE  block269
 	CMPQ 32(SP), $0x06
-	JGE  block266
+	JGE  block268
 	CMPQ 32(SP), $0x05
-	JGE  block265
+	JGE  block267
 	CMPQ 32(SP), $0x04
-	JGE  block264
+	JGE  block266
 	CMPQ 32(SP), $0x03
-	JGE  block263
+	JGE  block265
 	CMPQ 32(SP), $0x02
-	JGE  block262
+	JGE  block264
 	CMPQ 32(SP), $0x01
-	JGE  block261
-	JMP  done259
+	JGE  block263
+	JMP  done261
 
-block268:
+block270:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5356,7 +5449,7 @@ block268:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat269:
+repeat271:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VBROADCASTSD (R9), Z18
@@ -5387,7 +5480,7 @@ repeat269:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat269
+	JNZ          repeat271
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5417,9 +5510,9 @@ repeat269:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 32(SP)
-	JMP          rows258
+	JMP          rows260
 
-block267:
+block269:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5447,7 +5540,7 @@ block267:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat270:
+repeat272:
 	VMOVUPS      (R8), Z14
 	VMOVUPS      64(R8), Z15
 	VBROADCASTSD (R9), Z16
@@ -5475,7 +5568,7 @@ repeat270:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat270
+	JNZ          repeat272
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5502,9 +5595,9 @@ repeat270:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 32(SP)
-	JMP          rows258
+	JMP          rows260
 
-block266:
+block268:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5529,7 +5622,7 @@ block266:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat271:
+repeat273:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VBROADCASTSD (R9), Z14
@@ -5554,7 +5647,7 @@ repeat271:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat271
+	JNZ          repeat273
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5578,9 +5671,9 @@ repeat271:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 32(SP)
-	JMP          rows258
+	JMP          rows260
 
-block265:
+block267:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5602,7 +5695,7 @@ block265:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat272:
+repeat274:
 	VMOVUPS      (R8), Z10
 	VMOVUPS      64(R8), Z11
 	VBROADCASTSD (R9), Z12
@@ -5624,7 +5717,7 @@ repeat272:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat272
+	JNZ          repeat274
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5645,9 +5738,9 @@ repeat272:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 32(SP)
-	JMP          rows258
+	JMP          rows260
 
-block264:
+block266:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5664,7 +5757,7 @@ block264:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat273:
+repeat275:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VBROADCASTSD (R9), Z10
@@ -5682,7 +5775,7 @@ repeat273:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat273
+	JNZ          repeat275
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5700,9 +5793,9 @@ repeat273:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 32(SP)
-	JMP          rows258
+	JMP          rows260
 
-block263:
+block265:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5716,7 +5809,7 @@ block263:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat274:
+repeat276:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSD (R9), Z8
@@ -5731,7 +5824,7 @@ repeat274:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat274
+	JNZ          repeat276
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5746,9 +5839,9 @@ repeat274:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 32(SP)
-	JMP          rows258
+	JMP          rows260
 
-block262:
+block264:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5759,7 +5852,7 @@ block262:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat275:
+repeat277:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VBROADCASTSD (R9), Z6
@@ -5771,7 +5864,7 @@ repeat275:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat275
+	JNZ          repeat277
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5783,9 +5876,9 @@ repeat275:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 32(SP)
-	JMP          rows258
+	JMP          rows260
 
-block261:
+block263:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5793,7 +5886,7 @@ block261:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat276:
+repeat278:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSD (R9), Z4
@@ -5802,7 +5895,7 @@ repeat276:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat276
+	JNZ          repeat278
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5811,15 +5904,15 @@ repeat276:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 32(SP)
-	JMP          rows258
+	JMP          rows260
 
-done259:
+done261:
 	ADDQ $0x00000080, 8(SP)
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns256
+	JMP  columns258
 
-done257:
+done259:
 	VZEROUPPER
 	RET
 
@@ -5841,15 +5934,15 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-48
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         rows+32(FP), BX
 
-repeat277:
+repeat279:
 	VMOVUPS (CX), Z8
 	XORQ    SI, SI
 
-across278:
+across280:
 	VMAXPS     (CX)(SI*1), Z8, Z8
 	ADDQ       $0x40, SI
 	CMPQ       SI, AX
-	JLT        across278
+	JLT        across280
 	VSHUFF32X4 $0x4e, Z8, Z8, Z10
 	VMAXPS     Z10, Z8, Z8
 	VSHUFF32X4 $0xb1, Z8, Z8, Z10
@@ -5860,25 +5953,25 @@ across278:
 	VMAXPS     Z10, Z8, Z8
 	XORQ       SI, SI
 
-across279:
+across281:
 	VMOVUPS (CX)(SI*1), Z9
 	VSUBPS  Z8, Z9, Z9
 	VMOVUPS Z9, (CX)(SI*1)
 	ADDQ    $0x40, SI
 	CMPQ    SI, AX
-	JLT     across279
+	JLT     across281
 	ADDQ    DX, CX
 	DECQ    BX
-	JNZ     repeat277
+	JNZ     repeat279
 	MOVQ    f_Data_base+0(FP), CX
 	MOVQ    f_Pitch+24(FP), DX
 	IMUL3Q  $0x04, DX, DX
 	MOVQ    rows+32(FP), BX
 
-repeat280:
+repeat282:
 	XORQ SI, SI
 
-across281:
+across283:
 	VMOVUPS      (CX)(SI*1), Z9
 	VCMPPS       $0x05, Z0, Z9, K1
 	VADDPS       Z1, Z9, Z10
@@ -5895,25 +5988,25 @@ across281:
 	VMOVUPS      Z9, (CX)(SI*1)
 	ADDQ         $0x40, SI
 	CMPQ         SI, AX
-	JLT          across281
+	JLT          across283
 	ADDQ         DX, CX
 	DECQ         BX
-	JNZ          repeat280
+	JNZ          repeat282
 	VBROADCASTSS float3f800000<>+0(SB), Z10
 	MOVQ         f_Data_base+0(FP), CX
 	MOVQ         f_Pitch+24(FP), DX
 	IMUL3Q       $0x04, DX, DX
 	MOVQ         rows+32(FP), BX
 
-repeat282:
+repeat284:
 	VXORPS Z8, Z8, Z8
 	XORQ   SI, SI
 
-across283:
+across285:
 	VADDPS       (CX)(SI*1), Z8, Z8
 	ADDQ         $0x40, SI
 	CMPQ         SI, AX
-	JLT          across283
+	JLT          across285
 	VSHUFF32X4   $0x4e, Z8, Z8, Z11
 	VADDPS       Z11, Z8, Z8
 	VSHUFF32X4   $0xb1, Z8, Z8, Z11
@@ -5926,16 +6019,16 @@ across283:
 	VBROADCASTSS X8, Z8
 	XORQ         SI, SI
 
-across284:
+across286:
 	VMOVUPS (CX)(SI*1), Z9
 	VMULPS  Z8, Z9, Z9
 	VMOVUPS Z9, (CX)(SI*1)
 	ADDQ    $0x40, SI
 	CMPQ    SI, AX
-	JLT     across284
+	JLT     across286
 	ADDQ    DX, CX
 	DECQ    BX
-	JNZ     repeat282
+	JNZ     repeat284
 	VZEROUPPER
 	RET
 
@@ -5953,20 +6046,20 @@ TEXT ·mixAVX512(SB), NOSPLIT, $0-112
 	IMUL3Q $0x04, DI, DI
 	MOVQ   size_Rows+88(FP), R8
 
-repeat285:
+repeat287:
 	MOVQ SI, R9
 	MOVQ size_Depth+104(FP), R10
 
-repeat286:
+repeat288:
 	VXORPS Z0, Z0, Z0
 	XORQ   R11, R11
 
-across287:
+across289:
 	VMOVUPS     (DX)(R11*1), Z1
 	VFMADD231PS (R9)(R11*1), Z1, Z0
 	ADDQ        $0x40, R11
 	CMPQ        R11, CX
-	JLT         across287
+	JLT         across289
 	VSHUFF32X4  $0x4e, Z0, Z0, Z2
 	VADDPS      Z2, Z0, Z0
 	VSHUFF32X4  $0xb1, Z0, Z0, Z2
@@ -5979,11 +6072,11 @@ across287:
 	ADDQ        $0x04, AX
 	ADDQ        CX, R9
 	DECQ        R10
-	JNZ         repeat286
+	JNZ         repeat288
 	ADDQ        BX, DX
 	ADDQ        DI, SI
 	DECQ        R8
-	JNZ         repeat285
+	JNZ         repeat287
 	VZEROUPPER
 	RET
 
@@ -6004,16 +6097,16 @@ TEXT ·unmixAVX512(SB), NOSPLIT, $0-136
 	IMUL3Q $0x04, R9, R9
 	MOVQ   size_Rows+112(FP), R10
 
-repeat288:
+repeat290:
 	XORQ R11, R11
 
-across289:
+across291:
 	VMOVUPS (SI)(R11*1), Z0
 	VXORPS  Z1, Z1, Z1
 	LEAQ    (R8)(R11*1), R12
 	XORQ    R13, R13
 
-outputs290:
+outputs292:
 	VBROADCASTSS (CX)(R13*1), Z2
 	VBROADCASTSS (AX)(R13*1), Z4
 	VSUBPS       (R12), Z4, Z3
@@ -6023,49 +6116,24 @@ outputs290:
 	ADDQ         DX, R12
 	ADDQ         $0x04, R13
 	CMPQ         R13, BX
-	JLT          outputs290
+	JLT          outputs292
 	VMULPS       Z0, Z1, Z1
 	VMOVUPS      Z1, (SI)(R11*1)
 	ADDQ         $0x40, R11
 	CMPQ         R11, DX
-	JLT          across289
+	JLT          across291
 	ADDQ         BX, AX
 	ADDQ         BX, CX
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	DECQ         R10
-	JNZ          repeat288
+	JNZ          repeat290
 	VZEROUPPER
 	RET
 
 // func sumAVX512(dst []float32, a []float32, b []float32, scale float32)
 // Requires: AVX, AVX512F
 TEXT ·sumAVX512(SB), NOSPLIT, $0-76
-	VBROADCASTSS scale+72(FP), Z0
-	MOVQ         dst_len+8(FP), AX
-	ANDQ         $-16, AX
-	JZ           done291
-	SHLQ         $0x02, AX
-	MOVQ         dst_base+0(FP), CX
-	MOVQ         a_base+24(FP), DX
-	MOVQ         b_base+48(FP), BX
-	XORQ         SI, SI
-
-across292:
-	VMOVUPS     (DX)(SI*1), Z1
-	VFMADD231PS (BX)(SI*1), Z0, Z1
-	VMOVUPS     Z1, (CX)(SI*1)
-	ADDQ        $0x40, SI
-	CMPQ        SI, AX
-	JLT         across292
-
-done291:
-	VZEROUPPER
-	RET
-
-// func productAVX512(dst []float32, a []float32, b []float32, scale float32)
-// Requires: AVX, AVX512F
-TEXT ·productAVX512(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Z0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
@@ -6077,15 +6145,40 @@ TEXT ·productAVX512(SB), NOSPLIT, $0-76
 	XORQ         SI, SI
 
 across294:
+	VMOVUPS     (DX)(SI*1), Z1
+	VFMADD231PS (BX)(SI*1), Z0, Z1
+	VMOVUPS     Z1, (CX)(SI*1)
+	ADDQ        $0x40, SI
+	CMPQ        SI, AX
+	JLT         across294
+
+done293:
+	VZEROUPPER
+	RET
+
+// func productAVX512(dst []float32, a []float32, b []float32, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·productAVX512(SB), NOSPLIT, $0-76
+	VBROADCASTSS scale+72(FP), Z0
+	MOVQ         dst_len+8(FP), AX
+	ANDQ         $-16, AX
+	JZ           done295
+	SHLQ         $0x02, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         a_base+24(FP), DX
+	MOVQ         b_base+48(FP), BX
+	XORQ         SI, SI
+
+across296:
 	VMOVUPS (DX)(SI*1), Z1
 	VMULPS  (BX)(SI*1), Z1, Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (CX)(SI*1)
 	ADDQ    $0x40, SI
 	CMPQ    SI, AX
-	JLT     across294
+	JLT     across296
 
-done293:
+done295:
 	VZEROUPPER
 	RET
 
@@ -6105,13 +6198,13 @@ TEXT ·exp2AVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS gain+52(FP), Z10
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done295
+	JZ           done297
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	XORQ         BX, BX
 
-across296:
+across298:
 	VMULPS      (DX)(BX*1), Z9, Z11
 	VMINPS      Z11, Z8, Z11
 	VCMPPS      $0x05, Z0, Z11, K1
@@ -6130,9 +6223,9 @@ across296:
 	VMOVUPS     Z11, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, AX
-	JLT         across296
+	JLT         across298
 
-done295:
+done297:
 	VZEROUPPER
 	RET
 
@@ -6153,7 +6246,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-192
 	VBROADCASTSS r_Averaging+188(FP), Z11
 	MOVQ         b_Params_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done297
+	JZ           done299
 	SHLQ         $0x02, AX
 	MOVQ         b_Params_base+0(FP), CX
 	MOVQ         b_Gradient_base+24(FP), DX
@@ -6163,7 +6256,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-192
 	MOVQ         b_Average_base+120(FP), R8
 	XORQ         R9, R9
 
-across298:
+across300:
 	VMOVUPS      (CX)(R9*1), Z12
 	VSUBPS       (BX)(R9*1), Z12, Z13
 	VFMADD213PS  (DX)(R9*1), Z8, Z13
@@ -6190,8 +6283,98 @@ across298:
 	VMOVUPS      Z15, (R8)(R9*1)
 	ADDQ         $0x40, R9
 	CMPQ         R9, AX
-	JLT          across298
+	JLT          across300
 
-done297:
+done299:
+	VZEROUPPER
+	RET
+
+// func multiplyAddsAVX512(turns int) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·multiplyAddsAVX512(SB), NOSPLIT, $0-16
+	VBROADCASTSS float3f000000<>+0(SB), Z0
+	VBROADCASTSS float3f800000<>+0(SB), Z1
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	MOVQ         turns+0(FP), AX
+
+repeat301:
+	VFMADD231PS Z0, Z1, Z3
+	VFMADD231PS Z0, Z1, Z4
+	VFMADD231PS Z0, Z1, Z5
+	VFMADD231PS Z0, Z1, Z6
+	VFMADD231PS Z0, Z1, Z7
+	VFMADD231PS Z0, Z1, Z8
+	VFMADD231PS Z0, Z1, Z9
+	VFMADD231PS Z0, Z1, Z10
+	VFMADD231PS Z0, Z1, Z11
+	VFMADD231PS Z0, Z1, Z12
+	VFMADD231PS Z0, Z1, Z13
+	VFMADD231PS Z0, Z1, Z14
+	DECQ        AX
+	JNZ         repeat301
+	IMUL3Q      $0x000000c0, turns+0(FP), AX
+	MOVQ        AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func pairsAVX512(turns int) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pairsAVX512(SB), NOSPLIT, $0-16
+	VBROADCASTSS float3f000000<>+0(SB), Z0
+	VBROADCASTSS float3f800000<>+0(SB), Z1
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	MOVQ         turns+0(FP), AX
+
+repeat302:
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z3, Z3
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z4, Z4
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z5, Z5
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z6, Z6
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z7, Z7
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z8, Z8
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z9, Z9
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z10, Z10
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z11, Z11
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z12, Z12
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z13, Z13
+	VPMINSD Z0, Z1, Z2
+	VPMAXSD Z2, Z14, Z14
+	DECQ    AX
+	JNZ     repeat302
+	IMUL3Q  $0x000000c0, turns+0(FP), AX
+	MOVQ    AX, ret+8(FP)
 	VZEROUPPER
 	RET

@@ -3,6 +3,7 @@ package simd
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 )
 
 var portable = Set{
@@ -10,6 +11,7 @@ var portable = Set{
 	Multiply: multiply, Distances: distances, Moments: moments, Slopes: slopes, Gram: gram,
 	Softmax: softmax, Mix: mix, Unmix: unmix,
 	Sum: sum, Product: product, Exp2: exp2, Adam: adam,
+	MultiplyAdds: multiplyAdds, Pairs: pairs,
 }
 
 func (a Scalars) at(i, s int) float32 { return a.Data[i*a.Row+s*a.Step] }
@@ -165,4 +167,25 @@ func adam(b AdamBuffers, r AdamRates) {
 		b.Params[i] = p
 		b.Average[i] += r.Averaging * (p - b.Average[i])
 	}
+}
+
+// kept stops the compiler from leaving out arithmetic whose result is not wanted.
+var kept atomic.Uint32
+
+func multiplyAdds(turns int) int {
+	var a, b, c, d, e, f, g, h float32 = 1, 2, 3, 4, 5, 6, 7, 8
+	for range turns {
+		a, b, c, d, e, f, g, h = a*0.75+1, b*0.75+1, c*0.75+1, d*0.75+1, e*0.75+1, f*0.75+1, g*0.75+1, h*0.75+1
+	}
+	kept.Store(uint32(a + b + c + d + e + f + g + h))
+	return 8 * turns
+}
+
+func pairs(turns int) int {
+	var a, b, c, d int
+	for i := range turns {
+		a, b, c, d = max(a, min(i, 5)), max(b, min(i, 6)), max(c, min(i, 7)), max(d, min(i, 8))
+	}
+	kept.Store(uint32(a + b + c + d))
+	return 4 * turns
 }

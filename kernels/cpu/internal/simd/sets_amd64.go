@@ -13,6 +13,7 @@ func Sets() []Set {
 			Multiply: multiplyAVX512, Distances: distancesAVX512, Moments: momentsAVX512, Slopes: slopesAVX512, Gram: gramAVX512,
 			Softmax: softmaxAVX512, Mix: mixAVX512, Unmix: unmixAVX512,
 			Sum: sumAVX512, Product: productAVX512, Exp2: exp2AVX512, Adam: adamAVX512,
+			MultiplyAdds: multiplyAddsAVX512, Pairs: pairsAVX512,
 		}))
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
@@ -21,6 +22,7 @@ func Sets() []Set {
 			Multiply: multiplyAVX2, Distances: distancesAVX2, Moments: momentsAVX2, Slopes: slopesAVX2, Gram: gramAVX2,
 			Softmax: softmaxAVX2, Mix: mixAVX2, Unmix: unmixAVX2,
 			Sum: sumAVX2, Product: productAVX2, Exp2: exp2AVX2, Adam: adamAVX2,
+			MultiplyAdds: multiplyAddsAVX2, Pairs: pairsAVX2,
 		}))
 	}
 	return append(sets, portable)

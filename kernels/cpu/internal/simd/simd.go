@@ -37,6 +37,10 @@ type Set struct {
 	Exp2 func(dst, a []float32, scale, gain float32)
 	// Adam does kernels.Update.
 	Adam func(b AdamBuffers, r AdamRates)
+
+	// MultiplyAdds and Pairs (of a minimum and a maximum) do nothing else, in registers, for some
+	// turns. They return the number done.
+	MultiplyAdds, Pairs func(turns int) int
 }
 
 // Pad rounds n up to a multiple of Lanes.

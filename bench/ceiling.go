@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/fuzzygrad/fuzzygrad/kernels"
+)
+
+// demand is what one step needs when it is done densely, in the cheapest form known.
+type demand struct {
+	multiplyAdds, pairs float64
+	// values is the number that must be read or written at least once.
+	values float64
+}
+
+// exponential is the multiply-adds in a float32 exp: a reduction, a polynomial and a scaling.
+const exponential = 7
+
+// training adds Adam, which reads and writes three buffers, and the gradient's way to it.
+func (d demand) training(parameters float64) demand {
+	return demand{d.multiplyAdds + 10*parameters, d.pairs, d.values + 8*parameters}
+}
+
+func (d demand) operations() float64 { return d.multiplyAdds + d.pairs + d.values }
+
+// hardware holds a device's ceilings.
+type hardware struct {
+	device kernels.Device
+	peak   kernels.Peak
+	// launch is the seconds of a step that copies one value.
+	launch float64
+}
+
+func measureHardware(device kernels.Device) (h hardware, err error) {
+	h.device = device
+	if h.peak, err = device.Peak(); err == nil {
+		h.launch, err = h.copySeconds(1)
+	}
+	return h, err
+}
+
+func (h hardware) String() string {
+	return fmt.Sprintf("%.0f billion multiply-adds or %.0f billion min-max pairs a second; %.2f µs a launch", h.peak.MultiplyAdds/1e9, h.peak.Pairs/1e9, h.launch*1e6)
+}
+
+// floor returns the seconds that the tightest ceiling allows, and its name. Memory is timed at the
+// step's own size, so it is the cache's speed where the step fits in that.
+func (h hardware) floor(d demand) (seconds float64, bound string, err error) {
+	memory, err := h.copySeconds(int(d.values/2) + 1)
+	if seconds, bound = d.multiplyAdds/h.peak.MultiplyAdds, "multiply-adds"; d.pairs/h.peak.Pairs > seconds {
+		seconds, bound = d.pairs/h.peak.Pairs, "min-max pairs"
+	}
+	if memory > seconds {
+		if seconds, bound = memory, "memory"; memory < 2*h.launch {
+			bound = "one launch"
+		}
+	}
+	return seconds, bound, err
+}
+
+func (h hardware) copySeconds(values int) (float64, error) {
+	both, err := h.device.Upload(slices.Repeat([]float32{1}, 2*values))
+	if err != nil {
+		return 0, err
+	}
+	defer h.device.Free(both)
+	program, err := h.device.Record(func(r kernels.Recorder) { r.Copy(both.Slice(0, values), both.Slice(values, 2*values)) })
+	if err != nil {
+		return 0, err
+	}
+	defer program.Close()
+	list := make([]kernels.Step, mostSteps)
+	times, err := stepSeconds(func(steps int) error {
+		if err := program.Run(list[:steps]); err != nil {
+			return err
+		}
+		return h.device.Read(make([]float32, 1), both.Slice(0, 1))
+	}, 5, 10*time.Millisecond)
+	return times[0], err
+}
+
+const mostSteps = 200
+
+// medianSeconds times a step as peers.py does.
+func medianSeconds(run func(steps int) error) (float64, error) {
+	times, err := stepSeconds(run, 5, 100*time.Millisecond)
+	return times[len(times)/2], err
+}
+
+// stepSeconds returns the sorted times of a step in some runs, each of about the given length.
+func stepSeconds(run func(steps int) error, runs int, length time.Duration) (times []float64, err error) {
+	each := func(steps int) float64 {
+		start := time.Now()
+		if err == nil {
+			err = run(steps)
+		}
+		return time.Since(start).Seconds() / float64(steps)
+	}
+	if *quick {
+		return []float64{each(1)}, err
+	}
+	each(1)
+	steps := int(max(1, math.Min(mostSteps, length.Seconds()/each(1))))
+	for range runs {
+		times = append(times, each(steps))
+	}
+	slices.Sort(times)
+	return times, err
+}
