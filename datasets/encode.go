@@ -9,7 +9,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // Rows are rows in the form that training uses, laid end to end.
@@ -87,7 +90,7 @@ func (d *Data) fill(l *labelled, held rowSet, memory int64, random *rand.Rand) (
 		destinations = append(destinations, &destination{rows: training, spool: d.Spool})
 		training = training.sample(most, random)
 		d.Notes = append(d.Notes, fmt.Sprintf("the rows would take %s, over a third of the %s of memory: training streams its %s from a temporary file, and starts from a sample of %d",
-			size(int64(l.n)*l.rowBytes()), size(memory), count(d.Spool.rows, "row"), training.len()))
+			size(int64(l.n)*l.rowBytes()), size(memory), english.Plural(d.Spool.rows, "row", ""), training.len()))
 		if held.len() > most {
 			held = held.sample(most, random)
 			d.Notes = append(d.Notes, fmt.Sprintf("only %d of the validation rows fit in memory, and are used", most))
@@ -120,7 +123,7 @@ func (l *labelled) encode(destinations ...*destination) error {
 				to.done += to.rows.count(p.first, p.rows)
 			}
 		}
-		return forEach(len(batch), func(i int) (err error) {
+		return parallel.Try(len(batch), func(i int) (err error) {
 			e := encoders.Get().(*encoder)
 			defer encoders.Put(e)
 			for k, to := range destinations {
@@ -135,6 +138,7 @@ func (l *labelled) encode(destinations ...*destination) error {
 			}
 			return err
 		})
+
 	})
 }
 
@@ -178,7 +182,7 @@ func (d *Data) encodeOther(t *Table, spec Spec, random *rand.Rand) (Rows, error)
 	most := l.mostInMemory(spec.Memory / 2)
 	if most < l.n && random == nil {
 		return Rows{}, fmt.Errorf("--test: the %s of %s would take %s, over a sixth of the %s of memory; raise --memory, or score the model afterwards with fuzzy score",
-			count(l.n, "row"), t.name, size(int64(l.n)*l.rowBytes()), size(spec.Memory))
+			english.Plural(l.n, "row", ""), t.name, size(int64(l.n)*l.rowBytes()), size(spec.Memory))
 	} else if most < l.n {
 		d.Notes = append(d.Notes, fmt.Sprintf("%s: only a sample of its %d rows fits in memory", t.name, l.n))
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // MackeyGlass is the chaotic series dx/dt = 0.2 x(t-17) / (1 + x(t-17)^10) - 0.1 x(t), with
@@ -57,7 +59,7 @@ func Friedman(rows, inputs int, seed uint64) *Table {
 		panic("datasets: Friedman needs at least 5 inputs")
 	}
 	names, x := make([]string, inputs+1), make([][]float64, inputs+1)
-	inParallel(inputs+1, func(d int) {
+	parallel.For(inputs+1, func(d int) {
 		random := rand.New(rand.NewPCG(seed, uint64(d+1)*0x9e3779b97f4a7c15))
 		draw := random.Float64
 		if names[d] = "x" + strconv.Itoa(d+1); d == inputs {
@@ -68,6 +70,7 @@ func Friedman(rows, inputs int, seed uint64) *Table {
 			x[d][r] = draw()
 		}
 	})
+
 	for r := range rows {
 		x[inputs][r] += 10*math.Sin(math.Pi*x[0][r]*x[1][r]) + 20*(x[2][r]-0.5)*(x[2][r]-0.5) + 10*x[3][r] + 5*x[4][r]
 	}

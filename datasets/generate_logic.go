@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // BooleanFormula draws inputs x1, x2, ... that are 0 or 1 at even odds, and a target y that is a
@@ -54,18 +55,19 @@ func BooleanFormula(rows, inputs int, seed uint64) (table *Table, formula string
 func RelationPairs(pairs, n, p int, seed uint64) *Table {
 	const grades, support = 100, 4
 	columns := emptyColumns(n+p, pairs)
-	inParallel(pairs, func(r int) {
+	parallel.For(pairs, func(r int) {
 		random := rand.New(rand.NewPCG(seed, uint64(2*r+1)*0x9e3779b97f4a7c15))
 		for range support {
 			i := random.IntN(n)
 			columns[i][r] = max(columns[i][r], float64(1+random.IntN(grades))/grades)
-			// Row i of the matrix is drawn again when it is needed, so that it is never stored.
+
 			row := rand.New(rand.NewPCG(seed, uint64(2*i+2)*0x9e3779b97f4a7c15))
 			for _, b := range columns[n:] {
 				b[r] = max(b[r], fuzzy.MinMax.And(columns[i][r], float64(row.IntN(grades+1))/grades))
 			}
 		}
 	})
+
 	return numericTable("pairs", slices.Concat(numbered("a", n), numbered("b", p)), columns)
 }
 

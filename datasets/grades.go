@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -32,7 +34,7 @@ func (d *Data) takeGrades(t *Table, r roles, spec Spec) error {
 		outputs[k].Fill /= float64(max(t.rows, 1))
 	}
 	d.Notes = append(d.Notes, fmt.Sprintf("grades of %s (%s) from %s (%s) in %s",
-		count(len(r.targets), "output"), span(r.targets), count(len(r.inputs), "input"), span(r.inputs), count(t.rows, "row")))
+		english.Plural(len(r.targets), "output", ""), span(r.targets), english.Plural(len(r.inputs), "input", ""), span(r.inputs), english.Plural(t.rows, "row", "")))
 	return nil
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -75,7 +77,7 @@ func (d *dialect) findStart(records []record, expected []string) ([]record, erro
 	first := records[start]
 	if len(first.cells) < filled(records[(start+len(records))/2].cells) {
 		return nil, fmt.Errorf("%s, line %d has %s, but the lines below have %d; name every column below any title, and with commas between cells, write decimals with a point",
-			d.file, first.line, count(len(first.cells), "cell"), len(records[(start+len(records))/2].cells))
+			d.file, first.line, english.Plural(len(first.cells), "cell", ""), len(records[(start+len(records))/2].cells))
 	}
 	d.headerless = headerEvidence(first.cells, below(start)) == none
 	return records[start:], nil

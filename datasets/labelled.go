@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // Balanced stands in place of a weight column, to make every class count the same.
@@ -76,10 +79,10 @@ func (t *Table) usableRows(targets []*column, weight *column) (rows rowSet, note
 		return nil, nil, fmt.Errorf("--weight: every weight in column %q of %s is 0", weight.name, t.name)
 	}
 	if untargeted > 0 {
-		notes = append(notes, fmt.Sprintf("%s: skipped %s without a target", t.name, count(untargeted, "row")))
+		notes = append(notes, fmt.Sprintf("%s: skipped %s without a target", t.name, english.Plural(untargeted, "row", "")))
 	}
 	if weightless := t.rows - untargeted - rows.len(); weightless > 0 {
-		notes = append(notes, fmt.Sprintf("%s: skipped %s of weight 0", t.name, count(weightless, "row")))
+		notes = append(notes, fmt.Sprintf("%s: skipped %s of weight 0", t.name, english.Plural(weightless, "row", "")))
 	}
 	return rows, notes, nil
 }
@@ -149,7 +152,7 @@ func (l *labelled) scan(rows rowSet, use func(batch []*part, views []view) error
 	var views []view
 	return l.table.scan(pass{columns: l.columns, rows: rows}, func(batch []*part) error {
 		views = resized(views, len(batch))
-		if err := forEach(len(batch), func(i int) error {
+		if err := parallel.Try(len(batch), func(i int) error {
 			all, err := batch[i].fieldsOf(batch[i].columns, l.models)
 			views[i] = view{l, all[:len(l.schema.Inputs)], all[len(l.schema.Inputs):], nil}
 			if len(l.columns) > len(l.models) {
@@ -255,7 +258,7 @@ func (t *tally) merge(other tally) {
 func (t tally) notes(file string, model *fuzzy.Model, ifSilent string) (notes []string) {
 	note := func(rows int, what string) {
 		if rows > 0 {
-			notes = append(notes, fmt.Sprintf("%s: %s of %d %s", file, count(rows, "row"), t.rows, what))
+			notes = append(notes, fmt.Sprintf("%s: %s of %d %s", file, english.Plural(rows, "row", ""), t.rows, what))
 		}
 	}
 	if model.Schema().Inputs[0].Stated {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 func isPresent(value float64) bool { return !math.IsNaN(value) }
@@ -147,9 +148,10 @@ func (t *Table) learnOutputs(targets []*survey, text []*column, task Task) ([]fu
 		return []fuzzy.Column{learnt}, nil
 	}
 	outputs := make([]fuzzy.Column, len(targets))
-	return outputs, forEach(len(outputs), func(k int) (err error) {
+	return outputs, parallel.Try(len(outputs), func(k int) (err error) {
 		outputs[k], _, err = t.learnScaling(targets[k], "; or choose another --target")
 		outputs[k].Fill = outputs[k].Mean
 		return err
 	})
+
 }

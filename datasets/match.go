@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -112,7 +114,7 @@ func (t *Table) columnsFor(schema fuzzy.Schema, n int) ([]*column, error) {
 	if t.matchesByPosition(all[:n]) {
 		if len(t.columns) != n && len(t.columns) != len(all) {
 			return nil, fmt.Errorf("%s has no header, and has %s where the model needs %d (%s); add a line of column names",
-				t.name, count(len(t.columns), "column"), n, list(namesOf(all[:n])))
+				t.name, english.Plural(len(t.columns), "column", ""), n, list(namesOf(all[:n])))
 		}
 		return slices.Clone(t.columns[:n]), nil
 	}
@@ -211,11 +213,11 @@ func (g *gaps) notes(file string) []string {
 			} else if c.IsText() {
 				fill = "the commonest category, " + fuzzy.Printable(c.Categories[int(c.Fill)])
 			}
-			missing = append(missing, fmt.Sprintf("%s: filled %s of %q with %s", file, count(g.missing[i], "missing value"), c.Name, fill))
+			missing = append(missing, fmt.Sprintf("%s: filled %s of %q with %s", file, english.Plural(g.missing[i], "missing value", ""), c.Name, fill))
 		}
 		if g.unseen[i] > 0 {
 			unseen = append(unseen, fmt.Sprintf("%s: %q has a category unseen in training, such as %.40q, in %s; it matches none of the known ones",
-				file, c.Name, g.example[i], count(g.unseen[i], "row")))
+				file, c.Name, g.example[i], english.Plural(g.unseen[i], "row", "")))
 		}
 	}
 	return append(fewOf(missing, file+": filled missing values in"), fewOf(unseen, file+": found unseen categories in")...)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // isLog reports whether the rows look like a log in time order: most of what was measured changes
@@ -35,11 +37,12 @@ func (l *labelled) isLog(random *rand.Rand) bool {
 	if !slices.Contains(votes[:len(l.schema.Inputs)], 1) {
 		return false
 	}
-	inParallel(len(votes), func(i int) {
+	parallel.For(len(votes), func(i int) {
 		if l.models[i].IsText() || l.isSorted(i) || cycles(l.values(i)) {
 			votes[i] = 0
 		}
 	})
+
 	balance := 0
 	for _, vote := range votes {
 		balance += vote
@@ -86,13 +89,14 @@ func (l *labelled) excerpts(from, to int, ranks []int, use func(i int, f *field)
 		}); err != nil {
 			return
 		}
-		inParallel(n, func(k int) {
+		parallel.For(n, func(k int) {
 			c := &column{name: l.columns[from+k].name, numbers: make([]float64, len(places))}
 			for r, place := range places {
 				c.numbers[r] = values[place*n+k]
 			}
 			use(from+k, &field{column: c, model: &l.models[from+k]})
 		})
+
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // parquetFile reads the columns of a Parquet file side by side, a row group at a time.
@@ -84,9 +86,10 @@ func (f *parquetFile) next(evenIfEmpty bool) (job, error) {
 	}
 	f.left, f.done = f.left-n, f.done+n
 	columns := make([]column, len(f.columns))
-	err := forEach(len(columns), func(i int) error {
+	err := parallel.Try(len(columns), func(i int) error {
 		return guard(f.name, func() error { return f.read(&f.columns[i], &columns[i], first, n) })
 	})
+
 	return func(into *chunk) error {
 		for i, c := range into.columns {
 			c.numbers, c.codes, c.words, c.spellings = columns[i].numbers, columns[i].codes, columns[i].words, columns[i].spellings

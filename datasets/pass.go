@@ -3,6 +3,8 @@ package datasets
 import (
 	"errors"
 	"runtime"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // part is consecutive rows of some columns of a table, with their cells in memory.
@@ -54,7 +56,7 @@ func (t *Table) scan(p pass, use func(batch []*part) error) error {
 			slot.index, slot.first, slot.rows = index, first, t.partRows(index, first)
 			index, first, cells = index+1, first+slot.rows, cells+slot.rows*len(t.columns)
 		}
-		err := forEach(n, func(i int) error { return t.load(slots[i], p) })
+		err := parallel.Try(n, func(i int) error { return t.load(slots[i], p) })
 		if err == nil {
 			err = use(slots[:n])
 		}

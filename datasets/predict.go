@@ -10,7 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // Predict reads a table as Read does, and writes CSV with a header and a line for each of its rows:
@@ -68,7 +71,7 @@ func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes
 	}
 	if blank := p.lastLine - p.firstLine + 1 - p.rows; len(s.names) == 1 && s.file == s.current.file && p.rows > 0 && blank > 0 {
 		// With one column, a blank line may have been meant as a row.
-		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, count(blank, "blank line")))
+		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, english.Plural(blank, "blank line", "")))
 	}
 	return slices.Concat(s.remarks(), notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, model, "they are left empty, unless --fallback gives a value")), nil
 }
@@ -197,7 +200,7 @@ func writeHeader(w io.Writer, header *[]string) error {
 // writeInOrder formats the parts of a text on every core, and writes them in order.
 func writeInOrder(w io.Writer, parts int, format func(part int, text *bytes.Buffer) error) error {
 	texts := make([]bytes.Buffer, parts)
-	err := forEach(parts, func(i int) error { return format(i, &texts[i]) })
+	err := parallel.Try(parts, func(i int) error { return format(i, &texts[i]) })
 	out := bufio.NewWriter(w)
 	for i := 0; err == nil && i < parts; i++ {
 		_, err = texts[i].WriteTo(out)

@@ -6,7 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // Task is whether the target is a class or numbers.
@@ -127,7 +130,7 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 		if data.Valid, err = data.encodeOther(spec.Valid, spec, random); err != nil {
 			return nil, err
 		}
-		data.Notes = append(data.Notes, fmt.Sprintf("validating on the %s of %s", count(data.Valid.N, "row"), spec.Valid.name))
+		data.Notes = append(data.Notes, fmt.Sprintf("validating on the %s of %s", english.Plural(data.Valid.N, "row", ""), spec.Valid.name))
 	}
 	if spec.Test != nil {
 		if data.Test, err = data.encodeOther(spec.Test, spec, nil); err != nil {
@@ -181,10 +184,11 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 		return r, fmt.Errorf("%s: --target and --ignore must leave at least one target and one input", t.name)
 	}
 	used := slices.Concat(r.inputs, r.targets)
-	return r, forEach(len(used), func(i int) error {
-		_, err := t.find(used[i].name) // refuses a name that is used twice
+	return r, parallel.Try(len(used), func(i int) error {
+		_, err := t.find(used[i].name)
 		return err
 	})
+
 }
 
 func setOf(columns []*column) map[*column]bool {
@@ -209,10 +213,11 @@ func (d *Data) learnSchema(t *Table, r roles, task Task) error {
 		return err
 	}
 	inputs, reasons := make([]fuzzy.Column, len(r.inputs)), make([]string, len(r.inputs))
-	err = forEach(len(inputs), func(i int) (err error) {
+	err = parallel.Try(len(inputs), func(i int) (err error) {
 		inputs[i], reasons[i], err = t.learnInput(surveys[i], slices.Contains(r.text, r.inputs[i]))
 		return err
 	})
+
 	if err != nil {
 		return err
 	}
@@ -230,7 +235,7 @@ func (d *Data) learnSchema(t *Table, r roles, task Task) error {
 		}
 	}
 	if len(d.Schema.Inputs) == 0 {
-		return fmt.Errorf("%s has no input to learn from in its %s (%s)", t.name, count(rows.len(), "row"), leftOut[0])
+		return fmt.Errorf("%s has no input to learn from in its %s (%s)", t.name, english.Plural(rows.len(), "row", ""), leftOut[0])
 	}
 	if features := d.Schema.Features(); features > mostFeatures {
 		return fmt.Errorf("%s: its categories make %d features, and the limit is %d; name some text columns in --ignore: %s", t.name, features, mostFeatures, list(text))
@@ -266,7 +271,7 @@ func lookAlikes(columns []fuzzy.Column) []string {
 }
 
 func describeTask(schema fuzzy.Schema, rows int) string {
-	from := fmt.Sprintf("from %s in %s", count(len(schema.Inputs), "input"), count(rows, "row"))
+	from := fmt.Sprintf("from %s in %s", english.Plural(len(schema.Inputs), "input", ""), english.Plural(rows, "row", ""))
 	targets := list(namesOf(schema.Outputs))
 	if schema.Classifies() {
 		classes := schema.Outputs[0].Categories

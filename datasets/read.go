@@ -5,10 +5,7 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 )
 
 // ReadFile is ReadFiles for one path or glob, with no limit on memory.
@@ -74,25 +71,4 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 	}
 	t.notes = s.remarks()
 	return t, nil
-}
-
-// inParallel does jobs 0 to n-1 on every core.
-func inParallel(n int, job func(i int)) {
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(taken.Add(1)); i <= n; i = int(taken.Add(1)) {
-				job(i - 1)
-			}
-		})
-	}
-	workers.Wait()
-}
-
-// forEach is inParallel for jobs that can fail. It returns the error of the earliest.
-func forEach(n int, job func(i int) error) error {
-	errs := make([]error, n)
-	inParallel(n, func(i int) { errs[i] = job(i) })
-	return cmp.Or(errs...)
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -52,7 +54,7 @@ func (s *scanner) recall(w io.Writer, model *fuzzy.Model, trace bool) (notes []s
 	}
 	if notes = append(s.remarks(), positionNote(name, inputs)...); out.unsettled > 0 {
 		notes = append(notes, fmt.Sprintf("%s: %s of %d not settled, the first on line %d: max-product recall can fade towards 0, and stops after 100 rounds",
-			name, count(out.unsettled, "row"), out.rows, out.firstUnsettled))
+			name, english.Plural(out.unsettled, "row", ""), out.rows, out.firstUnsettled))
 	}
 	return notes, nil
 }
@@ -113,7 +115,7 @@ func writeTrace(text *bytes.Buffer, line int, given []float64, end fuzzy.Resonan
 	if !end.Settled {
 		outcome = "not settled"
 	}
-	fmt.Fprintf(text, "  %s after %s: (%s) and (%s)\n", outcome, count(end.Rounds, "round"), joinNumbers(end.Input, " "), joinNumbers(end.Output, " "))
+	fmt.Fprintf(text, "  %s after %s: (%s) and (%s)\n", outcome, english.Plural(end.Rounds, "round", ""), joinNumbers(end.Input, " "), joinNumbers(end.Output, " "))
 }
 
 func joinNumbers(numbers []float64, separator string) string {

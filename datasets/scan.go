@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // layout is the columns of a file.
@@ -80,7 +82,7 @@ func scanFiles(patterns, expected []string) (*scanner, error) {
 	}
 	s := &scanner{layout: first.layout, current: first, paths: paths[1:], expected: expected}
 	if len(paths) > 1 {
-		s.file = fmt.Sprintf("%s with %s", first.file, count(len(paths)-1, "more file"))
+		s.file = fmt.Sprintf("%s with %s", first.file, english.Plural(len(paths)-1, "more file", ""))
 	}
 	return s, nil
 }
@@ -229,10 +231,10 @@ func (s *scanner) remarks() []string {
 		notes = append(notes[:most:most], fmt.Sprintf("%d more notes on the other files are left out", len(notes)-most))
 	}
 	if s.headers > 0 {
-		notes = append(notes, fmt.Sprintf("%s: skipped %s with the column names again, as in files that were joined", s.file, count(s.headers, "line")))
+		notes = append(notes, fmt.Sprintf("%s: skipped %s with the column names again, as in files that were joined", s.file, english.Plural(s.headers, "line", "")))
 	}
 	if s.emptyRows > 0 {
-		notes = append(notes, fmt.Sprintf("%s: among the rows, %s with nothing but separators counted as a row with every value missing; delete any that is not one", s.file, count(s.emptyRows, "line")))
+		notes = append(notes, fmt.Sprintf("%s: among the rows, %s with nothing but separators counted as a row with every value missing; delete any that is not one", s.file, english.Plural(s.emptyRows, "line", "")))
 	}
 	return notes
 }

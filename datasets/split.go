@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // Split is how validation rows are chosen.
@@ -64,7 +66,7 @@ func (l *labelled) setAside(held rowSet, spec Spec, group *column, random *rand.
 	if held.len() == 0 {
 		return "too few rows to set any aside for validation", err
 	}
-	return fmt.Sprintf("validating on %s %s", count(held.len(), "row"), how), err
+	return fmt.Sprintf("validating on %s %s", english.Plural(held.len(), "row", ""), how), err
 }
 
 // eachRow visits the rows in order, with the class of each and, if there is such a column, its group.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -30,7 +32,7 @@ func (s *Spool) Read(into Rows, first int) error {
 		return fmt.Errorf("datasets: rows %d to %d are not among the %d spooled", first, first+into.N, s.rows)
 	}
 	if len(into.X) < into.N*s.schema.Features() || len(into.Y) < into.N*s.schema.Width() || len(into.Weights) > 0 && len(into.Weights) < into.N {
-		return fmt.Errorf("datasets: the slices are too short for %s", count(into.N, "row"))
+		return fmt.Errorf("datasets: the slices are too short for %s", english.Plural(into.N, "row", ""))
 	}
 	if err := s.transfer(s.file.get, into, first); err != nil {
 		return err

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 func TestASpoolHoldsTheRowsThatMemoryWould(t *testing.T) {
@@ -35,7 +37,7 @@ func TestASpoolHoldsTheRowsThatMemoryWould(t *testing.T) {
 		wantEqual(t, data.Valid, whole.Valid)
 		wantEqual(t, data.Spool.Len(), whole.Train)
 		wantNote(t, data.Notes, "from a temporary file")
-		if err := forEach(3, func(i int) error {
+		if err := parallel.Try(3, func(i int) error {
 			want := whole.Rows.Slice(i*whole.Train/3, (i+1)*whole.Train/3)
 			got := Rows{want.N, make([]float32, len(want.X)), make([]float32, len(want.Y)), make([]float32, len(want.Weights))}
 			err := data.Spool.Read(got, i*whole.Train/3)
@@ -67,7 +69,7 @@ func TestManyCategoriesStayWithinTheBudget(t *testing.T) {
 		t.Errorf("the rows take %d bytes", used)
 	}
 	_, err := Prepare(table, Spec{Memory: memory, Test: table})
-	wantError(t, err, "--test: the 20000 rows of t.csv would take 72.1 MB")
+	wantError(t, err, "--test: the 20,000 rows of t.csv would take 72.1 MB")
 }
 
 func TestALargeTableLivesInATemporaryFile(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // survey is what some rows of a column hold. It takes them in the table's order, so it does not
@@ -36,13 +38,14 @@ func (t *Table) survey(columns []*column, rows rowSet, mayBeText map[*column]boo
 	}
 	run := func(take func(s *survey, c *column, rows []int)) error {
 		return t.scan(pass{columns, rows, true}, func(batch []*part) error {
-			inParallel(len(surveys), func(i int) {
+			parallel.For(len(surveys), func(i int) {
 				for _, p := range batch {
 					if len(p.chosen) > 0 {
 						take(surveys[i], p.columns[i], p.chosen)
 					}
 				}
 			})
+
 			return nil
 		})
 	}

@@ -244,11 +244,3 @@ func list(names []string) string {
 	}
 	return strings.Join(shown, ", ")
 }
-
-// count writes "1 row" or "2 rows".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -215,5 +216,5 @@ func (d *dialect) raggedError(line int, record []string) error {
 		advice = "with blanks between them, write NA for a missing one and quote any that holds a space"
 	}
 	return fmt.Errorf("%s, line %d has %s, but line %d has %d; give every line the same cells, and %s",
-		d.file, line, count(cells, "cell"), d.firstLine, len(d.names), advice)
+		d.file, line, english.Plural(cells, "cell", ""), d.firstLine, len(d.names), advice)
 }

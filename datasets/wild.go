@@ -5,7 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // A wild value lies over wildSpans times the span of the middle 98% of its column outside that span.
@@ -33,7 +36,7 @@ func (t *Table) wildRows(surveys []*survey, rows rowSet) (wild rowSet, notes []s
 		found     bool
 	}
 	fences := make([]limits, len(surveys))
-	inParallel(len(surveys), func(i int) { fences[i].low, fences[i].high, fences[i].found = surveys[i].fences() })
+	parallel.For(len(surveys), func(i int) { fences[i].low, fences[i].high, fences[i].found = surveys[i].fences() })
 	var columns []*column
 	for i, s := range surveys {
 		if fences[i].found {
@@ -60,7 +63,7 @@ func (t *Table) wildRows(surveys []*survey, rows rowSet) (wild rowSet, notes []s
 		return nil
 	})
 	for i, n := range counts {
-		notes[i] += fmt.Sprintf("; skipped the %s with such a value (an empty cell would be filled instead)", count(n, "row"))
+		notes[i] += fmt.Sprintf("; skipped the %s with such a value (an empty cell would be filled instead)", english.Plural(n, "row", ""))
 	}
 	// Were many rows wild, each in some column, the tails would be the nature of the data.
 	if 20*wild.len() > rows.len() {

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -52,7 +54,7 @@ func planFAM(j *job) (plan, error) {
 		return plan{}, fmt.Errorf("the system of --from cannot be part of a FAM bank: %w", err)
 	}
 	return plan{fit: r.fit, summary: func() string {
-		return fmt.Sprintf("a FAM bank of %s, from %s placed by %s", plural(r.rules, "rule"), plural(r.placed, "prototype"), r.method)
+		return fmt.Sprintf("a FAM bank of %s, from %s placed by %s", english.Plural(r.rules, "rule", ""), english.Plural(r.placed, "prototype", ""), r.method)
 	}}, nil
 }
 
@@ -90,7 +92,7 @@ func (r *famRecipe) fit(run run) (*fuzzy.Model, int, error) {
 	}
 	grid := r.counts[:len(b.Inputs)]
 	r.findings = []string{
-		fmt.Sprintf("The prototypes lie in %s, and give a rule to %d of the %s combinations of %s labels.", plural(occupied, "cell"), b.Blocks[0].Len(), count(cells(grid)), times(grid)),
+		fmt.Sprintf("The prototypes lie in %s, and give a rule to %d of the %s combinations of %s labels.", english.Plural(occupied, "cell", ""), b.Blocks[0].Len(), count(cells(grid)), times(grid)),
 		fmt.Sprintf("On %d training rows: %s.", score.Rows, brief(score)),
 	}
 	if len(expert.rules) > 0 {

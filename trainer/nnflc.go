@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -33,9 +35,9 @@ func planController(j *job) (plan, error) {
 	}
 	return plan{fit: r.fit, summary: func() string {
 		if j.fromController() {
-			return "the given five-layer controller, now of " + plural(r.rules, "rule")
+			return "the given five-layer controller, now of " + english.Plural(r.rules, "rule", "")
 		}
-		return "a five-layer controller of " + plural(r.rules, "rule")
+		return "a five-layer controller of " + english.Plural(r.rules, "rule", "")
 	}}, nil
 }
 
@@ -176,7 +178,7 @@ func (r *controllerRecipe) placeLabels(rows datasets.Rows) (bank, error) {
 		found += len(v.Terms)
 	}
 	r.line("1 full matrix", gridOf(b).Rules(), "from "+times(gridOf(b))+" labels")
-	r.line("2 centres", gridOf(b).Rules(), plural(found, "label")+" self-organised")
+	r.line("2 centres", gridOf(b).Rules(), english.Plural(found, "label", "")+" self-organised")
 	r.line("3 widths", gridOf(b).Rules(), "by nearest neighbours; no rule has a conclusion yet")
 	return b, nil
 }

@@ -258,10 +258,3 @@ func (j *job) scoreOf(base *fuzzy.RuleBase, rows datasets.Rows) (fuzzy.Score, er
 	}
 	return model.ScoreScaled(rows.X, rows.Y, rows.Weights), nil
 }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

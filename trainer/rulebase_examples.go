@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -123,7 +125,7 @@ func (e *ruleExamples) poll() (ballots []ballot, err error) {
 		return nil, fmt.Errorf("the rules of --from cover over %d combinations of terms, which is too many to list as rows: sample the system with fuzzy predict instead", mostBallots)
 	}
 	if unused != nil {
-		e.notes = append(e.notes, fmt.Sprintf("%s make no row, being switched off, never true of single terms, or only saying what an output is not: %v", plural(len(unused), "rule"), unused[:min(len(unused), 20)]))
+		e.notes = append(e.notes, fmt.Sprintf("%s make no row, being switched off, never true of single terms, or only saying what an output is not: %v", english.Plural(len(unused), "rule", ""), unused[:min(len(unused), 20)]))
 	}
 	return ballots, nil
 }
@@ -184,7 +186,7 @@ func (e *ruleExamples) decide(ballots []ballot) error {
 		e.notes = append(e.notes, fmt.Sprintf("rules contradict each other in %d more places", clashes-mostShown))
 	}
 	if silent > 0 {
-		e.notes = append(e.notes, fmt.Sprintf("left out %s of terms on which some output has no rule", plural(silent, "combination")))
+		e.notes = append(e.notes, fmt.Sprintf("left out %s of terms on which some output has no rule", english.Plural(silent, "combination", "")))
 	}
 	return nil
 }
@@ -231,7 +233,7 @@ func prepareWithRules(table *datasets.Table, spec datasets.Spec, o Options) (*da
 	if err != nil {
 		return nil, err
 	}
-	notes := append([]string{fmt.Sprintf("the %s make %s, at the peaks of their terms", plural(e.base.Len(), "rule"), plural(rules.Len(), "training row"))}, e.notes...)
+	notes := append([]string{fmt.Sprintf("the %s make %s, at the peaks of their terms", english.Plural(e.base.Len(), "rule", ""), english.Plural(rules.Len(), "training row", ""))}, e.notes...)
 	if alone {
 		data.Valid, data.Notes = datasets.Rows{}, data.Notes[:1]
 	}

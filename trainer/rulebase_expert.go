@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -51,7 +53,7 @@ func (e expert) counts() (kept, forbidden int) {
 
 func (e expert) String() string {
 	kept, forbidden := e.counts()
-	return fmt.Sprintf("%s kept as written, and %d forbidden", plural(kept, "rule"), forbidden)
+	return fmt.Sprintf("%s kept as written, and %d forbidden", english.Plural(kept, "rule", ""), forbidden)
 }
 
 // mayHold reports whether a premise is true of inputs that are each exactly one of their terms. The

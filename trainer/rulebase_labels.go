@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -62,7 +64,7 @@ func (j *job) labelCounts(base *fuzzy.RuleBase, axes []axis, choices []int, fits
 	for i, a := range axes {
 		switch terms := len(base.Variable(i).Terms); {
 		case terms > 0 && counts[i] > 0 && counts[i] != terms:
-			return nil, fmt.Errorf("--terms-of: the system of --from gives %q %s; delete them there to learn others", a.name, plural(terms, "term"))
+			return nil, fmt.Errorf("--terms-of: the system of --from gives %q %s; delete them there to learn others", a.name, english.Plural(terms, "term", ""))
 		case terms > 0:
 			counts[i] = terms
 		case a.binary:

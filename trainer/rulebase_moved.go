@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -18,7 +20,7 @@ func (j *job) movements(before, after *fuzzy.RuleBase) []string {
 			still = append(still, fuzzy.Printable(was.Name))
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("  %s: %d of %s, most of all %s (%s) from %.4g to %.4g", fuzzy.Printable(was.Name), moved, plural(len(was.Terms), "term"),
+		lines = append(lines, fmt.Sprintf("  %s: %d of %s, most of all %s (%s) from %.4g to %.4g", fuzzy.Printable(was.Name), moved, english.Plural(len(was.Terms), "term", ""),
 			fuzzy.Printable(was.Terms[most].Name), was.Terms[most].Shape, was.Terms[most].Parameters, is.Terms[most].Parameters))
 	}
 	was, is := allWeights(before), allWeights(after)

@@ -7,6 +7,8 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/graph"
@@ -46,7 +48,9 @@ func planTune(j *job) (plan, error) {
 		model, err := fuzzy.New(j.data.Schema, base)
 		return model, steps, err
 	}
-	return plan{fit: fit, withoutRefit: why != "", summary: func() string { return "the given system of " + plural(origin.Len(), "rule") + ", by tuning" }}, nil
+	return plan{fit: fit, withoutRefit: why != "", summary: func() string {
+		return "the given system of " + english.Plural(origin.Len(), "rule", "") + ", by tuning"
+	}}, nil
 }
 
 // freedomOf frees all that the options do not freeze. A controller's rules have no weights to tune.

@@ -15,10 +15,10 @@ var mayImport = map[string][]string{
 	"fuzzy":    {},
 	"kernels":  {},
 	"graph":    {"kernels"},
-	"datasets": {"fuzzy"},
+	"datasets": {"fuzzy", "internal"},
 	"formats":  {"fuzzy"},
 	"report":   {"datasets", "fuzzy"},
-	"trainer":  {"graph", "kernels", "datasets", "fuzzy"},
+	"trainer":  {"graph", "kernels", "datasets", "fuzzy", "internal"},
 }
 
 func list(t *testing.T, args ...string) []string {
