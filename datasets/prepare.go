@@ -69,6 +69,8 @@ type Data struct {
 	Notes []string
 
 	wild rowSet
+	// splitBy is SplitRandom or SplitTime if single rows were set aside in that way.
+	splitBy Split
 }
 
 // roles are the columns of a table by their use.
@@ -117,8 +119,8 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	}
 	held := newRowSet(t.rows)
 	if spec.Valid == nil && !spec.Grades {
-		how, err := l.setAside(held, spec, r.group, random)
-		if err != nil {
+		var how string
+		if data.splitBy, how, err = l.setAside(held, spec, r.group, random); err != nil {
 			return nil, err
 		}
 		data.Notes = append(data.Notes, how)

@@ -43,8 +43,8 @@ const (
 	fewestRowsToSplit  = 10
 )
 
-// setAside adds the validation rows to held, and returns a note on how they were chosen.
-func (l *labelled) setAside(held rowSet, spec Spec, group *column, random *rand.Rand) (note string, err error) {
+// setAside adds the validation rows to held, and returns how they were chosen.
+func (l *labelled) setAside(held rowSet, spec Spec, group *column, random *rand.Rand) (by Split, note string, err error) {
 	wanted := min(int(validationShare*float64(l.n)+0.5), mostValidationRows, l.mostInMemory(spec.Memory))
 	how := "drawn at random"
 	switch {
@@ -55,18 +55,18 @@ func (l *labelled) setAside(held rowSet, spec Spec, group *column, random *rand.
 	case spec.Split == SplitTime || spec.Split == SplitAuto && l.isLog(random):
 		copy(held, l.rows.pick(wanted, func(i int) int { return l.n - wanted + i }))
 		err = l.releaseLoneClasses(held, nil)
-		if how = "from the end"; spec.Split == SplitAuto {
+		if by, how = SplitTime, "from the end"; spec.Split == SplitAuto {
 			how += ", as neighbouring rows are alike, like a log in time order (--split random overrides this)"
 		}
 	default:
-		if err = l.holdRandom(held, wanted, random); l.schema.Classifies() {
+		if by, err = SplitRandom, l.holdRandom(held, wanted, random); l.schema.Classifies() {
 			how += " from each class"
 		}
 	}
 	if held.len() == 0 {
-		return "too few rows to set any aside for validation", err
+		return by, "too few rows to set any aside for validation", err
 	}
-	return fmt.Sprintf("validating on %s %s", english.Plural(held.len(), "row", ""), how), err
+	return by, fmt.Sprintf("validating on %s %s", english.Plural(held.len(), "row", ""), how), err
 }
 
 // eachRow visits the rows in order, with the class of each and, if there is such a column, its group.
