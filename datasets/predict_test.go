@@ -84,13 +84,3 @@ func TestScoringATableAgreesWithScoringItsRows(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkPredictCSV(b *testing.B) {
-	const rows = 200_000
-	text := benchmarkCSV(rows)
-	model := modelFor(must(Prepare(must(Read(bytes.NewReader(text), "t.csv")), Spec{})), 32)
-	for b.Loop() {
-		must(Predict(io.Discard, model, bytes.NewReader(text), "t.csv", nil))
-	}
-	b.ReportMetric(rows*float64(b.N)/b.Elapsed().Seconds(), "rows/s")
-}

@@ -248,22 +248,3 @@ func TestRelationAndLogicDoNotAllocate(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkRelation(b *testing.B) {
-	const size, batch = 8192, 8
-	random := rand.New(rand.NewPCG(1, 1))
-	m := relationOf(size, size, MinMax, func(int, int) float64 { return random.Float64() })
-	rows := mapped(make([]float64, batch*size), func(float64) float64 { return random.Float64() })
-	recaller := must(m.Recaller())
-	for name, run := range map[string]func(){
-		"predict": func() { _, _, _ = m.PredictBatch(rows) },
-		"recall":  func() { must(recaller.RecallBatch(rows, false)) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				run()
-			}
-			b.ReportMetric(float64(batch*b.N)/b.Elapsed().Seconds(), "rows/s")
-		})
-	}
-}

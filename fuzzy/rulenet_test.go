@@ -128,16 +128,3 @@ func TestNetworksInSurveysAndJSON(t *testing.T) {
 		t.Error(text)
 	}
 }
-
-func BenchmarkNetworks(b *testing.B) {
-	for _, name := range []string{"membership", "rulenet", "rulenet-relations", "rulenet-perceptrons"} {
-		m := must(Load("testdata/" + name + ".json"))
-		row, prediction := make([]float64, len(m.Schema().Inputs)), make([]float64, 2)
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				must(m.Predict(row, prediction))
-			}
-		})
-	}
-}

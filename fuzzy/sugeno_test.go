@@ -230,24 +230,3 @@ func TestPredictDoesNotAllocate(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkPredict(b *testing.B) {
-	m := randomModel(2, 8, 32, 1, false, false) // 10 features, 32 rules, 2 outputs
-	row, prediction := typicalRow(m, rand.New(rand.NewPCG(1, 1))), make([]float64, 2)
-	b.Run("row", func(b *testing.B) {
-		b.ReportAllocs()
-		for b.Loop() {
-			must(m.Predict(row, prediction))
-		}
-	})
-	b.Run("batch", func(b *testing.B) {
-		const count = 100_000
-		rows := slices.Repeat(row, count)
-		for b.Loop() {
-			if _, _, err := m.PredictBatch(rows); err != nil {
-				b.Fatal(err)
-			}
-		}
-		b.ReportMetric(count*float64(b.N)/b.Elapsed().Seconds(), "rows/s")
-	})
-}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"testing"
 
@@ -81,42 +80,5 @@ func TestBlockMeans(t *testing.T) {
 	m := &fuzzy.Relation{Rows: 2, Cols: 5, Matrix: []float32{0, 1, 1, 1, 1, 0, 0, 1, 0, 0.5}}
 	if got := blockMeans(m, 1, 2); !slices.Equal(got, []float64{0.25, 0.75}) {
 		t.Errorf("got %v", got)
-	}
-}
-
-type counter int
-
-func (c *counter) Write(p []byte) (int, error) { *c += counter(len(p)); return io.Discard.Write(p) }
-
-func BenchmarkPage(b *testing.B) {
-	for name, inputs := range map[string]func() (*fuzzy.Model, *datasets.Table){
-		"32 rules": func() (*fuzzy.Model, *datasets.Table) {
-			return largeSugeno(20, 32, false), datasets.Friedman(10_000, 20, 1)
-		},
-		"100000 rules in a grid": func() (*fuzzy.Model, *datasets.Table) {
-			return largeSugeno(5, 10, true), datasets.Friedman(100_000, 5, 1)
-		},
-		"100000 clustered rules": func() (*fuzzy.Model, *datasets.Table) {
-			return largeSugeno(20, 100_000, false), datasets.Friedman(100_000, 20, 1)
-		},
-		"100000 rules in a rule base": func() (*fuzzy.Model, *datasets.Table) {
-			base := must(largeSugeno(5, 10, true).RuleBase())
-			return must(fuzzy.New(base.Schema(), base)), datasets.Friedman(100_000, 5, 1)
-		},
-		"8192 by 8192 relation": func() (*fuzzy.Model, *datasets.Table) {
-			return largeRelation(8192, 8192), datasets.RelationPairs(64, 8192, 8192, 1)
-		},
-	} {
-		b.Run(name, func(b *testing.B) {
-			model, table := inputs()
-			var size counter
-			for b.Loop() {
-				size = 0
-				if err := must(New(name, model, table)).WriteHTML(&size); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(float64(size)/1000, "KB")
-		})
 	}
 }

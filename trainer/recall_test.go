@@ -3,7 +3,6 @@ package trainer
 import (
 	"math"
 	"math/rand/v2"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -47,34 +46,5 @@ func TestRecallNamesABadGrade(t *testing.T) {
 		if _, err := Recall(host, model, rows); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)
 		}
-	}
-}
-
-// BenchmarkRecall takes 256 uniform rows through a uniform 8,192 × 8,192 matrix.
-func BenchmarkRecall(b *testing.B) {
-	const size, count = 8192, 256
-	random, names := rand.New(rand.NewPCG(1, 2)), make([]string, 2*size)
-	uniform := func(n int) []float32 {
-		values := make([]float32, n)
-		for i := range values {
-			values[i] = random.Float32()
-		}
-		return values
-	}
-	for i := range names {
-		names[i] = strconv.Itoa(i)
-	}
-	schema := fuzzy.Schema{Inputs: fuzzy.GradeColumns(names[:size]...), Outputs: fuzzy.GradeColumns(names[size:]...)}
-	model, rows := must(fuzzy.New(schema, &fuzzy.Relation{Rows: size, Cols: size, Matrix: uniform(size * size)})), uniform(count*size)
-	for name, recall := range map[string]func(){
-		"forwards":     func() { must(Recall(host, model, rows)) },
-		"to resonance": func() { must(Resonate(host, model, rows)) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				recall()
-			}
-			b.ReportMetric(float64(b.N*count)/b.Elapsed().Seconds(), "rows/s")
-		})
 	}
 }
