@@ -228,6 +228,18 @@ func TestPackageOnItsOwn(t *testing.T) {
 	goCommand(t, folder, nil, "test", ".")
 }
 
+func TestAnotherKindLeavesOnlyTheFilesThatItNeeds(t *testing.T) {
+	net := must(fuzzy.Load("../fuzzy/testdata/rulenet.json"))
+	t.Chdir(t.TempDir())
+	must(WriteGo(net, "."))
+	must(WriteGo(smallModel(), "."))
+	want := "engine_gaussian.go engine_linear.go engine_predictor.go engine_schema.go engine_sugeno.go engine_sugeno_runner.go " +
+		"go.mod model.go model_json.go model_parameters.go model_test.go"
+	if got := strings.Join(must(filepath.Glob("*")), " "); got != want {
+		t.Errorf("the folder holds %s", got)
+	}
+}
+
 func TestOnlyGeneratedFilesAreReplaced(t *testing.T) {
 	t.Chdir(t.TempDir())
 	mine := map[string]string{"go.mod": "module mine\n", "extra.go": "package plant\n", "notes.txt": "mine"}

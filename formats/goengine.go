@@ -2,44 +2,63 @@ package formats
 
 import (
 	"bytes"
+	"fmt"
 	"go/ast"
 	"go/format"
 	"go/parser"
 	"go/token"
+	"io/fs"
+	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
 // enginePrefix starts the names of the files that are copied from package fuzzy.
 const enginePrefix = "engine_"
 
-// copyEngine moves source files of package fuzzy to another package, making what they declare private.
-func copyEngine(sources map[string]string, packageName string) (map[string][]byte, error) {
+// copyEngine moves the files of fuzzy.Engine that a system needs to another package, making what they
+// declare private. A file is needed if it declares a name that is used, or a method of that type.
+func copyEngine(system fuzzy.System, packageName string) (map[string][]byte, error) {
+	names, err := fs.Glob(fuzzy.Engine(), "*.go")
+	if err != nil {
+		return nil, err
+	}
 	positions := token.NewFileSet()
-	parsed, declared := map[string]*ast.File{}, map[string]bool{}
-	for name, text := range sources {
-		file, err := parser.ParseFile(positions, name, text, parser.ParseComments|parser.SkipObjectResolution)
+	parsed, declaring := map[string]*ast.File{}, map[string][]string{}
+	for _, name := range names {
+		text, err := fs.ReadFile(fuzzy.Engine(), name)
 		if err != nil {
 			return nil, err
 		}
-		parsed[name] = file
-		for _, identifier := range declarations(file) {
-			declared[identifier.Name] = true
-		}
-	}
-	files := map[string][]byte{}
-	for name, file := range parsed {
-		makePrivate(file, declared)
-		file.Name.Name = packageName
-		text := bytes.NewBufferString(generatedMark + "\n\n")
-		if err := format.Node(text, positions, file); err != nil {
+		if parsed[name], err = parser.ParseFile(positions, name, text, parser.ParseComments|parser.SkipObjectResolution); err != nil {
 			return nil, err
 		}
-		files[enginePrefix+name] = text.Bytes()
+		for _, identifier := range declarations(parsed[name]) {
+			declaring[identifier.Name] = append(declaring[identifier.Name], name)
+		}
+	}
+	typeName := reflect.TypeOf(system).Elem().Name()
+	if declaring[typeName] == nil {
+		return nil, fmt.Errorf("cannot export: no %s*.go file of package fuzzy declares %s", enginePrefix, typeName)
+	}
+	files := map[string][]byte{}
+	for needed := slices.Concat(declaring["predictor"], declaring[typeName]); len(needed) > 0; needed = needed[1:] {
+		if file := parsed[needed[0]]; files[needed[0]] == nil {
+			needed = append(needed, makePrivate(file, declaring)...)
+			file.Name.Name = packageName
+			text := bytes.NewBufferString(generatedMark + "\n\n")
+			if err := format.Node(text, positions, file); err != nil {
+				return nil, err
+			}
+			files[needed[0]] = text.Bytes()
+		}
 	}
 	return files, nil
 }
 
-// declarations lists the functions, types, constants and variables of a file.
+// declarations lists the functions, types, constants and variables of a file, and the types of its methods.
 func declarations(file *ast.File) []*ast.Ident {
 	var names []*ast.Ident
 	ast.Inspect(file, func(node ast.Node) bool {
@@ -47,6 +66,10 @@ func declarations(file *ast.File) []*ast.Ident {
 		case *ast.FuncDecl:
 			if node.Recv == nil {
 				names = append(names, node.Name)
+			} else if pointer, ok := node.Recv.List[0].Type.(*ast.StarExpr); ok {
+				names = append(names, pointer.X.(*ast.Ident))
+			} else {
+				names = append(names, node.Recv.List[0].Type.(*ast.Ident))
 			}
 		case *ast.TypeSpec:
 			names = append(names, node.Name)
@@ -60,8 +83,9 @@ func declarations(file *ast.File) []*ast.Ident {
 	return names
 }
 
-// makePrivate renames the declared names, but not the fields and methods that share one.
-func makePrivate(file *ast.File, declared map[string]bool) {
+// makePrivate renames the declared names, but not the fields and methods that share one. It
+// returns the files that declare them.
+func makePrivate(file *ast.File, declaring map[string][]string) (used []string) {
 	members := map[*ast.Ident]bool{}
 	markFields := func(fields *ast.FieldList) {
 		for _, field := range fields.List {
@@ -85,15 +109,16 @@ func makePrivate(file *ast.File, declared map[string]bool) {
 				members[key] = true
 			}
 		case *ast.Ident:
-			if declared[node.Name] && !members[node] {
-				node.Name = private(node.Name)
+			if declaring[node.Name] != nil && !members[node] {
+				used, node.Name = append(used, declaring[node.Name]...), private(node.Name)
 			}
 		}
 		return true
 	})
 	for _, group := range file.Comments {
-		if words := strings.SplitN(group.List[0].Text, " ", 3); len(words) == 3 && declared[words[1]] {
+		if words := strings.SplitN(group.List[0].Text, " ", 3); len(words) == 3 && declaring[words[1]] != nil {
 			group.List[0].Text = "// " + private(words[1]) + " " + words[2]
 		}
 	}
+	return used
 }

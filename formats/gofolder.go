@@ -130,7 +130,7 @@ func (c contents) replace(folder string, files map[string][]byte) error {
 		}
 	}
 	for _, name := range c.generated {
-		if files[name] == nil && (strings.HasPrefix(name, enginePrefix) || name == packedFile) {
+		if files[name] == nil && (strings.HasPrefix(name, enginePrefix) || strings.HasPrefix(name, "model_")) {
 			if err := os.Remove(filepath.Join(folder, name)); err != nil {
 				return err
 			}

@@ -94,7 +94,7 @@ func generate(model *fuzzy.Model, packageName string) (map[string][]byte, error)
 	if m.Recorded, err = record(model, m.Inputs); err != nil {
 		return nil, err
 	}
-	files, err := copyEngine(model.InferenceSource(), packageName)
+	files, err := copyEngine(model.System(), packageName)
 	if err != nil {
 		return nil, err
 	}

@@ -57,8 +57,8 @@ Rule 3
 }
 
 func TestTheEndOfARangeIsNeverMedium(t *testing.T) {
-	rare := feature{Column: Column{Mean: 0.01, Scale: 0.1, Max: 8}} // nearly always 0
-	if got := rare.labels([]Gaussian{{-5, 1}, {0.3, 1}, {100, 1}}, false); strings.Join(got, ",") != "low,medium,very high" {
+	rare := Column{Mean: 0.01, Scale: 0.1, Max: 8} // nearly always 0
+	if got := labelsOn(rare, []Gaussian{{-5, 1}, {0.3, 1}, {100, 1}}, false); strings.Join(got, ",") != "low,medium,very high" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -3,6 +3,7 @@ package fuzzy
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"math"
 	"strings"
 )
@@ -30,19 +31,26 @@ type Explanation struct {
 	Notes []string
 
 	schema Schema
+	// writeResult lays out what follows the rules. A kind may set its own.
+	writeResult func(e *Explanation, text io.Writer)
 }
 
 // Reading is how the model took one input.
 type Reading struct {
-	Name, Value string
+	Name  string `json:"name"`
+	Value string `json:"value"`
 	// Grades, for a number, has its best grade in the sets of each label.
-	Grades []LabelGrade
+	Grades []LabelGrade `json:"grades,omitempty"`
 }
 
 // LabelGrade is how well a value fits a label, from 0 to 1.
 type LabelGrade struct {
-	Label string
-	Grade float64
+	Label string  `json:"label"`
+	Grade float64 `json:"grade"`
+}
+
+func spellGrades(grades []LabelGrade) string {
+	return strings.Join(converted(grades, func(g LabelGrade) string { return fmt.Sprintf("%s %.2f", Printable(g.Label), g.Grade) }), ", ")
 }
 
 // Part is the part that some rules take in a decision.
@@ -55,15 +63,20 @@ type Part struct {
 	Support float64
 }
 
-func (p *Part) add(share float64, conclusion []float64) {
-	if p.Contribution == nil {
-		p.Contribution = make([]float64, len(conclusion))
+// include adds another part to this one.
+func (p *Part) include(other Part) {
+	p.Rules, p.Share, p.Support = p.Rules+other.Rules, p.Share+other.Share, max(p.Support, other.Support)
+	if p.Contribution == nil && other.Contribution != nil {
+		p.Contribution = make([]float64, len(other.Contribution))
 	}
-	p.Rules++
-	p.Share += share
-	for k, value := range conclusion {
-		p.Contribution[k] += share * value
+	for k, value := range other.Contribution {
+		p.Contribution[k] += value
 	}
+}
+
+// blended is the part of a rule in an average of conclusions.
+func blended(share float64, conclusion []float64) Part {
+	return Part{Rules: 1, Share: share, Contribution: converted(conclusion, func(value float64) float64 { return share * value })}
 }
 
 // Step is the part that one rule takes in a decision.
@@ -86,7 +99,10 @@ type Step struct {
 // That no rule fired is an outcome to explain, not an error.
 func (m *Model) Explain(row []float64, limit int) (*Explanation, error) {
 	schema := m.Schema()
-	e := &Explanation{schema: schema, Prediction: make([]float64, schema.Width()), Totals: make([]float64, schema.Width())}
+	e := &Explanation{
+		Prediction: make([]float64, schema.Width()), Totals: make([]float64, schema.Width()),
+		schema: schema, writeResult: (*Explanation).writeOutcome,
+	}
 	var err error
 	if e.Status, err = m.Predict(row, e.Prediction); err != nil && e.Status != NoRuleFired {
 		return nil, err
@@ -100,17 +116,24 @@ func (m *Model) Explain(row []float64, limit int) (*Explanation, error) {
 	for k, output := range featuresOf(m.predictor.coding.Outputs) {
 		e.Totals[k] = output.decode(e.Totals[k])
 	}
-	system, prepared := m.predictor.system.(reasoner)
-	if !prepared {
-		system = m.system
-	}
-	system.reason(schema, features, limit, e)
+	m.system.reason(m, features, limit, e)
 	for i, words := range m.words {
 		if words != "" {
 			e.Inputs[i].Value = Printable(words)
 		}
 	}
 	return e, nil
+}
+
+// addRule spells out a rule that takes a part, or after limit of them counts it among the others.
+func (e *Explanation) addRule(limit int, part Part, spellOut func() Step) {
+	if len(e.Steps) >= limit {
+		e.Others.include(part)
+		return
+	}
+	step := spellOut()
+	step.Part = part
+	e.Steps = append(e.Steps, step)
 }
 
 // spell writes a raw value for a reader.
@@ -131,13 +154,7 @@ func (e *Explanation) String() string {
 	var text strings.Builder
 	text.WriteString("Inputs\n")
 	for _, input := range e.Inputs {
-		fmt.Fprintf(&text, "  %s = %s", Printable(input.Name), input.Value)
-		separator := ": "
-		for _, grade := range input.Grades {
-			fmt.Fprintf(&text, "%s%s %.2f", separator, Printable(grade.Label), grade.Grade)
-			separator = ", "
-		}
-		text.WriteString("\n")
+		fmt.Fprintf(&text, "  %s = %s%s\n", Printable(input.Name), input.Value, when(len(input.Grades) > 0, ": "+spellGrades(input.Grades)))
 	}
 	for _, step := range e.Steps {
 		e.writeStep(&text, step)
@@ -147,7 +164,7 @@ func (e *Explanation) String() string {
 	} else if others.Rules > 0 {
 		fmt.Fprintf(&text, "\nOther rules (%d): support at most %.3g\n", others.Rules, others.Support)
 	}
-	e.writeResult(&text)
+	e.writeResult(e, &text)
 	status := statusNotes[e.Status]
 	if e.Status == OutOfRange && e.schema.Inputs[0].Stated {
 		status = "This row is out of range: an input lies outside the range that the system states."
@@ -185,24 +202,8 @@ func (e *Explanation) writeStep(text *strings.Builder, step Step) {
 	}
 }
 
-func (e *Explanation) writeResult(text *strings.Builder) {
-	if e.Answers != nil {
-		e.writeAnswers(text)
-		return
-	}
-	text.WriteString("\n")
-	if e.Influences != nil {
-		e.writeInfluences(text)
-		return
-	}
-	if e.Winners != nil {
-		text.WriteString("Outputs\n")
-		for _, winner := range e.Winners {
-			fmt.Fprintf(text, "  %s\n", winner)
-		}
-		return
-	}
-	if e.schema.Classifies() && e.Status != NoRuleFired {
+func (e *Explanation) writeOutcome(text io.Writer) {
+	if fmt.Fprintln(text); e.schema.Classifies() && e.Status != NoRuleFired {
 		fmt.Fprintf(text, "Scores: %s\nProbabilities: %s\n", e.list(e.Totals), e.list(e.Prediction))
 	}
 	fmt.Fprintf(text, "Result: %s\n", e.outcome(e.Prediction))

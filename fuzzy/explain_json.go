@@ -2,17 +2,6 @@ package fuzzy
 
 import "encoding/json"
 
-type gradeJSON struct {
-	Label string  `json:"label"`
-	Grade float64 `json:"grade"`
-}
-
-type readingJSON struct {
-	Name   string      `json:"name"`
-	Value  string      `json:"value"`
-	Grades []gradeJSON `json:"grades,omitempty"`
-}
-
 type partJSON struct {
 	Share        any   `json:"share,omitempty"`
 	Contribution []any `json:"contribution,omitempty"`
@@ -44,32 +33,14 @@ type othersJSON struct {
 	partJSON
 }
 
-type winnerJSON struct {
-	Output string  `json:"output"`
-	Input  string  `json:"input,omitempty"`
-	Value  float64 `json:"value"`
-	Grade  float64 `json:"grade"`
-	Entry  float64 `json:"entry"`
-}
-
-type influenceJSON struct {
-	Input  string  `json:"input"`
-	Output string  `json:"output"`
-	Change float64 `json:"change"`
-}
-
 type answerJSON struct {
-	Output   string      `json:"output"`
-	Label    string      `json:"label"`
-	Why      string      `json:"why,omitempty"`
-	Centroid any         `json:"centroid"`
-	Points   []float64   `json:"points"`
-	Grades   []float64   `json:"grades,omitempty"`
-	Matches  []gradeJSON `json:"matches,omitempty"`
-}
-
-func gradesJSON(grades []LabelGrade) []gradeJSON {
-	return converted(grades, func(g LabelGrade) gradeJSON { return gradeJSON(g) })
+	Output   string       `json:"output"`
+	Label    string       `json:"label"`
+	Why      string       `json:"why,omitempty"`
+	Centroid any          `json:"centroid"`
+	Points   []float64    `json:"points"`
+	Grades   []float64    `json:"grades,omitempty"`
+	Matches  []LabelGrade `json:"matches,omitempty"`
 }
 
 var statusKeys = []string{InRange: "in_range", OutOfRange: "out_of_range", Defaulted: "defaulted", NoRuleFired: "no_rule_fired"}
@@ -78,31 +49,28 @@ var statusKeys = []string{InRange: "in_range", OutOfRange: "out_of_range", Defau
 // entries of "prediction", "totals", "contribution" and "conclusion", in which NaN is null.
 func (e *Explanation) MarshalJSON() ([]byte, error) {
 	file := struct {
-		Outputs    []string        `json:"outputs"`
-		Prediction []any           `json:"prediction"`
-		Class      string          `json:"class,omitempty"`
-		Status     string          `json:"status"`
-		Totals     []any           `json:"totals"`
-		Inputs     []readingJSON   `json:"inputs"`
-		Steps      []stepJSON      `json:"steps"`
-		Others     *othersJSON     `json:"others,omitempty"`
-		Winners    []winnerJSON    `json:"winners,omitempty"`
-		Influences []influenceJSON `json:"influences,omitempty"`
-		Answers    []answerJSON    `json:"answers,omitempty"`
-		Notes      []string        `json:"notes,omitempty"`
+		Outputs    []string     `json:"outputs"`
+		Prediction []any        `json:"prediction"`
+		Class      string       `json:"class,omitempty"`
+		Status     string       `json:"status"`
+		Totals     []any        `json:"totals"`
+		Inputs     []Reading    `json:"inputs"`
+		Steps      []stepJSON   `json:"steps"`
+		Others     *othersJSON  `json:"others,omitempty"`
+		Winners    []Winner     `json:"winners,omitempty"`
+		Influences []Influence  `json:"influences,omitempty"`
+		Answers    []answerJSON `json:"answers,omitempty"`
+		Notes      []string     `json:"notes,omitempty"`
 	}{
 		Outputs: e.schema.PredictionNames(), Prediction: nullable(e.Prediction...), Status: statusKeys[e.Status],
-		Totals: nullable(e.Totals...), Steps: []stepJSON{}, Notes: e.Notes,
-		Winners:    converted(e.Winners, func(w Winner) winnerJSON { return winnerJSON{w.Output, w.Input, w.Value, w.Grade, w.Entry} }),
-		Influences: converted(e.Influences, func(i Influence) influenceJSON { return influenceJSON(i) }),
+		Totals: nullable(e.Totals...), Steps: []stepJSON{}, Inputs: e.Inputs, Winners: e.Winners, Influences: e.Influences, Notes: e.Notes,
 		Answers: converted(e.Answers, func(a ReasonedAnswer) answerJSON {
-			return answerJSON{a.Output, a.Label, a.Why, nullable(a.Centroid)[0], a.Set.Points, a.Set.Grades, gradesJSON(a.Matches)}
+			return answerJSON{a.Output, a.Label, a.Why, nullable(a.Centroid)[0], a.Set.Points, a.Set.Grades, a.Matches}
 		}),
 	}
 	if e.schema.Classifies() {
 		file.Class = e.schema.Class(e.Prediction)
 	}
-	file.Inputs = converted(e.Inputs, func(r Reading) readingJSON { return readingJSON{r.Name, r.Value, gradesJSON(r.Grades)} })
 	for _, step := range e.Steps {
 		entry := stepJSON{Rule: step.Rule, Firing: step.Firing, partJSON: step.asJSON(), Conclusion: nullable(step.Conclusion...)}
 		if step.Weakest.text != "" {

@@ -22,6 +22,26 @@ type modelFile[S any] struct {
 	History History `json:"history,omitzero"`
 }
 
+// storable is a system whose file has a layout of its own.
+type storable interface {
+	// stored returns the value that a model file holds as JSON, and restore reads that JSON.
+	stored() any
+	restore(data []byte) error
+}
+
+// asItIs stores a system as its own JSON.
+type asItIs struct{ system System }
+
+func (a asItIs) stored() any               { return a.system }
+func (a asItIs) restore(data []byte) error { return decodeStrictly(data, a.system) }
+
+func layoutOf(system System) storable {
+	if own, ok := system.(storable); ok {
+		return own
+	}
+	return asItIs{system}
+}
+
 // Load reads a model file.
 func Load(path string) (*Model, error) {
 	file, err := os.Open(path)
@@ -71,12 +91,12 @@ func read(source io.Reader, size int64) (*Model, error) {
 	case err != nil:
 		return nil, damaged(err)
 	}
-	kind, ok := findKind(func(k kind) bool { return k.name == file.Kind })
+	empty, ok := kinds[file.Kind]
 	if !ok {
 		return nil, fmt.Errorf("this version does not know models of the kind %q; upgrade fuzzygrad", file.Kind)
 	}
-	system := kind.empty()
-	if err := system.restore(file.System); err != nil {
+	system := empty()
+	if err := layoutOf(system).restore(file.System); err != nil {
 		return nil, damaged(err)
 	}
 	if system, ok := system.(bulky); ok && bulk != nil {
@@ -112,7 +132,7 @@ func (m *Model) write(w io.Writer) error {
 	var compact bytes.Buffer
 	encoder := json.NewEncoder(&compact)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(modelFile[any]{format, m.kind.name, m.Schema(), m.system.stored(), m.history}); err != nil {
+	if err := encoder.Encode(modelFile[any]{format, m.kind, m.Schema(), layoutOf(m.system).stored(), m.history}); err != nil {
 		return err
 	}
 	var bulk []float32

@@ -2,86 +2,55 @@ package fuzzy
 
 import (
 	"embed"
-	"iter"
+	"io/fs"
 	"reflect"
-	"slices"
 )
 
-// System is the rule base of one kind of model, in scaled units. *Sugeno is one.
-// A kind may also be a preparer, a ruleWriter, approximated, abridgeable, bulky, a rawTaker or convertible, and
-// once prepared a setTaker or orderly.
+// System is the rules of one kind of model, in scaled units. *Sugeno is one.
+//
+// These methods and a row in kinds are all that a kind needs: it is then stored as its own JSON,
+// and can be listed, explained, scored, reported on and exported. It may also be
+//
+//	a classifier     whose scores of the classes are not yet what a prediction reports
+//	a preparer       which infers faster with tables; those may be a setTaker, or orderly
+//	a rawTaker       which works in the user's units
+//	storable         in a layout of its own, and bulky if a matrix is huge
+//	a ruleWriter     with its own layout of the rules, which may be abridgeable or approximated
+//	convertible      to a RuleBase, and so to .fis and .fll
 type System interface {
 	inferrer
 
 	// check says why the system cannot serve the schema, or is damaged.
 	check(Schema) error
-	// stored returns the value that a model file holds as JSON, and restore reads that JSON.
-	stored() any
-	restore(data []byte) error
-	// describe yields the rules in the user's units.
-	describe(Schema) iter.Seq[Rule]
+	// survey counts the rules of the model that the system belongs to, and says how to fire them
+	// and to put them into words.
+	survey(*Model) Survey
 	// reason fills in the grades of an explanation's inputs, and at most limit of its rules.
-	reason(schema Schema, features []float64, limit int, into *Explanation)
-	// survey counts the rules and their cost, and says how to fire and to draw them.
-	survey(Schema) Survey
+	reason(m *Model, features []float64, limit int, into *Explanation)
 }
 
-// kind is a row in the table of model kinds.
-type kind struct {
-	name  string
-	empty func() System
-	// sources are the files that, with sharedSources, make the kind an inferrer.
-	sources []string
+// kinds makes an empty system of each kind, by its name in a model file.
+var kinds = map[string]func() System{
+	"sugeno":     func() System { return new(Sugeno) },
+	"relation":   func() System { return new(Relation) },
+	"logic":      func() System { return new(Logic) },
+	"rulebase":   func() System { return new(RuleBase) },
+	"membership": func() System { return new(Membership) },
+	"rulenet":    func() System { return new(RuleNet) },
 }
 
-var kinds = []kind{
-	{"sugeno", func() System { return new(Sugeno) }, []string{"gaussian.go", "sugeno.go"}},
-	{"relation", func() System { return new(Relation) }, []string{"norms.go", "relation.go"}},
-	{"logic", func() System { return new(Logic) }, []string{"gaussian.go", "sets.go", "defuzzify.go", "norms.go", "logic.go"}},
-	{"rulebase", func() System { return new(RuleBase) }, ruleBaseSources},
-	{"membership", func() System { return new(Membership) }, []string{"perceptron.go", "membership.go"}},
-	{"rulenet", func() System { return new(RuleNet) }, slices.Concat(ruleBaseSources, []string{
-		"norms.go", "relation.go", "perceptron.go", "rulenet.go", "rulenet_infer.go",
-	})},
-}
-
-var ruleBaseSources = []string{
-	"gaussian.go", "sets.go", "defuzzify.go", "rulebase.go", "rulebase_terms.go", "rulebase_operators.go",
-	"rulebase_plan.go", "rulebase_areas.go", "rulebase_evaluator.go", "rulebase_result.go", "rulebase_infer.go", "rulebase_tree.go",
-}
-
-// Generated packages hold a copy of these files, so they keep to Go 1.22 and use no other file.
-//
-//go:embed schema.go predictor.go gaussian.go sets.go defuzzify.go norms.go
-//go:embed sugeno.go relation.go logic.go
-//go:embed rulebase.go rulebase_terms.go rulebase_operators.go rulebase_plan.go rulebase_areas.go
-//go:embed rulebase_evaluator.go rulebase_result.go rulebase_infer.go rulebase_tree.go
-//go:embed perceptron.go membership.go rulenet.go rulenet_infer.go
-var sourceFiles embed.FS
-
-var sharedSources = []string{"schema.go", "predictor.go"}
-
-func kindOf(system System) (kind, bool) {
-	return findKind(func(k kind) bool { return reflect.TypeOf(k.empty()) == reflect.TypeOf(system) })
-}
-
-func findKind(match func(kind) bool) (kind, bool) {
-	if i := slices.IndexFunc(kinds, match); i >= 0 {
-		return kinds[i], true
-	}
-	return kind{}, false
-}
-
-// InferenceSource returns, by file name, the source of this package that predicts with the
-// model's kind. Code generators copy it, so that no formula is written twice.
-func (m *Model) InferenceSource() map[string]string {
-	files := map[string]string{}
-	for _, name := range slices.Concat(sharedSources, m.kind.sources) {
-		text, err := sourceFiles.ReadFile(name)
-		if err != nil {
-			panic("fuzzy: the table of kinds names a file that is not embedded: " + name)
+func kindOf(system System) (name string, ok bool) {
+	for name, empty := range kinds {
+		if reflect.TypeOf(empty()) == reflect.TypeOf(system) {
+			return name, true
 		}
-		files[name] = string(text)
 	}
-	return files
+	return "", false
 }
+
+//go:embed engine_*.go
+var engine embed.FS
+
+// Engine holds the files of this package that predict. Code generators copy those that a model
+// needs, so that no formula is written twice. They keep to Go 1.22, and use no other file.
+func Engine() fs.FS { return engine }

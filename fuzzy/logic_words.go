@@ -3,7 +3,6 @@ package fuzzy
 import (
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -73,21 +72,15 @@ func (w logicWords) condition(depth, index int) Condition {
 		c.signal = index
 		return c
 	}
-	c := Condition{Or: !w.layers[depth].and, signal: index}
+	parts := w.parts(depth, index)
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	c := joined(parts, !w.layers[depth].and).bracketed()
+	c.signal = index
 	for _, layer := range w.layers[:depth+1] {
 		c.signal += layer.inputs
 	}
-	if c.Parts = w.parts(depth, index); len(c.Parts) == 1 {
-		return c.Parts[0]
-	}
-	texts, joint := make([]string, len(c.Parts)), " AND "
-	for i, part := range c.Parts {
-		texts[i] = part.text
-	}
-	if c.Or {
-		joint = " OR "
-	}
-	c.text = "(" + strings.Join(texts, joint) + ")"
 	return c
 }
 
@@ -125,8 +118,6 @@ func (w logicWords) all() []Rule {
 	}
 	return rules
 }
-
-func (l *Logic) describe(schema Schema) iter.Seq[Rule] { return slices.Values(l.words(schema).all()) }
 
 func (l *Logic) listed() (System, *ListScores) { return l.Rounded(), l.Scores }
 
@@ -203,46 +194,88 @@ func (w logicWords) highest(grades []float64, output string) (top float64) {
 	return top
 }
 
-// reason fires the printed rules. The result is the network's, so it also says what they conclude.
-func (l *Logic) reason(schema Schema, features []float64, limit int, into *Explanation) {
-	d := 0
-	for i, input := range schema.Inputs {
-		for _, label := range l.Labels[d] {
-			if label.Name != "" && !input.IsText() {
-				into.Inputs[i].Grades = append(into.Inputs[i].Grades, LabelGrade{label.Name, label.Set.Grade(features[d])})
-			}
-		}
-		d += input.features()
-	}
+// firedList is the printed rules, with the network that computes the grades of their conditions.
+type firedList struct {
+	logicWords
+	all     []Rule
+	network *Logic
+	grades  signals
+}
 
+func (l *Logic) firedList(schema Schema) *firedList {
 	w := l.words(schema)
-	rounded := w.rounded()
-	var grades signals
-	last := rounded.forward(features, &grades)
-	var steps []Step
-	for _, rule := range w.all() {
-		step := Step{Rule: rule, Firing: 1, WeakestGrade: 1}
+	return &firedList{logicWords: w, all: w.all(), network: w.rounded()}
+}
+
+// fire tells of each rule how far it fires, and the grade that it gives its conclusion.
+func (f *firedList) fire(features []float64, fired func(rule int, firing, support float64)) {
+	last, norms := f.network.forward(features, &f.grades), f.network.Norms
+	for r, rule := range f.all {
+		firing := 1.0
 		for _, condition := range rule.Conditions {
-			grade := grades[condition.signal]
-			if step.Firing = l.Norms.And(step.Firing, grade); grade < step.WeakestGrade || step.Weakest.text == "" {
-				step.Weakest, step.WeakestGrade = condition, grade
-			}
+			firing = norms.And(firing, f.grades[condition.signal])
 		}
-		if step.Support = l.Norms.And(step.Firing, rule.Confidence); rule.Otherwise {
-			step.Firing = 1 - w.highest(last, rule.Conclusions[0].Output)
-			step.Support = step.Firing * rule.Confidence
-		}
-		steps = append(steps, step)
-	}
-	for place, i := range sortedIndices(len(steps), func(i int) float64 { return -steps[i].Support }) {
-		if place < limit && steps[i].Support > 0 {
-			into.Steps = append(into.Steps, steps[i])
+		if rule.Otherwise {
+			firing -= f.highest(last, rule.Conclusions[0].Output)
+			fired(r, firing, firing*rule.Confidence)
 		} else {
-			into.Others.Rules++
-			into.Others.Support = max(into.Others.Support, steps[i].Support)
+			fired(r, firing, norms.And(firing, rule.Confidence))
 		}
+	}
+}
+
+// named lists the labels of a column that have names.
+func (l *Logic) named(schema Schema, column int) []Label {
+	if column >= len(schema.Inputs) || schema.Inputs[column].IsText() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.Labels[schema.firstFeature(column)]), func(label Label) bool { return label.Name == "" })
+}
+
+func (l *Logic) survey(m *Model) Survey {
+	schema, list := m.Schema(), l.firedList(m.Schema())
+	survey := Survey{Rules: len(list.all), rule: func(r int) Rule { return list.all[r] }}
+	for _, layer := range l.Layers {
+		survey.Cost += 4 * len(layer.Weights)
+	}
+	survey.fire = func(features []float64, fired func(int, float64)) (strongest float64) {
+		list.fire(features, func(r int, firing, support float64) {
+			if fired(r, support); !list.all[r].Otherwise {
+				strongest = max(strongest, firing)
+			}
+		})
+		return strongest
+	}
+	survey.sets = func(column int) []LabelledSet {
+		return converted(l.named(schema, column), func(label Label) LabelledSet {
+			return LabelledSet{label.Name, feature{Column: schema.Inputs[column]}.unscaled(label.Set)}
+		})
+	}
+	return survey
+}
+
+// reason fires the printed rules. The result is the network's, so it also says what they conclude.
+func (l *Logic) reason(m *Model, features []float64, limit int, into *Explanation) {
+	schema, list := m.Schema(), l.firedList(m.Schema())
+	for i := range schema.Inputs {
+		x := features[schema.firstFeature(i)]
+		into.Inputs[i].Grades = converted(l.named(schema, i), func(label Label) LabelGrade { return LabelGrade{label.Name, label.Set.Grade(x)} })
+	}
+	firings, supports := make([]float64, len(list.all)), make([]float64, len(list.all))
+	list.fire(features, func(r int, firing, support float64) { firings[r], supports[r] = firing, support })
+	limit = min(limit, nonzero(supports))
+	for _, r := range sortedIndices(len(supports), func(r int) float64 { return -supports[r] }) {
+		into.addRule(limit, Part{Rules: 1, Support: supports[r]}, func() Step {
+			step := Step{Rule: list.all[r], Firing: firings[r], WeakestGrade: 1}
+			for i, condition := range step.Rule.Conditions {
+				if grade := list.grades[condition.signal]; i == 0 || grade < step.WeakestGrade {
+					step.Weakest, step.WeakestGrade = condition, grade
+				}
+			}
+			return step
+		})
 	}
 	alone := make([]float64, schema.Width())
-	newPredictor(schema, rounded).infer(features, alone)
+	newPredictor(schema, list.network).infer(features, alone)
 	into.Notes = append(into.Notes, "The result is the network's; the rules alone give "+into.outcome(alone)+".")
 }

@@ -1,66 +1,64 @@
 package fuzzy
 
 import (
-	"math"
-	"slices"
-	"sync"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
 )
 
-// Perceptron is a network of sigmoid layers, in the order in which a row passes through them.
-type Perceptron []DenseLayer
-
-// DenseLayer takes a row h to 1 / (1 + exp(-(h·Weights + Biases))).
-type DenseLayer struct {
-	// Weights has a row for each input, and a column for each output.
-	Weights []float64
-	// Biases has one for each output.
-	Biases []float64
-}
-
-var hiddenRows = sync.Pool{New: func() any { return new([2][]float64) }}
-
-// Apply writes the last layer's outputs for a row, without allocating.
-func (p Perceptron) Apply(inputs, outputs []float64) {
-	p.sums(inputs, outputs)
-	squash(outputs)
-}
-
-// sums is Apply without the last sigmoid.
-func (p Perceptron) sums(inputs, outputs []float64) {
-	hidden := hiddenRows.Get().(*[2][]float64)
-	for i, layer := range p[:len(p)-1] {
-		hidden[i%2] = slices.Grow(hidden[i%2][:0], len(layer.Biases))[:len(layer.Biases)]
-		layer.sums(inputs, hidden[i%2])
-		inputs = hidden[i%2]
-		squash(inputs)
+func (p Perceptron) check(inputs, outputs int) error {
+	if len(p) == 0 {
+		return errors.New("the network has no layers")
 	}
-	p[len(p)-1].sums(inputs, outputs)
-	hiddenRows.Put(hidden)
-}
-
-// sums takes four inputs at a time, and skips the zeros of which sampled sets are mostly made.
-func (l DenseLayer) sums(inputs, outputs []float64) {
-	copy(outputs, l.Biases)
-	weights, n := l.Weights, len(outputs)
-	for ; len(inputs) >= 4; inputs, weights = inputs[4:], weights[4*n:] {
-		a, b, c, d := inputs[0], inputs[1], inputs[2], inputs[3]
-		if a == 0 && b == 0 && c == 0 && d == 0 {
-			continue
+	for i, layer := range p {
+		switch {
+		case len(layer.Biases) == 0 || len(layer.Weights) != inputs*len(layer.Biases):
+			return fmt.Errorf("layer %d: %d weights do not fit %d inputs and %d biases", i+1, len(layer.Weights), inputs, len(layer.Biases))
+		case !finite(layer.Weights...) || !finite(layer.Biases...):
+			return fmt.Errorf("layer %d: a number is NaN or infinite", i+1)
 		}
-		wa, wb, wc, wd := weights[:n], weights[n:][:n], weights[2*n:][:n], weights[3*n:][:n]
-		for j := range outputs {
-			outputs[j] += a*wa[j] + b*wb[j] + (c*wc[j] + d*wd[j])
-		}
+		inputs = len(layer.Biases)
 	}
-	for i, input := range inputs {
-		for j, weight := range weights[i*n:][:n] {
-			outputs[j] += input * weight
-		}
+	if inputs != outputs {
+		return fmt.Errorf("the last layer has %d outputs, but %d are needed", inputs, outputs)
 	}
+	return nil
 }
 
-func squash(sums []float64) {
-	for j, sum := range sums {
-		sums[j] = 1 / (1 + math.Exp(-sum))
+// Shape is the number of inputs and the size of each layer, such as "33-11-11".
+func (p Perceptron) Shape() string {
+	sizes := []string{strconv.Itoa(len(p[0].Weights) / len(p[0].Biases))}
+	for _, layer := range p {
+		sizes = append(sizes, strconv.Itoa(len(layer.Biases)))
 	}
+	return strings.Join(sizes, "-")
+}
+
+type denseLayerFile struct {
+	Weights matrix `json:"weights"`
+	Biases  matrix `json:"biases"`
+}
+
+// MarshalJSON writes the layer as a model file holds it.
+func (l DenseLayer) MarshalJSON() ([]byte, error) {
+	row := []int{len(l.Biases)}
+	return json.Marshal(denseLayerFile{matrix{l.Weights, row}, matrix{l.Biases, row}})
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (l *DenseLayer) UnmarshalJSON(data []byte) error {
+	var file denseLayerFile
+	err := decodeStrictly(data, &file)
+	*l = DenseLayer{file.Weights.values, file.Biases.values}
+	return err
+}
+
+func (p Perceptron) cost() (operations int) {
+	const sigmoid = 10
+	for _, layer := range p {
+		operations += len(layer.Weights) + sigmoid*len(layer.Biases)
+	}
+	return operations
 }

@@ -3,28 +3,17 @@ package fuzzy
 import (
 	"fmt"
 	"io"
-	"iter"
+	"slices"
 	"text/tabwriter"
 )
 
-// describe reads each entry above 0 as a rule, with the entry as its confidence.
-func (r *Relation) describe(schema Schema) iter.Seq[Rule] {
-	return func(yield func(Rule) bool) {
-		number := 0
-		for at, entry := range r.Matrix {
-			if entry == 0 {
-				continue
-			}
-			number++
-			input, output := schema.Inputs[at/r.Cols].Name, schema.Outputs[at%r.Cols].Name
-			if !yield(Rule{
-				Number: number, Confidence: asTyped(float64(entry)),
-				Conditions:  []Condition{{Input: input, Set: Triangle(0, 1, 1), text: Printable(input)}},
-				Conclusions: []Conclusion{{Output: output, text: Printable(output)}},
-			}) {
-				return
-			}
-		}
+// rule reads an entry above 0 as a rule, with the entry as its confidence.
+func (r *Relation) rule(schema Schema, number, at int) Rule {
+	input, output := schema.Inputs[at/r.Cols].Name, schema.Outputs[at%r.Cols].Name
+	return Rule{
+		Number: number, Confidence: asTyped(float64(r.Matrix[at])),
+		Conditions:  []Condition{{Input: input, Set: Triangle(0, 1, 1), text: Printable(input)}},
+		Conclusions: []Conclusion{{Output: output, text: Printable(output)}},
 	}
 }
 
@@ -66,10 +55,13 @@ func (r *Relation) writeRules(out io.Writer, schema Schema) {
 
 // Winner is the input that decides one output of a relation. Of equals it is the first.
 type Winner struct {
+	Output string `json:"output"`
 	// Input is "" if the output is 0, which no input decides.
-	Output, Input string
+	Input string `json:"input,omitempty"`
 	// Value is the output: the input's Grade, passed through the matrix's Entry.
-	Value, Grade, Entry float64
+	Value float64 `json:"value"`
+	Grade float64 `json:"grade"`
+	Entry float64 `json:"entry"`
 
 	text string
 }
@@ -77,7 +69,9 @@ type Winner struct {
 // String is the winner in words.
 func (w Winner) String() string { return w.text }
 
-func (r *Relation) reason(schema Schema, features []float64, _ int, into *Explanation) {
+func (r *Relation) reason(m *Model, features []float64, _ int, into *Explanation) {
+	into.writeResult = (*Explanation).writeWinners
+	schema := m.Schema()
 	best, winners := make([]int32, r.Cols), make([]int, r.Cols)
 	for i, feature := range features {
 		for j, entry := range r.Matrix[i*r.Cols:][:r.Cols] {
@@ -99,4 +93,57 @@ func (r *Relation) reason(schema Schema, features []float64, _ int, into *Explan
 		}
 		into.Winners = append(into.Winners, w)
 	}
+}
+
+func (e *Explanation) writeWinners(text io.Writer) {
+	fmt.Fprint(text, "\nOutputs\n")
+	for _, winner := range e.Winners {
+		fmt.Fprintf(text, "  %s\n", winner)
+	}
+}
+
+// survey counts an entry as fired where it decides an output. Few do, so each gets its slot then.
+func (r *Relation) survey(m *Model) Survey {
+	schema := m.Schema()
+	before := make([]int, r.Rows+1) // how many rules the earlier rows hold
+	for i := range r.Rows {
+		before[i+1] = before[i] + nonzero(r.Matrix[i*r.Cols:][:r.Cols])
+	}
+	survey := Survey{Rules: before[r.Rows], Cost: len(r.Matrix) / 4, Relation: r}
+	var entries []int
+	slots, outputs := map[int]int{}, make([]float64, r.Cols)
+	survey.fire = func(features []float64, fired func(int, float64)) float64 {
+		m.predictor.system.Infer(features, outputs)
+		strongest, weakest := slices.Max(outputs), slices.Min(outputs)
+		for i, feature := range features {
+			grade := float32(feature)
+			for j := 0; grade > 0 && float64(grade) >= weakest && j < r.Cols; j++ {
+				at := i*r.Cols + j
+				if outputs[j] == 0 || r.link(grade, r.Matrix[at]) != gradeBits(float32(outputs[j])) {
+					continue
+				}
+				if _, known := slots[at]; !known {
+					slots[at], entries = len(entries), append(entries, at)
+				}
+				fired(slots[at], outputs[j])
+				outputs[j] = 0 // of equals, the first decides
+			}
+		}
+		return strongest
+	}
+	survey.rule = func(slot int) Rule {
+		at := entries[slot]
+		return r.rule(schema, before[at/r.Cols]+nonzero(r.Matrix[at-at%r.Cols:at+1]), at)
+	}
+	survey.all = func(yield func(Rule) bool) {
+		for number, at := 0, 0; at < len(r.Matrix); at++ {
+			if r.Matrix[at] == 0 {
+				continue
+			}
+			if number++; !yield(r.rule(schema, number, at)) {
+				return
+			}
+		}
+	}
+	return survey
 }

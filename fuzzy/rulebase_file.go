@@ -78,14 +78,6 @@ func (u *unbounded) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func converted[From, To any](list []From, convert func(From) To) []To {
-	var result []To
-	for _, item := range list {
-		result = append(result, convert(item))
-	}
-	return result
-}
-
 // writeTuple writes the members as a list, without the last if that is optional.
 func writeTuple(withLast bool, members ...any) ([]byte, error) {
 	if !withLast {

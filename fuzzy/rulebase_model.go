@@ -70,7 +70,7 @@ func (s *Sugeno) ruleBase(schema Schema) *RuleBase {
 	for d, input := range words.inputs {
 		v := input.variable()
 		for i := range s.Sets[d] {
-			set, name := words.set(d, i), words.labels[d][i]
+			set, name := words.set(d, i), words.label(d, i)
 			if !s.Grid {
 				name = fmt.Sprintf("%s %d", name, i+1)
 			}
@@ -158,4 +158,18 @@ func (r *ruleRunner) inOrder() inferrer {
 	twin := *r
 	twin.ordered = newEvaluator(r.plan)
 	return &twin
+}
+
+// EvenVariable is a variable with one of [EvenTriangles] for each name. Its outer terms are
+// trapezoids that stay at 1 beyond the range.
+func EvenVariable(name string, lo, hi float64, termNames ...string) Variable {
+	v := Variable{Name: name, Min: lo, Max: hi}
+	for i, set := range EvenTriangles(lo, hi, len(termNames)) {
+		term := Term{Name: termNames[i], Shape: ShapeTriangle, Parameters: []float64{set.A, set.B, set.D}}
+		if math.IsInf(set.D-set.A, 0) {
+			term.Shape, term.Parameters = ShapeTrapezoid, []float64{set.A, set.B, set.C, set.D}
+		}
+		v.Terms = append(v.Terms, term)
+	}
+	return v
 }

@@ -16,37 +16,31 @@ type drawn struct {
 	mass, moment float64
 }
 
-func (b *RuleBase) reason(schema Schema, features []float64, limit int, into *Explanation) {
-	b.prepared().(reasoner).reason(schema, features, limit, into)
-}
-
-func (r *ruleRunner) reason(schema Schema, features []float64, limit int, into *Explanation) {
-	e, base := newEvaluator(r.plan), r.plan.base
+func (b *RuleBase) reason(m *Model, features []float64, limit int, into *Explanation) {
+	schema, r := m.Schema(), m.predictor.system.(*ruleRunner)
+	e := newEvaluator(r.plan)
 	var conclusions []drawn
 	e.whole = true
 	e.observe = func(block, rule int, c *clausePlan, firing, weight float64) {
 		conclusions = append(conclusions, drawn{block: block, rule: rule, clause: c, firing: firing, weight: weight})
 	}
-	e.EvaluateSets(features, r.sets, make([]float64, len(base.Outputs)))
-	words := base.words(schema)
+	e.EvaluateSets(features, r.sets, make([]float64, len(b.Outputs)))
+	words := b.words(schema)
 	r.readInputs(e, words, schema, into)
 
 	// Only averages and sums can be split among the rules.
-	splits := !slices.ContainsFunc(base.Outputs, func(v OutputVariable) bool {
+	splits := !slices.ContainsFunc(b.Outputs, func(v OutputVariable) bool {
 		return v.Defuzzifier.Samples() && v.Defuzzifier != ByCentroid && v.Defuzzifier != ByIntegral
 	})
 	steps := e.steps(conclusions, splits)
-	slices.SortStableFunc(steps, func(a, b firedRule) int {
-		return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(b.Support, a.Support))
+	slices.SortStableFunc(steps, func(x, y firedRule) int {
+		return cmp.Or(cmp.Compare(y.Share, x.Share), cmp.Compare(y.Support, x.Support))
 	})
-	for _, step := range steps[min(max(limit, 0), len(steps)):] {
-		into.Others.include(step.Part)
+	for _, step := range steps {
+		into.addRule(limit, step.Part, func() Step { return e.spellOut(words, step) })
 	}
-	for _, step := range steps[:min(max(limit, 0), len(steps))] {
-		into.Steps = append(into.Steps, e.spellOut(words, step))
-	}
-	if idle := base.Len() - len(steps); idle > 0 && len(steps) > 0 {
-		into.Notes = append(into.Notes, fmt.Sprintf("Rules that did not fire: %d of %d.", idle, base.Len()))
+	if idle := b.Len() - len(steps); idle > 0 && len(steps) > 0 {
+		into.Notes = append(into.Notes, fmt.Sprintf("Rules that did not fire: %d of %d.", idle, b.Len()))
 	}
 }
 
@@ -67,17 +61,6 @@ func (r *ruleRunner) readInputs(e *Evaluator, words baseWords, schema Schema, in
 			into.Inputs[i].Grades = append(into.Inputs[i].Grades, LabelGrade{words.labels[d][t], grade})
 		}
 		d += input.features()
-	}
-}
-
-// include adds another part to this one.
-func (p *Part) include(other Part) {
-	p.Rules, p.Share, p.Support = p.Rules+other.Rules, p.Share+other.Share, max(p.Support, other.Support)
-	if p.Contribution == nil && other.Contribution != nil {
-		p.Contribution = make([]float64, len(other.Contribution))
-	}
-	for k, value := range other.Contribution {
-		p.Contribution[k] += value
 	}
 }
 
@@ -171,12 +154,9 @@ func (e *Evaluator) offers(d drawn, visit func(place int, amount, whole, value f
 
 func (e *Evaluator) spellOut(words baseWords, fired firedRule) Step {
 	b, r := fired.drawn[0].block, fired.drawn[0].rule
-	block, number := &e.plan.blocks[b], r+1
-	for _, earlier := range e.plan.blocks[:b] {
-		number += earlier.Len()
-	}
+	block := &e.plan.blocks[b]
 	rule := block.Rule(r)
-	step := Step{Rule: words.rule(number, rule), Part: fired.Part, strongest: rule.If.Or}
+	step := Step{Rule: words.rule(words.firsts[b] + r), strongest: rule.If.Or}
 	step.Firing, _ = e.truth(block, e.blocks[b].grades, block.codes(r))
 	step.Weakest, step.WeakestGrade = e.deciding(words, b, rule.If)
 	if fired.Contribution != nil {
@@ -203,4 +183,49 @@ func (e *Evaluator) deciding(words baseWords, b int, premise Premise) (deciding 
 		consider(e.deciding(words, b, group))
 	}
 	return deciding, grade
+}
+
+// survey lacks only the firing.
+func (w baseWords) survey(schema Schema) Survey {
+	survey := Survey{Rules: w.Len(), rule: w.rule, sets: func(column int) []LabelledSet { return w.sets(schema.firstFeature(column)) }}
+	for i := range w.Blocks {
+		survey.Cost += 4 * len(w.Blocks[i].Codes)
+	}
+	for i := range w.columns {
+		for _, term := range w.Variable(i).Terms {
+			survey.Cost += 4 * len(term.Parameters)
+		}
+	}
+	for _, output := range w.Outputs {
+		survey.Cost += output.Resolution * min(len(output.Terms), 8)
+	}
+	return survey
+}
+
+func (b *RuleBase) survey(m *Model) Survey {
+	words, e := b.words(m.Schema()), newEvaluator(m.predictor.system.(*ruleRunner).plan)
+	survey, outputs := words.survey(m.Schema()), make([]float64, len(b.Outputs))
+	survey.fire = func(features []float64, fired func(int, float64)) (strongest float64) {
+		last := -1
+		e.observe = func(block, rule int, _ *clausePlan, firing, weight float64) {
+			if slot := words.firsts[block] + rule; slot != last { // once, however many conclusions it has
+				last, strongest = slot, max(strongest, firing*weight)
+				fired(slot, firing*weight)
+			}
+		}
+		e.Evaluate(features, outputs)
+		return strongest
+	}
+	return survey
+}
+
+// sets lists the terms of a variable that are fuzzy sets, and not formulas.
+func (w baseWords) sets(variable int) (sets []LabelledSet) {
+	for t, label := range w.labels[variable] {
+		term := &w.Variable(variable).Terms[t]
+		if term.Shape != ShapeLinear && (term.Shape != ShapeConstant || variable < len(w.Inputs)) {
+			sets = append(sets, LabelledSet{label, hedgedTerm{term: term}})
+		}
+	}
+	return sets
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -31,10 +30,14 @@ type baseWords struct {
 	*RuleBase
 	columns []feature  // one for each variable
 	labels  [][]string // of each variable's terms, told apart where they share a name
+	firsts  []int      // the number of rules before each block, and then of all
 }
 
 func (b *RuleBase) words(schema Schema) baseWords {
-	w := baseWords{RuleBase: b, columns: featuresOf(slices.Concat(schema.Inputs, schema.Outputs))}
+	w := baseWords{RuleBase: b, columns: featuresOf(slices.Concat(schema.Inputs, schema.Outputs)), firsts: []int{0}}
+	for i := range b.Blocks {
+		w.firsts = append(w.firsts, w.firsts[i]+b.Blocks[i].Len())
+	}
 	for i := range w.columns {
 		terms, uses := b.Variable(i).Terms, map[string]int{}
 		for _, term := range terms {
@@ -81,24 +84,9 @@ func (w baseWords) conditions(premise Premise) []Condition {
 		parts = append(parts, w.condition(clause))
 	}
 	for _, group := range premise.Groups {
-		part := w.group(group)
-		part.text = "(" + part.text + ")"
-		parts = append(parts, part)
+		parts = append(parts, joined(w.conditions(group), group.Or).bracketed())
 	}
 	return parts
-}
-
-func (w baseWords) group(premise Premise) Condition {
-	group, joint := Condition{Parts: w.conditions(premise), Or: premise.Or}, " AND "
-	if premise.Or {
-		joint = " OR "
-	}
-	var texts []string
-	for _, part := range group.Parts {
-		texts = append(texts, part.text)
-	}
-	group.text = strings.Join(texts, joint)
-	return group
 }
 
 func (w baseWords) conclusion(c Clause) Conclusion {
@@ -131,18 +119,13 @@ func (w baseWords) equation(parameters []float64, output feature) string {
 	return text
 }
 
-// digitsOf writes five digits of a number, or more if it is large beside the scale.
-func digitsOf(value, scale float64) string {
-	if !finite(value) {
-		return FormatNumber(value)
-	}
-	return round(value, precision*min(math.Abs(value), scale))
-}
-
-func (w baseWords) rule(number int, written IfThen) Rule {
-	rule := Rule{Number: number, Weight: written.Weight, weighted: written.Weight != 1}
+// rule describes a rule, counting through the blocks from 0.
+func (w baseWords) rule(index int) Rule {
+	block := slices.IndexFunc(w.firsts, func(first int) bool { return first > index }) - 1
+	written := w.Blocks[block].Rule(index - w.firsts[block])
+	rule := Rule{Number: index + 1, Weight: written.Weight, weighted: written.Weight != 1}
 	if rule.Conditions = w.conditions(written.If); written.If.Or {
-		rule.Conditions = []Condition{w.group(written.If)}
+		rule.Conditions = []Condition{joined(rule.Conditions, true)}
 	}
 	for _, clause := range written.Then {
 		rule.Conclusions = append(rule.Conclusions, w.conclusion(clause))
@@ -150,28 +133,18 @@ func (w baseWords) rule(number int, written IfThen) Rule {
 	return rule
 }
 
-func (b *RuleBase) describe(schema Schema) iter.Seq[Rule] {
-	return func(yield func(Rule) bool) {
-		words, number := b.words(schema), 0
-		for i := range b.Blocks {
-			for _, rule := range b.Blocks[i].All() {
-				if number++; !yield(words.rule(number, rule)) {
-					return
-				}
-			}
-		}
+func (w baseWords) writeNumbered(out io.Writer, from, to int) {
+	for r := from; r < to; r++ {
+		fmt.Fprintf(out, "  %d. %s\n", r+1, w.rule(r))
 	}
 }
 
 func (b *RuleBase) writeRules(out io.Writer, schema Schema) {
-	words, number := b.words(schema), 0
+	words := b.words(schema)
 	for i := range b.Blocks {
 		block := &b.Blocks[i]
 		fmt.Fprintf(out, "%s (%s)\n", strings.TrimSpace("Rules "+Printable(block.Name)), block.settings())
-		for _, rule := range block.All() {
-			number++
-			fmt.Fprintf(out, "  %d. %s\n", number, words.rule(number, rule))
-		}
+		words.writeNumbered(out, words.firsts[i], words.firsts[i+1])
 		fmt.Fprintln(out)
 	}
 	for i, column := range words.columns {
@@ -187,13 +160,6 @@ func (b *RuleBase) writeRules(out io.Writer, schema Schema) {
 			}
 		}
 	}
-}
-
-func when(holds bool, text string) string {
-	if holds {
-		return text
-	}
-	return ""
 }
 
 func joinSettings(settings ...string) string {

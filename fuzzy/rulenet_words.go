@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -80,8 +79,6 @@ func (n *RuleNet) Shape() string {
 	return strings.Join(shapes, ", then ")
 }
 
-func (n *RuleNet) describe(schema Schema) iter.Seq[Rule] { return n.Rules.describe(schema) }
-
 // writeRules prints the rules that were learnt, and their labels as the network sees them.
 func (n *RuleNet) writeRules(out io.Writer, schema Schema) {
 	fmt.Fprintf(out, "These rules trained %s", n.Shape())
@@ -89,10 +86,9 @@ func (n *RuleNet) writeRules(out io.Writer, schema Schema) {
 		fmt.Fprint(out, ", together with data")
 	}
 	fmt.Fprint(out, ":\n")
-	for rule := range n.describe(schema) {
-		fmt.Fprintf(out, "  %d. %s\n", rule.Number, rule)
-	}
-	for v, labels := range n.Rules.words(schema).labels {
+	words := n.Rules.words(schema)
+	words.writeNumbered(out, 0, n.Rules.Len())
+	for v, labels := range words.labels {
 		if len(n.Points[v]) == 0 {
 			continue
 		}
@@ -120,13 +116,11 @@ func (t setTable) add(name string, grades []float64) {
 	fmt.Fprintf(t, "  %s\t %s\n", Printable(name), strings.Join(converted(grades, func(grade float64) string { return round(grade, 0.01) }), "\t"))
 }
 
-func (n *RuleNet) reason(schema Schema, features []float64, limit int, into *Explanation) {
-	n.prepared().(reasoner).reason(schema, features, limit, into)
-}
-
 // reason lists the rules by how far they fire. The result itself is the network's.
-func (r *netRunner) reason(schema Schema, features []float64, limit int, into *Explanation) {
-	s, words := r.newState(), r.Rules.words(schema)
+func (n *RuleNet) reason(m *Model, features []float64, limit int, into *Explanation) {
+	r := m.predictor.system.(*netRunner)
+	s, words := r.newState(), n.Rules.words(m.Schema())
+	into.writeResult = (*Explanation).writeAnswers
 	r.run(s, features)
 	matches := func(v int) (grades []LabelGrade) {
 		for t, label := range r.labels[v] {
@@ -155,12 +149,11 @@ func (r *netRunner) reason(schema Schema, features []float64, limit int, into *E
 		fired = append(fired, firedRule{Part{Rules: 1, Support: firing}, []drawn{{block: block, rule: rule}}})
 	})
 	slices.SortStableFunc(fired, func(a, b firedRule) int { return cmp.Compare(b.Support, a.Support) })
-	for i, rule := range fired {
-		if i < limit && (rule.Support > 0 || fired[0].Support == 0) {
-			into.Steps = append(into.Steps, s.rules.spellOut(words, rule))
-		} else {
-			into.Others.include(rule.Part)
-		}
+	if firing := slices.IndexFunc(fired, func(rule firedRule) bool { return rule.Support == 0 }); firing > 0 {
+		limit = min(limit, firing)
+	}
+	for _, rule := range fired {
+		into.addRule(limit, rule.Part, func() Step { return s.rules.spellOut(words, rule) })
 	}
 
 	for k, answer := range r.answers(s, into.Prediction) {
@@ -201,9 +194,7 @@ func (e *Explanation) writeAnswers(text io.Writer) {
 		table := newSetTable(text, answer.Output, answer.Set.Points)
 		table.add("concluded", answer.Set.Grades)
 		table.Flush()
-		fmt.Fprintf(text, "  matches: %s\n", strings.Join(converted(answer.Matches, func(m LabelGrade) string {
-			return fmt.Sprintf("%s %.2f", Printable(m.Label), m.Grade)
-		}), ", "))
+		fmt.Fprintf(text, "  matches: %s\n", spellGrades(answer.Matches))
 	}
 	fmt.Fprintln(text)
 	for k, answer := range e.Answers {
@@ -215,4 +206,37 @@ func (e *Explanation) writeAnswers(text io.Writer) {
 		}
 		fmt.Fprintln(text, when(answer.Why != "", ": "+answer.Why))
 	}
+}
+
+// survey is that of the rules which trained the network, fired as the network fires them.
+func (n *RuleNet) survey(m *Model) Survey {
+	words, runner := n.Rules.words(m.Schema()), m.predictor.system.(*netRunner)
+	survey := words.survey(m.Schema())
+	for _, stage := range n.Stages {
+		survey.Cost += stage.Network.cost()
+		for _, rule := range stage.Bank {
+			survey.Cost += rule.cost()
+		}
+	}
+	state := runner.newState()
+	survey.fire = func(features []float64, fired func(int, float64)) (strongest float64) {
+		runner.run(state, features)
+		runner.fire(state, features, func(block, rule int, firing float64) {
+			strongest = max(strongest, firing)
+			fired(words.firsts[block]+rule, firing)
+		})
+		return strongest
+	}
+	return survey
+}
+
+func (m SetMap) cost() int {
+	operations := m.Network.cost()
+	if m.Relation != nil {
+		operations += len(m.Relation.Matrix)
+	}
+	for _, part := range m.Parts {
+		operations += part.cost()
+	}
+	return operations
 }

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"strconv"
 	"strings"
-	"unicode"
 )
 
 // Rule is one if-then rule in the user's units.
@@ -42,6 +40,20 @@ type Condition struct {
 	signal int // where a logic network computes its grade
 }
 
+// joined is several conditions as one, without brackets.
+func joined(parts []Condition, or bool) Condition {
+	joint := " AND "
+	if or {
+		joint = " OR "
+	}
+	return Condition{Parts: parts, Or: or, text: strings.Join(converted(parts, Condition.String), joint)}
+}
+
+func (c Condition) bracketed() Condition {
+	c.text = "(" + c.text + ")"
+	return c
+}
+
 // Conclusion is what a rule says of one output, or of the score of one class.
 type Conclusion struct {
 	Output string
@@ -55,7 +67,20 @@ type Conclusion struct {
 }
 
 // Rules yields the rule base in the user's units.
-func (m *Model) Rules() iter.Seq[Rule] { return m.system.describe(m.Schema()) }
+func (m *Model) Rules() iter.Seq[Rule] {
+	return func(yield func(Rule) bool) {
+		survey := m.Survey()
+		if survey.all != nil {
+			survey.all(yield)
+			return
+		}
+		for r := range survey.Rules {
+			if !yield(survey.rule(r)) {
+				return
+			}
+		}
+	}
+}
 
 // String is the condition in words.
 func (c Condition) String() string { return c.text }
@@ -161,35 +186,4 @@ func (f feature) conclusion(scaled []float64, inputs []feature) Conclusion {
 	}
 	c.text = subject + " = " + round(c.Constant, precision*f.Scale) + terms.String()
 	return c
-}
-
-// round writes a number with the digits that are larger than the resolution.
-func round(value, resolution float64) string {
-	if math.Abs(value) < resolution/2 || value == 0 {
-		return "0"
-	}
-	if !finite(value) {
-		return FormatNumber(value)
-	}
-	digits := math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(resolution)) + 1
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', int(min(max(digits, 1), 17)), 64), 64)
-	return FormatNumber(rounded)
-}
-
-// FormatNumber writes the fewest digits that read back exactly, with an exponent only for a very
-// large or very small number.
-func FormatNumber(value float64) string {
-	if size := math.Abs(value); size != 0 && (size < 1e-5 || size >= 1e16) {
-		return strconv.FormatFloat(value, 'e', -1, 64)
-	}
-	return strconv.FormatFloat(value, 'f', -1, 64)
-}
-
-// Printable quotes a name from the data if it holds a line break or another control character,
-// which would break the layout of a report or act on the terminal.
-func Printable(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return strconv.Quote(name)
-	}
-	return name
 }

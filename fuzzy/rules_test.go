@@ -99,16 +99,24 @@ func TestSetsAreNamedByWhereTheyLie(t *testing.T) {
 		return sets
 	}
 	for want, got := range map[string][]string{
-		"very high,medium,low,very low,high,medium": feature{}.labels(at(9, 0.3, -0.5, -1.3, 1, 0), false),
-		"high,low,medium":             feature{}.labels(at(5, 3, 4), true),
-		"very low,low,high,very high": feature{}.labels(at(1, 2, 3, 4), true),
-		"NB,NM,NS,ZE,PS,PM,PB":        feature{}.labels(EvenGaussians(0, 1, 7), true),
-		"not oil,oil":                 feature{category: "oil"}.labels(at(0.2, 0.9), true),
+		"very high,medium,low,very low,high,medium": labelsOn(Column{}, at(9, 0.3, -0.5, -1.3, 1, 0), false),
+		"high,low,medium":             labelsOn(Column{}, at(5, 3, 4), true),
+		"very low,low,high,very high": labelsOn(Column{}, at(1, 2, 3, 4), true),
+		"NB,NM,NS,ZE,PS,PM,PB":        labelsOn(Column{}, EvenGaussians(0, 1, 7), true),
+		"not oil,oil":                 labelsOn(Column{Categories: []string{"oil"}}, at(0.2, 0.9), true),
 	} {
 		if strings.Join(got, ",") != want {
 			t.Errorf("got %q, want %s", got, want)
 		}
 	}
+}
+
+func labelsOn(column Column, sets []Gaussian, grid bool) (labels []string) {
+	words := (&Sugeno{Sets: [][]Gaussian{sets}, Grid: grid}).words(Schema{Inputs: []Column{column}})
+	for i := range sets {
+		labels = append(labels, words.label(0, i))
+	}
+	return labels
 }
 
 func TestRowFromNames(t *testing.T) {

@@ -3,244 +3,109 @@ package fuzzy
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
-	"strconv"
+	"strings"
+	"unicode/utf8"
 )
 
-// Column describes one input or output as it was in the training rows.
-//
-// A raw value is a float64: the number itself, or for a text column the index of its category.
-// NaN is a missing value.
-type Column struct {
-	Name string `json:"name"`
-
-	// Categories are the values of a text input, or the classes of an output. Nil for numbers.
-	Categories []string `json:"categories,omitempty"`
-
-	// A number reaches the rules as (value - Mean) / Scale.
-	Mean  float64 `json:"mean,omitempty"`
-	Scale float64 `json:"scale,omitempty"`
-
-	// Min and Max are the training range of a number; both are 0 if it is not known.
-	Min float64 `json:"min,omitempty"`
-	Max float64 `json:"max,omitempty"`
-
-	// Fill is the raw value to use when nothing is known: a missing input takes it (the median
-	// or the commonest category), and the baseline predicts it (the mean or the commonest class).
-	Fill float64 `json:"fill,omitempty"`
-
-	// Grade marks a number from 0 to 1 that is taken as it is, to the precision of a float32.
-	// Any other value is an error, and so is a missing one.
-	Grade bool `json:"grade,omitempty"`
-
-	// Stated marks a number that a rule base describes, and no training rows: Min and Max are its
-	// stated range, outside which any value is out of range, and Fill is the middle.
-	Stated bool `json:"stated,omitempty"`
-}
-
-// GradeColumns describes columns of grades.
-func GradeColumns(names ...string) []Column {
-	columns := make([]Column, len(names))
-	for i, name := range names {
-		columns[i] = Column{Name: name, Scale: 1, Max: 1, Grade: true}
+// Row makes the raw values that Predict takes from a value for each input's name: a number, a
+// string holding a number or a category, or nil for a missing value. A name that is absent, or
+// that the model does not have, is an error.
+func (s Schema) Row(values map[string]any) ([]float64, error) {
+	row := make([]float64, len(s.Inputs))
+	unused := maps.Clone(values)
+	var absent []string
+	for i, input := range s.Inputs {
+		value, ok := values[input.Name]
+		if !ok {
+			absent = append(absent, Printable(input.Name))
+			continue
+		}
+		delete(unused, input.Name)
+		text := ""
+		if value != nil {
+			text = strings.TrimSpace(fmt.Sprint(value))
+		}
+		if input.IsText() {
+			row[i] = input.Category(text)
+		} else if row[i], ok = ParseNumber(text); !ok || math.IsInf(row[i], 0) {
+			return nil, fmt.Errorf("input %q: %q is not a finite number", input.Name, text)
+		}
 	}
-	return columns
+	var problems []string
+	if len(unused) > 0 {
+		problems = append(problems, fmt.Sprintf("the model has no input %q", slices.Min(slices.Collect(maps.Keys(unused)))))
+	}
+	if len(absent) > 0 {
+		problems = append(problems, "there is no value for "+strings.Join(absent, ", "))
+	}
+	if len(problems) > 0 {
+		return nil, fmt.Errorf("%s", strings.Join(problems, "; "))
+	}
+	return row, nil
 }
 
-// CheckGrade says why a value is not a grade.
-func CheckGrade(value float64) error {
+func (s Schema) check() error {
+	if len(s.Inputs) == 0 || len(s.Outputs) == 0 {
+		return errors.New("a model needs at least one input and one output")
+	}
+	var names []string
+	for i, column := range slices.Concat(s.Inputs, s.Outputs) {
+		if err := column.check(); err != nil {
+			return fmt.Errorf("column %q: %w", column.Name, err)
+		}
+		if i >= len(s.Inputs) && column.IsText() && !s.Classifies() {
+			return fmt.Errorf("column %q: a class must be the only output", column.Name)
+		}
+		names = append(names, column.Name)
+	}
+	return checkNames(names)
+}
+
+func (c *Column) check() error {
 	switch {
-	case math.IsNaN(value):
-		return errors.New("the grade is missing or NaN; give a number from 0 to 1")
-	case notGrade(value):
-		return fmt.Errorf("%g is not a grade; give a number from 0 to 1", value)
+	case !finite(c.Mean, c.Scale, c.Min, c.Max, c.Fill):
+		return errors.New("a number is NaN or infinite")
+	case c.IsText() && (c.Fill != float64(int(c.Fill)) || c.Fill < 0 || int(c.Fill) >= len(c.Categories)):
+		return fmt.Errorf("the fill value %g is not the index of a category", c.Fill)
+	case !c.IsText() && c.Scale <= 0:
+		return fmt.Errorf("the scale is %g; it must be positive", c.Scale)
+	case c.Grade && (c.IsText() || c.Mean != 0 || c.Scale != 1):
+		return errors.New("a grade is not scaled, and has no categories")
+	case c.Min > c.Max:
+		return fmt.Errorf("the range from %g to %g is empty", c.Min, c.Max)
+	}
+	return checkNames(c.Categories)
+}
+
+func checkNames(names []string) error {
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if name == "" || !utf8.ValidString(name) {
+			return fmt.Errorf("the name %q is empty or not UTF-8", name)
+		}
+		if seen[name] {
+			return fmt.Errorf("the name %q is used twice", name)
+		}
+		seen[name] = true
 	}
 	return nil
 }
 
-func notGrade(value float64) bool { return !(value >= 0 && value <= 1) }
-
-// asTyped rounds to float32, and returns the shortest decimal that does so too: 0.3 stays 0.3.
-func asTyped(grade float64) float64 {
-	if grade == 0 {
-		return 0
+// column counts through the inputs and then the outputs.
+func (s Schema) column(index int) *Column {
+	if index < len(s.Inputs) {
+		return &s.Inputs[index]
 	}
-	var digits [24]byte
-	grade, _ = strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], float64(float32(grade)), 'e', -1, 32)), 64)
-	return grade
+	return &s.Outputs[index-len(s.Inputs)]
 }
 
-// Unseen is the raw value of a category that the training rows did not have.
-const Unseen = -1
-
-// farDeviations is how many standard deviations, or widths of a set, make a value far away.
-const farDeviations = 3
-
-// IsText reports whether the column holds categories rather than numbers.
-func (c *Column) IsText() bool { return len(c.Categories) > 0 }
-
-// Category returns the raw value of a text: its index in Categories, NaN for a missing value, or
-// Unseen. Numerals match by value, so "1.0" is the category "1", and so do truth values:
-// "True", "TRUE" and "1" are one.
-func (c *Column) Category(text string) float64 {
-	if i := slices.Index(c.Categories, text); i >= 0 {
-		return float64(i)
+// firstFeature finds a column among the features of the inputs and then of the outputs.
+func (s Schema) firstFeature(column int) int {
+	if column < len(s.Inputs) {
+		return countFeatures(s.Inputs[:column])
 	}
-	number, ok := categoryValue(text)
-	if !ok {
-		return Unseen
-	}
-	if math.IsNaN(number) {
-		return number
-	}
-	for i, category := range c.Categories {
-		if other, ok := categoryValue(category); ok && other == number {
-			return float64(i)
-		}
-	}
-	return Unseen
-}
-
-// categoryValue is ParseNumber, but also reads truth values, which each program spells its own way.
-func categoryValue(text string) (float64, bool) {
-	switch text {
-	case "true", "True", "TRUE":
-		return 1, true
-	case "false", "False", "FALSE":
-		return 0, true
-	}
-	return ParseNumber(text)
-}
-
-// ParseNumber reads a decimal number, or gives NaN for a missing value: nothing, NA, NaN or "?".
-// It returns false for any other text. A number too large for a float64 is an infinity.
-func ParseNumber(text string) (float64, bool) {
-	switch text {
-	case "", "NA", "NaN", "nan", "NAN", "?":
-		return math.NaN(), true
-	case "Inf", "inf", "+Inf", "Infinity":
-		return math.Inf(1), true
-	case "-Inf", "-inf", "-Infinity":
-		return math.Inf(-1), true
-	}
-	for i := 0; i < len(text); i++ {
-		if c := text[i]; c-'0' > 9 && c != '.' && c != '-' && c != '+' && (i == 0 || c != 'e' && c != 'E') {
-			return 0, false
-		}
-	}
-	number, err := strconv.ParseFloat(text, 64)
-	return number, err == nil || math.IsInf(number, 0)
-}
-
-// features is the number of values that the column becomes.
-func (c *Column) features() int { return max(1, len(c.Categories)) }
-
-// encode writes the column's features for a raw value.
-func (c *Column) encode(value float64, features []float64) {
-	if math.IsNaN(value) {
-		value = c.Fill
-	}
-	if !c.IsText() {
-		features[0] = (value - c.Mean) / c.Scale
-		return
-	}
-	for i := range c.Categories {
-		features[i] = 0
-		if float64(i) == value {
-			features[i] = 1
-		}
-	}
-}
-
-// excess is how far a number lies outside the training range, in standard deviations.
-func (c *Column) excess(value float64) float64 {
-	if c.Min < c.Max && (value < c.Min || value > c.Max) {
-		if c.Stated {
-			return math.Inf(1)
-		}
-		return max(c.Min-value, value-c.Max) / c.Scale
-	}
-	return 0
-}
-
-// isUnseen reports a raw value of a text column that is neither missing nor one of its categories.
-func (c *Column) isUnseen(value float64) bool {
-	return c.IsText() && (value < 0 || value >= float64(len(c.Categories)) || value > math.Floor(value))
-}
-
-// Schema ties a system, which works on scaled features, to the user's columns and units.
-// A classifier has one output, whose categories are the classes.
-type Schema struct {
-	Inputs  []Column `json:"inputs"`
-	Outputs []Column `json:"outputs"`
-}
-
-// Features is the number of values that the rules see: one for a numeric input, and one for each
-// category of a text input.
-func (s Schema) Features() int { return countFeatures(s.Inputs) }
-
-// Width is the number of values in a prediction: one for each numeric output, or for each class.
-func (s Schema) Width() int { return countFeatures(s.Outputs) }
-
-// Classifies reports whether the output is a class.
-func (s Schema) Classifies() bool { return len(s.Outputs) == 1 && s.Outputs[0].IsText() }
-
-// Class names the most probable class of a classifier's prediction, or is "" if no rule fired.
-func (s Schema) Class(prediction []float64) string {
-	if math.IsNaN(prediction[0]) {
-		return ""
-	}
-	return s.Outputs[0].Categories[largest(prediction)]
-}
-
-// FeatureNames names each feature: "weight" for a number, "origin=japan" for a category.
-func (s Schema) FeatureNames() []string { return featureNames(s.Inputs) }
-
-// PredictionNames names each value of a prediction: "power", or "species=setosa" for a class.
-func (s Schema) PredictionNames() []string { return featureNames(s.Outputs) }
-
-// EncodeInputs turns one raw value for each input into Features scaled values.
-func (s Schema) EncodeInputs(row, features []float64) { encodeColumns(s.Inputs, row, features) }
-
-// EncodeTargets turns one raw value for each output into Width scaled values, one-hot for a class.
-func (s Schema) EncodeTargets(row, targets []float64) { encodeColumns(s.Outputs, row, targets) }
-
-func countFeatures(columns []Column) int {
-	count := 0
-	for i := range columns {
-		count += columns[i].features()
-	}
-	return count
-}
-
-func featureNames(columns []Column) []string {
-	var names []string
-	for _, column := range columns {
-		if !column.IsText() {
-			names = append(names, column.Name)
-		}
-		for _, category := range column.Categories {
-			names = append(names, column.Name+"="+category)
-		}
-	}
-	return names
-}
-
-func encodeColumns(columns []Column, row, features []float64) {
-	for i := range columns {
-		columns[i].encode(row[i], features)
-		features = features[columns[i].features():]
-	}
-}
-
-// largest returns the index of the largest value, the first of equals.
-func largest(values []float64) int {
-	best := 0
-	for i, value := range values {
-		if value > values[best] {
-			best = i
-		}
-	}
-	return best
+	return s.Features() + countFeatures(s.Outputs[:column-len(s.Inputs)])
 }

@@ -270,15 +270,3 @@ func (s Score) MarshalJSON() ([]byte, error) {
 	}
 	return json.Marshal(file)
 }
-
-// nullable replaces the numbers that JSON cannot hold with null.
-func nullable(numbers ...float64) []any {
-	values := make([]any, len(numbers))
-	for i, number := range numbers {
-		values[i] = number
-		if !finite(number) {
-			values[i] = json.RawMessage("null")
-		}
-	}
-	return values
-}

@@ -163,14 +163,6 @@ func (a sugenoAbridger) categories(input Column, exact []Condition, r, first int
 	return c
 }
 
-// enumerate writes "a, b and c".
-func enumerate(names []string, conjunction string) string {
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + conjunction + names[last]
-	}
-	return names[0]
-}
-
 // favouredClass is the class that a rule alone would choose at its centre.
 func (a sugenoAbridger) favouredClass(r int, centre []float64) Conclusion {
 	scores := make([]float64, a.Outputs)
@@ -234,9 +226,9 @@ func (a sugenoAbridger) writeRules(out io.Writer) {
 	}
 	if a.Grid {
 		fmt.Fprintln(out, "\nThe sets, as centre ± width")
-		for d, input := range a.inputs {
-			for i, label := range a.labels[d] {
-				fmt.Fprintf(out, "  %s\n", input.condition(label, a.set(d, i)))
+		for d, sets := range a.Sets {
+			for i := range sets {
+				fmt.Fprintf(out, "  %s\n", a.condition(d, i))
 			}
 		}
 		fmt.Fprintln(out)

@@ -230,3 +230,17 @@ func TestPredictDoesNotAllocate(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelGivesWhatTheFormulaDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m, row := drawModel(t)
+		features, far := make([]float64, m.Schema().Features()), rapid.SampledFrom([]float64{1, 4, 30}).Draw(t, "far")
+		m.Schema().EncodeInputs(row, features)
+		features[0] *= far
+		got, want := make([]float64, m.Schema().Width()), make([]float64, m.Schema().Width())
+		sameStatus := m.predictor.system.Infer(features, got) == m.system.Infer(features, want)
+		if !sameStatus || !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-12*far }) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}

@@ -2,7 +2,7 @@ package fuzzy
 
 import (
 	"cmp"
-	"iter"
+	"maps"
 	"math"
 	"slices"
 )
@@ -11,37 +11,40 @@ import (
 type sugenoWords struct {
 	*Sugeno
 	inputs, outputs []feature
-	labels          [][]string // one for each of Sets
+	ordered         [][]string // for a grid, the name of each of Sets by its place among them
 }
 
 func (s *Sugeno) words(schema Schema) sugenoWords {
 	w := sugenoWords{Sugeno: s, inputs: featuresOf(schema.Inputs), outputs: featuresOf(schema.Outputs)}
-	for d, sets := range s.Sets {
-		w.labels = append(w.labels, w.inputs[d].labels(sets, s.Grid))
+	for d := 0; s.Grid && d < len(s.Sets); d++ {
+		names, labels := orderedLabels(len(s.Sets[d])), make([]string, len(s.Sets[d]))
+		for place, i := range sortedIndices(len(labels), func(i int) float64 { return s.Sets[d][i].Centre }) {
+			labels[i] = names[place]
+		}
+		w.ordered = append(w.ordered, labels)
 	}
 	return w
 }
 
 var levels = []string{"very low", "low", "medium", "high", "very high"}
 
-// labels names sets by where they lie: shared ones by their order, so that the names differ, and
-// others by their distance from the training mean.
-func (f feature) labels(sets []Gaussian, shared bool) []string {
-	labels := make([]string, len(sets))
-	byOrder := orderedLabels(len(sets))
-	for i, place := range ranks(sets) {
-		switch centre := sets[i].Centre; {
-		case f.category != "" && centre >= 0.5:
-			labels[i] = f.category
-		case f.category != "":
-			labels[i] = "not " + f.category
-		case shared:
-			labels[i] = byOrder[place]
-		default:
-			labels[i] = f.level(centre)
-		}
+// label names a set by where it lies: a grid's by their order, so that the names differ, and others
+// by their distance from the training mean.
+func (w sugenoWords) label(d, i int) string {
+	switch f, centre := &w.inputs[d], w.Sets[d][i].Centre; {
+	case f.category != "" && centre >= 0.5:
+		return f.category
+	case f.category != "":
+		return "not " + f.category
+	case w.Grid:
+		return w.ordered[d][i]
+	default:
+		return f.level(centre)
 	}
-	return labels
+}
+
+func (w sugenoWords) condition(d, i int) Condition {
+	return w.inputs[d].condition(w.label(d, i), w.set(d, i))
 }
 
 // level names a scaled value. The ends of the range are never medium, even if most rows lie there.
@@ -83,24 +86,6 @@ func orderedLabels(count int) []string {
 	return LabelNames(count)
 }
 
-// ranks gives each set's place in the order of their centres.
-func ranks(sets []Gaussian) []int {
-	places := make([]int, len(sets))
-	for place, i := range sortedIndices(len(sets), func(i int) float64 { return sets[i].Centre }) {
-		places[i] = place
-	}
-	return places
-}
-
-func sortedIndices(n int, key func(int) float64) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	slices.SortStableFunc(indices, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
-	return indices
-}
-
 // set returns a set as it acts: widened, if grades are averaged.
 func (w sugenoWords) set(d, i int) Gaussian {
 	set := w.Sets[d][i]
@@ -123,7 +108,7 @@ func (w sugenoWords) setsOf(rule int) []int {
 func (w sugenoWords) rule(r int) Rule {
 	rule := Rule{Number: r + 1}
 	for d, i := range w.setsOf(r) {
-		rule.Conditions = append(rule.Conditions, w.inputs[d].condition(w.labels[d][i], w.set(d, i)))
+		rule.Conditions = append(rule.Conditions, w.condition(d, i))
 	}
 	for k, output := range w.outputs {
 		rule.Conclusions = append(rule.Conclusions, output.conclusion(w.conclusion(r, k), w.inputs))
@@ -131,61 +116,66 @@ func (w sugenoWords) rule(r int) Rule {
 	return rule
 }
 
-func (s *Sugeno) describe(schema Schema) iter.Seq[Rule] {
-	return func(yield func(Rule) bool) {
-		words := s.words(schema)
-		for r := range s.Rules() {
-			if !yield(words.rule(r)) {
-				return
+func (s *Sugeno) survey(m *Model) Survey {
+	schema, runner := m.Schema(), m.predictor.system.(*sugenoRunner)
+	words, space := s.words(schema), runner.spaces.New().(*sugenoSpace)
+	const exponential = 10 // operations
+	survey := Survey{Rules: s.Rules(), Cost: s.Rules()*(len(s.Sets)+exponential) + len(s.Conclusions), rule: words.rule}
+	survey.fire = func(features []float64, fired func(int, float64)) float64 {
+		nearest, _ := runner.fire(features, space)
+		for r, firing := range space.firings {
+			if firing > 1e-6 { // of the strongest
+				fired(r, firing)
 			}
 		}
+		return math.Exp(-s.sharpness() * nearest)
 	}
+	survey.sets = func(column int) (sets []LabelledSet) {
+		if d := schema.firstFeature(column); s.Grid && d < len(s.Sets) {
+			for i := range s.Sets[d] {
+				sets = append(sets, LabelledSet{words.label(d, i), words.condition(d, i).Set})
+			}
+		}
+		return sets
+	}
+	return survey
 }
 
-func (s *Sugeno) reason(schema Schema, features []float64, limit int, into *Explanation) {
-	words := s.words(schema)
-	d := 0
+func (s *Sugeno) reason(m *Model, features []float64, limit int, into *Explanation) {
+	schema, words := m.Schema(), s.words(m.Schema())
 	for i, input := range schema.Inputs {
-		if !input.IsText() {
+		if d := schema.firstFeature(i); !input.IsText() {
 			into.Inputs[i].Grades = words.grades(d, features[d])
 		}
-		d += input.features()
 	}
-
-	distances := make([]float64, s.Rules())
-	s.distances(features, 0, distances)
-	shares := make([]float64, len(distances))
-	for r, distance := range distances {
-		shares[r] = -s.sharpness() * distance
-	}
+	distances := s.distances(features)
+	shares := converted(distances, func(distance float64) float64 { return -s.sharpness() * distance })
 	s.confidences(shares) // normalised firing is the softmax of log firing
-	for place, r := range sortedIndices(len(shares), func(r int) float64 { return distances[r] }) {
+	for _, r := range sortedIndices(len(shares), func(r int) float64 { return distances[r] }) {
 		conclusion := make([]float64, s.Outputs)
-		for k, output := range words.outputs {
-			conclusion[k] = output.decode(conclude(s.conclusion(r, k), features))
+		for k := range conclusion {
+			conclusion[k] = words.outputs[k].decode(conclude(s.conclusion(r, k), features))
 		}
-		if place >= limit {
-			into.Others.add(shares[r], conclusion)
-			continue
-		}
-		step := Step{Rule: words.rule(r), Firing: math.Exp(-s.sharpness() * distances[r]), Conclusion: conclusion}
-		step.add(shares[r], conclusion)
-		sets := words.setsOf(r)
-		weakest := sortedIndices(len(sets), func(d int) float64 { return -s.Sets[d][sets[d]].distance(features[d]) })[0]
-		step.Weakest, step.WeakestGrade = step.Rule.Conditions[weakest], words.set(weakest, sets[weakest]).Grade(features[weakest])
-		into.Steps = append(into.Steps, step)
+		into.addRule(limit, blended(shares[r], conclusion), func() Step {
+			step, sets := Step{Rule: words.rule(r), Firing: math.Exp(-s.sharpness() * distances[r]), Conclusion: conclusion}, words.setsOf(r)
+			weakest := sortedIndices(len(sets), func(d int) float64 { return -s.Sets[d][sets[d]].distance(features[d]) })[0]
+			step.Weakest, step.WeakestGrade = step.Rule.Conditions[weakest], words.set(weakest, sets[weakest]).Grade(features[weakest])
+			return step
+		})
 	}
 }
 
 // grades lists a feature's labels in rising order, each with the best grade of the sets so named.
 func (w sugenoWords) grades(d int, x float64) []LabelGrade {
-	var grades []LabelGrade
-	for _, i := range sortedIndices(len(w.Sets[d]), func(i int) float64 { return w.Sets[d][i].Centre }) {
-		if label := w.labels[d][i]; len(grades) == 0 || grades[len(grades)-1].Label != label {
-			grades = append(grades, LabelGrade{Label: label})
+	best := map[string]Gaussian{}
+	for i := range w.Sets[d] {
+		label, set := w.label(d, i), w.set(d, i)
+		if other, seen := best[label]; !seen || set.distance(x) < other.distance(x) {
+			best[label] = set
 		}
-		last := &grades[len(grades)-1]
-		last.Grade = max(last.Grade, w.set(d, i).Grade(x))
 	}
-	return grades
+	labels := slices.SortedFunc(maps.Keys(best), func(a, b string) int {
+		return cmp.Or(cmp.Compare(best[a].Centre, best[b].Centre), cmp.Compare(a, b))
+	})
+	return converted(labels, func(label string) LabelGrade { return LabelGrade{label, best[label].Grade(x)} })
 }

@@ -1,6 +1,9 @@
 package fuzzy
 
-import "math"
+import (
+	"iter"
+	"math"
+)
 
 // Survey looks into a model of any kind in the same way, for reports: at its fuzzy sets, at how
 // much its rules are used, and at its response. It serves one goroutine.
@@ -16,10 +19,11 @@ type Survey struct {
 	// sets, if not nil, gives the named sets of a numeric column: see Sets.
 	sets func(column int) []LabelledSet
 	// fire, needed if there are rules, calls fired with the strength of each rule that fires for
-	// the features. It returns the strongest firing. A slot is a small number that stands for a
-	// rule, and rule describes it.
+	// the features. It returns the strongest firing. A slot is a rule's index, and rule describes it.
 	fire func(features []float64, fired func(slot int, strength float64)) float64
 	rule func(slot int) Rule
+	// all is set where rules are so many that each gets a slot only when it first fires.
+	all iter.Seq[Rule]
 }
 
 // LabelledSet is a fuzzy set over the raw values of a column.
@@ -30,7 +34,7 @@ type LabelledSet struct {
 
 // Survey prepares to look into the model.
 func (m *Model) Survey() *Survey {
-	s := m.system.survey(m.Schema())
+	s := m.system.survey(m)
 	s.model, s.Cost = m, s.Cost+m.Schema().Features()+m.Schema().Width()
 	return &s
 }
@@ -42,22 +46,6 @@ func (s *Survey) Sets(column int) []LabelledSet {
 		return nil
 	}
 	return s.sets(column)
-}
-
-// column counts through the inputs and then the outputs.
-func (s Schema) column(index int) *Column {
-	if index < len(s.Inputs) {
-		return &s.Inputs[index]
-	}
-	return &s.Outputs[index-len(s.Inputs)]
-}
-
-// firstFeature finds a column among the features of the inputs and then of the outputs.
-func (s Schema) firstFeature(column int) int {
-	if column < len(s.Inputs) {
-		return countFeatures(s.Inputs[:column])
-	}
-	return s.Features() + countFeatures(s.Outputs[:column-len(s.Inputs)])
 }
 
 // Usage is how much a model's rules are used on some rows.
@@ -87,7 +75,7 @@ func (s *Survey) Usage(rows []float64, limit int) Usage {
 	}
 	var shares, strengths []float64
 	var slots []int
-	if s.Relation == nil { // every rule has its slot, so idle ones can be listed too
+	if s.all == nil { // every rule has its slot, so idle ones can be listed too
 		shares = make([]float64, s.Rules)
 	}
 	features := make([]float64, schema.Features())
@@ -113,8 +101,10 @@ func (s *Survey) Usage(rows []float64, limit int) Usage {
 		rule := s.rule(slot)
 		usage.Ranked = append(usage.Ranked, RankedRule{rule, rule, shares[slot]})
 	}
-	if len(usage.Ranked) > 0 && s.model.Abridges() {
-		short, _ := s.model.abridger()
+	if len(usage.Ranked) == 0 {
+		return usage
+	}
+	if short, ok := s.model.abridger(); ok {
 		for i, ranked := range usage.Ranked {
 			usage.Ranked[i].Abridged = short.abridge(ranked.Exact)
 		}

@@ -114,10 +114,10 @@ func TestJSONOfEveryKind(t *testing.T) {
 		e := must(m.Explain(row, 2))
 		var got struct {
 			Prediction []*float64
-			Inputs     []readingJSON
+			Inputs     []Reading
 			Steps      []struct{ Firing float64 }
-			Winners    []winnerJSON
-			Influences []influenceJSON
+			Winners    []Winner
+			Influences []Influence
 			Answers    []answerJSON
 		}
 		if err := json.Unmarshal(must(json.Marshal(e)), &got); err != nil {

@@ -24,8 +24,6 @@ func (r *Relation) Infer(features, outputs []float64) Status {
 	return composer{r, nil}.Infer(features, outputs)
 }
 
-func (*Relation) confidences([]float64) {}
-
 // composer is a relation with what lets it skip more work.
 type composer struct {
 	*Relation

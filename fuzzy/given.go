@@ -13,13 +13,8 @@ type setTaker interface {
 	// set returns the fuzzy set that words name, for one feature.
 	set(feature int, words string) (SampledSet, error)
 	// given returns a twin that takes the sets, one for each feature, in place of the numbers. An
-	// empty set leaves the number. If the twin has a method reason, explanations use that.
+	// empty set leaves the number.
 	given(sets []SampledSet) inferrer
-}
-
-// reasoner is the part of a System that explains.
-type reasoner interface {
-	reason(schema Schema, features []float64, limit int, into *Explanation)
 }
 
 // TakesSets reports whether a numeric input may be a whole fuzzy set, such as words name.

@@ -37,39 +37,49 @@ func (s *Sugeno) Rules() int {
 	return rules
 }
 
-// Infer writes the scaled outputs (for classes, the scores before softmax) without allocating.
-// The status is OutOfRange if even the nearest rule is on average over three widths away.
+// Infer writes the scaled outputs (for classes, the scores before softmax). The status is OutOfRange
+// if even the nearest rule is on average over three widths away. This is the formula as it stands,
+// which the faster forms are tested against: for many rows, use a [Model].
 func (s *Sugeno) Infer(features, outputs []float64) Status {
-	// Firings are relative to the nearest rule so far, so that their sum never underflows.
-	var buffer [64]float64
-	nearest, total := math.Inf(1), 0.0
-	sharpness := s.sharpness()
+	distances := s.distances(features)
+	nearest, total := slices.Min(distances), 0.0
 	clear(outputs)
-	for first, rules := 0, s.Rules(); first < rules; first += len(buffer) {
-		distances := buffer[:min(len(buffer), rules-first)]
-		s.distances(features, first, distances)
-		if least := slices.Min(distances); least < nearest {
-			shrink := math.Exp(sharpness * (least - nearest))
-			nearest, total = least, total*shrink
-			for k := range outputs {
-				outputs[k] *= shrink
-			}
-		}
-		for i, distance := range distances {
-			firing := math.Exp(sharpness * (nearest - distance))
-			total += firing
-			for k := range outputs {
-				outputs[k] += firing * conclude(s.conclusion(first+i, k), features)
-			}
+	for r, distance := range distances {
+		firing := math.Exp(s.sharpness() * (nearest - distance)) // relative, so that the sum never underflows
+		total += firing
+		for k := range outputs {
+			outputs[k] += firing * conclude(s.conclusion(r, k), features)
 		}
 	}
 	for k := range outputs {
 		outputs[k] /= total
 	}
+	return s.status(nearest)
+}
+
+func (s *Sugeno) status(nearest float64) Status {
 	if nearest > farDeviations*farDeviations*float64(len(s.Sets)) {
 		return OutOfRange
 	}
 	return InRange
+}
+
+// distances sums, for each rule, the squared distances to its sets.
+func (s *Sugeno) distances(features []float64) []float64 {
+	sums, run := make([]float64, s.Rules()), 1 // so many rules in a row share a set of feature d
+	for d := len(s.Sets) - 1; d >= 0; d-- {
+		for r := 0; r < len(sums); {
+			for _, set := range s.Sets[d] {
+				for distance, end := set.distance(features[d]), r+run; r < end; r++ {
+					sums[r] += distance
+				}
+			}
+		}
+		if s.Grid {
+			run *= len(s.Sets[d])
+		}
+	}
+	return sums
 }
 
 // sharpness is the factor in: firing = exp(-sharpness * distance).
@@ -78,35 +88,6 @@ func (s *Sugeno) sharpness() float64 {
 		return 0.5 / float64(len(s.Sets))
 	}
 	return 0.5
-}
-
-// distances sums the squared distances to the sets of each rule from first on.
-func (s *Sugeno) distances(features []float64, first int, sums []float64) {
-	clear(sums)
-	if !s.Grid {
-		for d, sets := range s.Sets {
-			x := features[d]
-			for i, set := range sets[first:][:len(sums)] {
-				sums[i] += set.distance(x)
-			}
-		}
-		return
-	}
-	run := 1 // how many rules in a row share a set of feature d
-	for d := len(s.Sets) - 1; d >= 0; d-- {
-		sets := s.Sets[d]
-		set, end := first/run%len(sets), run-first%run
-		for i := 0; i < len(sums); end += run {
-			distance := sets[set].distance(features[d])
-			for ; i < min(end, len(sums)); i++ {
-				sums[i] += distance
-			}
-			if set++; set == len(sets) {
-				set = 0
-			}
-		}
-		run *= len(sets)
-	}
 }
 
 // conclusion returns a rule's slopes for one output, followed by its constant.

@@ -40,8 +40,6 @@ func (b *RuleBase) prepared() inferrer {
 	return &ruleRunner{plan: plan, evaluators: &sync.Pool{New: func() any { return newEvaluator(plan) }}}
 }
 
-func (r *ruleRunner) confidences(scores []float64) { r.plan.base.confidences(scores) }
-
 // Infer implements inferrer.
 func (r *ruleRunner) Infer(features, outputs []float64) Status {
 	if r.ordered != nil {

@@ -61,6 +61,14 @@ func (e *Evaluator) Evaluate(inputs, outputs []float64) (fired bool) {
 // SampledSet is a fuzzy set as one grade for each of some rising points.
 type SampledSet struct{ Points, Grades []float64 }
 
+// pairs are the parameters of the discrete term that joins the points.
+func (s SampledSet) pairs() (pairs []float64) {
+	for i, point := range s.Points {
+		pairs = append(pairs, point, s.Grades[i])
+	}
+	return pairs
+}
+
 // EvaluateSets is Evaluate with a whole fuzzy set for each input whose entry in sets has points.
 // A condition is met as far as the set and its term overlap: by the largest minimum of their grades
 // or, if the implication is the product, their largest product. Linear terms take the set's centroid.

@@ -32,9 +32,10 @@ type inferrer interface {
 	// Infer writes the scaled outputs, or the scores of the classes, for scaled features.
 	// With the status NoRuleFired, the outputs that have no value are NaN.
 	Infer(features, outputs []float64) Status
-	// confidences turns the scores of the classes, in place, into what a prediction reports.
-	confidences(scores []float64)
 }
+
+// classifier is a system that turns its scores of the classes, in place, into what a prediction reports.
+type classifier interface{ confidences(scores []float64) }
 
 // preparer is a system that infers faster with tables that are made once.
 type preparer interface{ prepared() inferrer }
@@ -44,12 +45,13 @@ type rawTaker interface{ takesRawValues() }
 
 // predictor takes raw values through a system to raw predictions.
 type predictor struct {
-	schema   Schema
-	coding   Schema // the schema with the scaling that the system wants
-	system   inferrer
-	width    int
-	fallback []float64  // nil, or the prediction for a row on which no rule fires
-	buffers  *sync.Pool // of *[]float64, each with room for the features
+	schema     Schema
+	coding     Schema // the schema with the scaling that the system wants
+	system     inferrer
+	classifier classifier // or nil
+	width      int
+	fallback   []float64  // nil, or the prediction for a row on which no rule fires
+	buffers    *sync.Pool // of *[]float64, each with room for the features
 }
 
 func newPredictor(schema Schema, system inferrer) *predictor {
@@ -57,10 +59,11 @@ func newPredictor(schema Schema, system inferrer) *predictor {
 	if _, ok := system.(rawTaker); ok {
 		coding = Schema{withoutScaling(schema.Inputs), withoutScaling(schema.Outputs)}
 	}
-	if slow, ok := system.(preparer); ok {
-		system = slow.prepared()
-	}
 	p := &predictor{schema: schema, coding: coding, system: system, width: schema.Width(), buffers: new(sync.Pool)}
+	p.classifier, _ = system.(classifier)
+	if slow, ok := system.(preparer); ok {
+		p.system = slow.prepared()
+	}
 	p.buffers.New = func() any {
 		features := make([]float64, schema.Features())
 		return &features
@@ -125,12 +128,12 @@ func checkGrades(role string, columns []Column, row []float64) error {
 // infer takes scaled features to a prediction in the user's units.
 func (p *predictor) infer(features, prediction []float64) Status {
 	status := p.system.Infer(features, prediction)
-	if p.schema.Classifies() {
-		p.system.confidences(prediction)
-	} else {
+	if !p.schema.Classifies() {
 		for k := range prediction {
 			prediction[k] = p.coding.Outputs[k].decode(prediction[k])
 		}
+	} else if p.classifier != nil {
+		p.classifier.confidences(prediction)
 	}
 	if status != NoRuleFired || p.fallback == nil {
 		return status
@@ -149,17 +152,6 @@ func (c *Column) decode(scaled float64) float64 {
 		return asTyped(scaled)
 	}
 	return c.Mean + c.Scale*scaled
-}
-
-// conclude evaluates a linear conclusion: its slopes, then its constant.
-func conclude(conclusion, features []float64) float64 {
-	slopes := conclusion[:len(conclusion)-1]
-	features = features[:len(slopes)]
-	value := conclusion[len(slopes)]
-	for d, slope := range slopes {
-		value += slope * features[d]
-	}
-	return value
 }
 
 func finite(values ...float64) bool {

@@ -42,8 +42,7 @@ func (n *RuleNet) Infer(features, outputs []float64) Status {
 	return n.prepared().Infer(features, outputs)
 }
 
-func (*RuleNet) takesRawValues()       {}
-func (*RuleNet) confidences([]float64) {}
+func (*RuleNet) takesRawValues() {}
 
 // netRunner predicts through a RuleNet, with a netState for each goroutine.
 type netRunner struct {
@@ -279,10 +278,7 @@ func (r *netRunner) given(sets []SampledSet) inferrer {
 		if len(set.Points) == 0 || len(r.Points[v]) == 0 {
 			continue
 		}
-		var pairs []float64
-		for i, point := range set.Points {
-			pairs = append(pairs, point, set.Grades[i])
-		}
+		pairs := set.pairs()
 		twin.sets[v] = make([]float64, len(r.Points[v]))
 		for i, point := range r.Points[v] {
 			if point >= set.Points[0] && point <= set.Points[len(set.Points)-1] {
