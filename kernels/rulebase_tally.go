@@ -42,9 +42,26 @@ type TallyBlock struct {
 
 // Plan lays the rules out, with the first of the rising counts of words that is enough.
 func (t *Tally) Plan(lanes int, words ...int) *TallyPlan {
-	p := planner{Tally: t, lanes: lanes, words: words[len(words)-1], counts: make([]int, t.Labels)}
-	// With at most half as many labels as lanes, a block can always be half full.
-	groups := make([][]int32, (2*t.Labels+lanes-1)/lanes)
+	// With at most half as many labels as lanes, a block can always be half full. Labels that have
+	// few rules each may do better with a lane apiece.
+	p := t.divide(lanes, lanes/2, words)
+	if t.Labels > lanes/2 {
+		if other := t.divide(lanes, lanes, words); len(other.blocks)*other.words <= len(p.blocks)*p.words {
+			p = other
+		}
+	}
+	size := t.Terms * p.words * lanes
+	plan := &TallyPlan{Words: p.words, Masks: make([]uint32, len(p.blocks)*size)}
+	for i, rules := range p.blocks {
+		plan.Blocks = append(plan.Blocks, p.pack(plan.Masks[i*size:], rules))
+	}
+	return plan
+}
+
+// divide cuts the rules into blocks, each of which has at most some labels.
+func (t *Tally) divide(lanes, labels int, words []int) *planner {
+	p := &planner{Tally: t, lanes: lanes, words: words[len(words)-1], counts: make([]int, t.Labels)}
+	groups := make([][]int32, (t.Labels+labels-1)/labels)
 	for rule, label := range t.Conclusions {
 		if label >= 0 {
 			group := int(label) * len(groups) / t.Labels
@@ -60,12 +77,7 @@ func (t *Tally) Plan(lanes int, words ...int) *TallyPlan {
 			break
 		}
 	}
-	size := t.Terms * p.words * lanes
-	plan := &TallyPlan{Words: p.words, Masks: make([]uint32, len(p.blocks)*size)}
-	for i, rules := range p.blocks {
-		plan.Blocks = append(plan.Blocks, p.pack(plan.Masks[i*size:], rules))
-	}
-	return plan
+	return p
 }
 
 func (t *Tally) conditions(rule int32) []int32 { return t.Conditions[int(rule)*t.Inputs:][:t.Inputs] }

@@ -36,17 +36,29 @@ func NewShuffle(rows int) Shuffle {
 }
 
 // Fill sets rows[i] to the row at place first+i of the batch, which is at most one pass long.
-func (s Shuffle) Fill(rows []uint32, first int, step *Step) {
+func (s Shuffle) Fill(rows []uint32, first int, step *Step) { s.FillWith(nil, rows, first, step) }
+
+// Permuter takes the cells first, first+1 and so on through the network. It is given a multiple of 16.
+type Permuter func(cells []uint32, first, key, height, width uint32)
+
+// FillWith is Fill with a faster form of the network, which may be nil.
+func (s Shuffle) FillWith(fast Permuter, rows []uint32, first int, step *Step) {
 	at, pass := step.Offset+uint32(first), step.Pass
 	for len(rows) > 0 {
 		if at >= s.Rows {
 			at, pass = at-s.Rows, pass+1
 		}
-		run, key := rows[:min(len(rows), int(s.Rows-at), shuffleRun)], passKey(step.Seed, pass)
-		for i := range run {
-			run[i] = at + uint32(i)
+		run, key := rows[:min(len(rows), int(s.Rows-at))], passKey(step.Seed, pass)
+		if fast != nil && len(run) >= 16 {
+			run = run[:len(run)&^15]
+			fast(run, at, key, s.Height, s.Width)
+		} else {
+			run = run[:min(len(run), shuffleRun)]
+			for i := range run {
+				run[i] = at + uint32(i)
+			}
+			s.permute(run, key)
 		}
-		s.permute(run, key)
 		for i := range run {
 			for run[i] >= s.Rows { // a spare cell of the rectangle
 				s.permute(run[i:i+1], key)

@@ -16,11 +16,17 @@ func (p *program) Copy(dst, src kernels.Buffer) {
 }
 
 func (p *program) Gather(dst, src kernels.Matrix) {
-	out, in := simd.Tile{Data: values(dst.Data), Pitch: dst.Cols}, values(src.Data)
+	out, in, cols := values(dst.Data), values(src.Data), dst.Cols
 	picker, rows := p.newPicker(true, src.Rows), make([]uint32, dst.Rows)
-	p.spans(dst.Rows, dst.Cols+simd.Lanes, func(from, to int) {
+	p.spans(dst.Rows, cols+simd.Lanes, func(from, to int) {
 		picker.pick(rows[from:to], from)
-		gatherRows(out.From(from), in, dst.Cols, rows[from:to])
+		if cols == 1 {
+			p.loops.Transpose(simd.Tile{Data: out[from:]}, simd.Tile{Data: in, Pitch: 1}, rows[from:to], 1)
+			return
+		}
+		for i, row := range rows[from:to] {
+			copy(out[(from+i)*cols:][:cols], in[int(row)*cols:])
+		}
 	})
 }
 

@@ -34,11 +34,11 @@ func (p *program) Compose(y, trace kernels.Buffer, job kernels.ComposeJob) {
 // prefersTranspose says whether the matrix should give the scalars: if it is too thin to fill the
 // vectors, or if it is the fainter side, whose values then decide the terms. The bits are the same.
 func (f forwardPass) prefersTranspose(and bool) bool {
-	const thin, fainter = 2 * simd.Lanes, 0.7
+	const thin, fainter = 3 * simd.Lanes, 0.7
 	if f.norms == kernels.Godel || f.norms == kernels.Goguen {
 		return false
 	}
-	if min(f.y.rows, f.y.cols) < thin {
+	if min(f.y.rows, f.y.cols) <= thin {
 		return f.y.cols < f.y.rows
 	}
 	inputs, matrix := f.scalars.sampleMean(), f.panel.sampleMean()

@@ -14,7 +14,7 @@ type backwardPass struct {
 }
 
 func (p *program) ComposeGradient(out kernels.ComposeGradients, byY, trace kernels.Buffer, job kernels.ComposeJob) {
-	rows, n, cols, loops := job.X.Rows, job.X.Cols, job.M.Cols, p.loops.Composer()
+	rows, n, cols, loops := job.X.Rows, job.X.Cols, job.M.Cols, p.loops.Compose
 	x, m, traces, gains := viewOf(job.X.Data, rows, n), viewOf(job.M.Data, n, cols), viewOf(trace, rows, cols), viewOf(byY, rows, cols)
 	if out.X != nil {
 		p.composeBackward(backwardPass{

@@ -32,8 +32,7 @@ func TestComposeSkipsWithoutChangingABit(t *testing.T) {
 		}
 	}
 	for _, loops := range simd.Sets() {
-		composer := loops.Composer()
-		skipping, dense := *composer, *composer
+		skipping, dense := loops.Compose, loops.Compose
 		for i := range dense.Forward {
 			dense.Forward[i].Live = func(live []uint64, _, _, _ []float32) { everything(live) }
 		}
@@ -44,11 +43,12 @@ func TestComposeSkipsWithoutChangingABit(t *testing.T) {
 		}
 		for _, how := range kerneltest.Compositions {
 			for kind := range kerneltest.GradeKinds {
-				b := kerneltest.NewBench(t, &Device{loops: loops})
+				device := &Device{loops: loops}
+				b := kerneltest.NewBench(t, device)
 				c := b.NewComposeCase(how, kind, 33, 200, 40)
-				*composer = dense
+				device.loops.Compose = dense
 				want := b.ComposeBits(c)
-				if *composer = skipping; !slices.Equal(b.ComposeBits(c), want) {
+				if device.loops.Compose = skipping; !slices.Equal(b.ComposeBits(c), want) {
 					t.Errorf("%s, %+v: skipping changes the results on grades of kind %d", loops.Name, how, kind)
 				}
 			}

@@ -69,8 +69,8 @@ func (c composeCut) corner(block int) (row, col int) {
 
 // composer is one worker's tiles, and the moves between them and the matrices.
 type composer struct {
-	*simd.Composer
-	dense   *simd.DenseSet
+	*simd.ComposeSet
+	loops   *simd.Set
 	keying  kernels.Keying
 	inOrder [composeBlock]uint32
 
@@ -81,28 +81,22 @@ type composer struct {
 	floors                [composeStrips][composeBlock]float32
 }
 
-// eachComposeTask records tasks whose sums have at most so many rows. Each worker makes its own
-// tiles when it first needs them.
+// eachComposeTask records tasks whose sums have at most so many rows.
 func (p *program) eachComposeTask(tasks, rows int, how kernels.Composition, do func(c *composer, task int)) {
 	rows = min(rows, composeBlock)
 	tile := func(rows, pitch int) simd.Tile { return simd.Tile{Data: aligned[float32](rows * pitch), Pitch: pitch} }
-	var workers []*composer
-	s := newStage(tasks, func(task, worker int) {
-		if workers[worker] == nil {
-			c := &composer{
-				Composer: p.loops.Composer(), dense: p.loops.Dense(), keying: how.Keying(),
-				scalars: tile(rows, simd.Chunk), panel: tile(simd.Chunk, simd.StripPitch), gains: tile(simd.Chunk, simd.StripPitch),
-			}
-			for i := range composeStrips {
-				c.sums[i], c.own[i] = tile(rows, simd.StripPitch), tile(rows, simd.StripPitch)
-			}
-			picker{}.pick(c.inOrder[:], 0)
-			workers[worker] = c
+	composers := perWorker(p, func() *composer {
+		c := &composer{
+			ComposeSet: &p.loops.Compose, loops: p.loops, keying: how.Keying(),
+			scalars: tile(rows, simd.Chunk), panel: tile(simd.Chunk, simd.StripPitch), gains: tile(simd.Chunk, simd.StripPitch),
 		}
-		do(workers[worker], task)
+		for i := range composeStrips {
+			c.sums[i], c.own[i] = tile(rows, simd.StripPitch), tile(rows, simd.StripPitch)
+		}
+		picker{}.pick(c.inOrder[:], 0)
+		return c
 	})
-	workers = make([]*composer, s.workers)
-	p.stages = append(p.stages, s)
+	p.tasks(tasks, func(task, worker int) { do(composers(worker), task) })
 }
 
 // readsWhole says whether the rows can be read as whole vectors, where they lie. What follows a row
@@ -119,7 +113,7 @@ func (c *composer) load(dst simd.Tile, v view) {
 		c.Copy(dst, v.stored, v.rows, padded)
 		return
 	case v.transposed:
-		c.dense.TransposeAny(dst, v.stored, c.inOrder[:v.cols], v.rows)
+		c.loops.Transpose(dst, v.stored, c.inOrder[:v.cols], v.rows)
 	default:
 		simd.CopyTile(dst, v.stored, v.rows, v.cols)
 	}
@@ -132,7 +126,7 @@ func (c *composer) load(dst simd.Tile, v view) {
 func (c *composer) store(v view, src simd.Tile) {
 	switch {
 	case v.transposed:
-		c.dense.TransposeAny(v.stored, src, c.inOrder[:v.rows], v.cols)
+		c.loops.Transpose(v.stored, src, c.inOrder[:v.rows], v.cols)
 	case v.cols%simd.Lanes == 0:
 		c.Copy(v.stored, src, v.rows, v.cols)
 	default:

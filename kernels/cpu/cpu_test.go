@@ -75,3 +75,36 @@ func TestReplayAllocatesNothing(t *testing.T) {
 		t.Errorf("a step made %v allocations", allocations)
 	}
 }
+
+// The last block is short, and the second case has several parts and several chunks.
+func TestSugenoInBlocks(t *testing.T) {
+	for _, loops := range simd.Sets() {
+		b := kerneltest.NewBench(t, &Device{loops: loops})
+		for i, shape := range []kerneltest.SugenoShape{
+			{Rows: 60, Inputs: 3, Rules: 1001, Outputs: 2, Order: 1}, {Rows: 8300, Inputs: 1, Rules: 245, Outputs: 16}, {Rows: 40, Inputs: 2, Rules: 49, Outputs: 33},
+		} {
+			if i == 1 && loops.Name != simd.Sets()[0].Name {
+				continue
+			}
+			c := b.NewSugenoCase(shape, kernels.CrossEntropy, true)
+			c.Batch, c.DropRule = shape.Rows-3, i == 2
+			if blockRules(kernels.SugenoRules{Inputs: shape.Inputs, Rules: shape.Rules, Outputs: shape.Outputs, Order: shape.Order}, c.Batch, true) >= shape.Rules {
+				t.Errorf("%v is one block", shape)
+			}
+			b.CheckSugeno(c)
+		}
+	}
+}
+
+func TestVectorShuffleIsTheShuffle(t *testing.T) {
+	for _, loops := range simd.Sets() {
+		for _, rows := range []int{16, 17, 100, 4097, 1<<24 + 3, 1<<31 - 1} {
+			shuffle, got, want := kernels.NewShuffle(rows), make([]uint32, min(rows, 999)), make([]uint32, min(rows, 999))
+			step := kernels.Step{Seed: uint32(rows), Pass: 5, Offset: uint32(rows - len(got)/2)}
+			shuffle.FillWith(loops.Permute, got, 0, &step)
+			if shuffle.Fill(want, 0, &step); !slices.Equal(got, want) {
+				t.Errorf("%s shuffles %d rows differently", loops.Name, rows)
+			}
+		}
+	}
+}

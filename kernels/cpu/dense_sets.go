@@ -3,7 +3,7 @@ package cpu
 import "github.com/fuzzygrad/fuzzygrad/kernels"
 
 func (p *program) Choose(dst, a, b, first, second kernels.Buffer) {
-	out, left, right, choose := values(dst), values(a), values(b), p.loops.Dense().Choose
+	out, left, right, choose := values(dst), values(a), values(b), p.loops.Dense.Choose
 	p.spans(len(out), 1, func(from, to int) {
 		span := out[from:to]
 		if first == nil || second == nil {

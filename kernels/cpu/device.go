@@ -56,16 +56,17 @@ func (*Device) Memory() int64 { return int64(memory.TotalMemory()) }
 
 // Peak implements kernels.Device. It keeps every core busy in registers for some milliseconds.
 func (d *Device) Peak() (kernels.Peak, error) {
-	return kernels.Peak{MultiplyAdds: bestRate(d.loops.MultiplyAdds), Pairs: bestRate(d.loops.Pairs)}, nil
+	return kernels.Peak{MultiplyAdds: d.bestRate(d.loops.MultiplyAdds), Pairs: d.bestRate(d.loops.Pairs)}, nil
 }
 
-func bestRate(spin func(turns int) int) (best float64) {
+func (d *Device) bestRate(spin func(turns int) int) (best float64) {
 	const tries, tasksPerCore, turns = 50, 16, 1 << 13
-	s := newStage(tasksPerCore*runtime.GOMAXPROCS(0), func(int, int) { spin(turns) })
-	operations := float64(s.tasks * spin(turns))
+	p := d.newProgram()
+	p.tasks(tasksPerCore*p.workers, func(int, int) { spin(turns) })
+	operations := float64(tasksPerCore * p.workers * spin(turns))
 	for range tries {
 		start := time.Now()
-		s.run()
+		p.runOnce()
 		best = max(best, operations/max(time.Since(start), 1).Seconds())
 	}
 	return best
@@ -106,12 +107,15 @@ func (d *Device) Record(record func(kernels.Recorder)) (kernels.Program, error) 
 
 // program is a kernels.Recorder and the kernels.Program that it makes.
 type program struct {
-	loops  *simd.Set
-	stages []*stage
-	step   kernels.Step
+	loops   *simd.Set
+	workers int
+	stages  []*stage
+	step    kernels.Step
 }
 
-func (d *Device) newProgram() *program { return &program{loops: &d.loops} }
+func (d *Device) newProgram() *program {
+	return &program{loops: &d.loops, workers: runtime.GOMAXPROCS(0)}
+}
 
 func (p *program) Run(steps []kernels.Step) error {
 	for _, p.step = range steps {
@@ -128,10 +132,24 @@ func (p *program) runOnce() {
 
 func (p *program) Close() { p.stages = nil }
 
-// serial records work for one core.
-func (p *program) serial(do func()) {
-	p.stages = append(p.stages, newStage(1, func(int, int) { do() }))
+// tasks records independent pieces of work.
+func (p *program) tasks(count int, do func(task, worker int)) {
+	p.stages = append(p.stages, &stage{tasks: count, workers: min(count, p.workers), do: do})
 }
+
+// perWorker returns a function that gives each worker scratch of its own, made when it first asks.
+func perWorker[S any](p *program, newScratch func() *S) func(worker int) *S {
+	all := make([]*S, p.workers)
+	return func(worker int) *S {
+		if all[worker] == nil {
+			all[worker] = newScratch()
+		}
+		return all[worker]
+	}
+}
+
+// serial records work for one core.
+func (p *program) serial(do func()) { p.tasks(1, func(int, int) { do() }) }
 
 // spans records work on items 0 to n-1, each of which costs about as much as touching cost values.
 // The spans start at multiples of simd.Lanes items, or of fewer if the items are large.
@@ -141,9 +159,7 @@ func (p *program) spans(n, cost int, do func(from, to int)) {
 	if length > simd.Lanes {
 		length = simd.Pad(length)
 	}
-	p.stages = append(p.stages, newStage(ceilDiv(n, length), func(task, _ int) {
-		do(task*length, min(n, (task+1)*length))
-	}))
+	p.tasks(ceilDiv(n, length), func(task, _ int) { do(task*length, min(n, (task+1)*length)) })
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -9,22 +9,37 @@ import (
 
 // Nearest implements kernels.Fitter.
 func (d *Device) Nearest(index []int32, distance []float32, x kernels.Matrix, centres []float32) error {
-	p, count := d.newProgram(), len(centres)/x.Cols
-	table, rows := p.newPremises(x.Cols, count), simd.Tile{Data: values(x.Data), Pitch: x.Cols}
-	for i := range x.Cols {
-		copy(table.centres.Row(i, count), centres[i*count:])
-		fill(table.gains.Row(i, count), 1)
+	const run = 256 // centres at a time
+	type scratch struct {
+		feed
+		x, distances simd.Tile
+		best         [mostTileRows]uint64
 	}
-	cut := newPartition(x.Rows, rowCost{work: table.cols * (2*x.Cols + 16), scratch: table.cols})
-	eachTile(p, cut, func() *simd.Tile { return new(newTile(cut.tileRows, count)) }, func(distances *simd.Tile, t tile) {
-		table.logFirings(*distances, rows.From(t.first), t.rows)
-		for i := range t.rows {
-			// Distances are not negative, so they order as their bits do.
-			best := uint64(math.MaxUint64)
-			for r, to := range distances.Row(i, count) {
-				best = min(best, uint64(math.Float32bits(to))<<32|uint64(r))
+	p, count, ones := d.newProgram(), len(centres)/x.Cols, make([]float32, len(centres))
+	fill(ones, 1)
+	cut := newPartition(x.Rows, rowCost{work: count * (2*x.Cols + 16), scratch: x.Cols + min(count, run)})
+	newScratch := func() *scratch {
+		return &scratch{feed: feed{loops: p.loops}.withLists(0), x: newTile(x.Cols, cut.tileRows), distances: newTile(min(count, run), cut.tileRows)}
+	}
+	eachTile(p, cut, perWorker(p, newScratch), func(s *scratch, t tile) {
+		s.pick(t)
+		s.load(s.x, values(x.Data), x.Cols)
+		best := s.best[:t.rows]
+		for i := range best {
+			best[i] = math.MaxUint64
+		}
+		for first := 0; first < count; first += run {
+			size := simd.Size{Rows: min(run, count-first), Cols: s.lanes(), Depth: x.Cols}
+			p.loops.Distances(s.distances, simd.Scalars{Data: centres[first:], Row: 1, Step: count}, ones, s.x, size)
+			for r := range size.Rows {
+				// Distances are not negative, so they order as their bits do.
+				for i, to := range s.distances.Row(r, len(best)) {
+					best[i] = min(best[i], uint64(math.Float32bits(to))<<32|uint64(first+r))
+				}
 			}
-			index[t.first+i], distance[t.first+i] = int32(uint32(best)), math.Float32frombits(uint32(best>>32))
+		}
+		for i, found := range best {
+			index[t.first+i], distance[t.first+i] = int32(uint32(found)), math.Float32frombits(uint32(found>>32))
 		}
 	})
 	p.runOnce()
@@ -36,34 +51,30 @@ func (d *Device) Nearest(index []int32, distance []float32, x kernels.Matrix, ce
 func (d *Device) Gram(design kernels.Design) ([]float64, error) {
 	const blockValues, tileRows, stripRows = 1 << 16, 32, simd.Lanes
 	p, columns := d.newProgram(), design.Columns()
-	if !design.Premises {
-		design.Rules.Conclusions = nil
-	}
-	b := p.newRuleBase(design.Rules)
+	r := p.newRuleBase(design.Rules, design.Rules.Rules)
 	p.runOnce()
 
 	pitch := pitchFor(columns)
 	blockRows := min(design.X.Rows, max(4, blockValues/pitch/tileRows)*tileRows)
 	block, sums := aligned[float64](blockRows*pitch), aligned[float64](simd.Pad(columns)*pitch)
 	var first, rows int
-	var scratch []*sugenoScratch
-	write := newStage(ceilDiv(blockRows, tileRows), func(task, worker int) {
+	p = d.newProgram()
+	scratch := perWorker(p, func() *designScratch {
+		return &designScratch{r.newScratch(feed{loops: p.loops}, tileRows), make([]float32, r.Rules)}
+	})
+	p.tasks(ceilDiv(blockRows, tileRows), func(task, worker int) {
 		if at := task * tileRows; at < rows {
-			b.writeDesign(block[at*pitch:], pitch, design, scratch[worker], tile{first: first + at, rows: min(tileRows, rows-at)})
+			r.writeDesign(block[at*pitch:], pitch, design, scratch(worker), tile{first: first + at, rows: min(tileRows, rows-at)})
 		}
 	})
-	for range write.workers {
-		scratch = append(scratch, b.newScratch(tileRows))
-	}
 	strips := ceilDiv(columns, stripRows)
-	multiply := newStage(strips, func(task, _ int) {
+	p.tasks(strips, func(task, _ int) {
 		top := (strips - 1 - task) * stripRows // the longest first
 		p.loops.Gram(sums[top*pitch:], block[top:], block, pitch, simd.Size{Rows: min(stripRows, columns-top), Cols: top + stripRows, Depth: rows})
 	})
 	for ; first < design.X.Rows; first += rows {
 		rows = min(blockRows, design.X.Rows-first)
-		write.run()
-		multiply.run()
+		p.runOnce()
 	}
 
 	whole := make([]float64, columns*columns)
@@ -75,38 +86,45 @@ func (d *Device) Gram(design kernels.Design) ([]float64, error) {
 	return whole, nil
 }
 
+type designScratch struct {
+	*sugenoScratch
+	shares []float32 // of one row
+}
+
 // writeDesign writes a tile's rows of the design matrix.
-func (b *ruleBase) writeDesign(dst []float64, pitch int, design kernels.Design, s *sugenoScratch, t tile) {
-	b.fire(s, values(design.X.Data), picker{}, t)
-	if design.Premises {
-		b.conclude(s.y, s, t.rows)
+func (r *ruleBase) writeDesign(dst []float64, pitch int, design kernels.Design, s *designScratch, t tile) {
+	b, x, targets, weights := &r.blocks[0], values(design.X.Data), values(design.Targets), values(design.Weights)
+	if r.fire(s.sugenoScratch, b, x, t); design.Premises {
+		r.answer(s.sugenoScratch)
 	} else {
-		b.loops.Softmax(s.shares, t.rows, b.cols)
+		r.loops.Powers(s.powers, s.notes, r.Rules, s.lanes(), false)
 	}
-	targets, weights := values(design.Targets), values(design.Weights)
 	for i := range t.rows {
-		row, shares, root := dst[i*pitch:][:pitch], s.shares.Row(i, b.rules), 1.0
+		at := func(t simd.Tile, row int) float32 { return t.Data[row*t.Pitch+i] }
+		row, root := dst[i*pitch:][:pitch], 1.0
 		if weights != nil {
 			root = math.Sqrt(float64(weights[t.first+i]))
 		}
-		for _, phi := range s.phi.Row(i, b.coefficients) {
-			row = appendScaled(row, shares, root*float64(phi))
+		for rule := range s.shares {
+			s.shares[rule] = at(s.powers, rule) * at(s.notes, simd.Reciprocals)
+		}
+		for j := range r.Coefficients() {
+			row = appendScaled(row, s.shares, root*float64(at(s.phi, j)))
 		}
 		if design.Premises {
-			answers := s.answers.Row(i, b.outputs*b.cols)[design.Output*b.cols:]
-			for r := range shares {
-				shares[r] *= gainToPrecision * (answers[r] - s.y[i*b.outputs+design.Output])
+			for rule := range s.shares {
+				s.shares[rule] *= gainToPrecision * (at(s.answers, design.Output*r.Rules+rule) - at(s.y, design.Output))
 			}
-			for d, x := range s.x.Row(i, b.inputs) {
-				centres, gains := b.centres.Row(d, b.rules), b.gains.Row(d, b.rules)
-				for r, pull := range shares {
-					byCentre := root * float64(pull*gains[r]*(centres[r]-x))
-					row[d*b.rules+r], row[(b.inputs+d)*b.rules+r] = byCentre, byCentre*float64(x-centres[r])
+			for d := range r.Inputs {
+				x, centres, gains := at(s.x, d), b.centres[d*r.Rules:], b.gains[d*r.Rules:]
+				for rule, pull := range s.shares {
+					byCentre := root * float64(pull*gains[rule]*(centres[rule]-x))
+					row[d*r.Rules+rule], row[(r.Inputs+d)*r.Rules+rule] = byCentre, byCentre*float64(x-centres[rule])
 				}
 			}
-			row = row[2*b.inputs*b.rules:]
+			row = row[2*r.Inputs*r.Rules:]
 		}
-		appendScaled(row, targets[(t.first+i)*b.outputs:][:b.outputs], root)
+		appendScaled(row, targets[(t.first+i)*r.Outputs:][:r.Outputs], root)
 	}
 }
 

@@ -72,7 +72,7 @@ func (g *gaussians) forward(s *gaussianScratch, t tile) (offsets, grades []float
 
 func (p *program) Gaussian(grades kernels.Buffer, sets kernels.GaussianSets) {
 	g, out := p.newGaussians(sets), values(grades)
-	eachTile(p, g.cut, g.newScratch, func(s *gaussianScratch, t tile) {
+	eachTile(p, g.cut, perWorker(p, g.newScratch), func(s *gaussianScratch, t tile) {
 		g.forward(s, t)
 		for i := range t.rows {
 			copy(out[(t.first+i)*g.terms:], s.grades.Row(i, g.terms))
@@ -83,7 +83,7 @@ func (p *program) Gaussian(grades kernels.Buffer, sets kernels.GaussianSets) {
 func (p *program) GaussianGradient(out kernels.GaussianGradients, byGrades kernels.Buffer, sets kernels.GaussianSets) {
 	g, upstream, dx := p.newGaussians(sets), values(byGrades), values(out.X)
 	sums, one := newTiles(g.cut.parts, 2, g.terms), simd.Scalars{Data: []float32{1}}
-	eachTile(p, g.cut, g.newScratch, func(s *gaussianScratch, t tile) {
+	eachTile(p, g.cut, perWorker(p, g.newScratch), func(s *gaussianScratch, t tile) {
 		offsets, pulls := g.forward(s, t)
 		for i := range t.rows {
 			row := s.grades.Row(i, g.terms)

@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"math"
-	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cpu/internal/simd"
@@ -33,35 +32,65 @@ func (p *program) newObjective(o kernels.Objective, outputs, parts int) *objecti
 
 // lossScratch holds a tile's targets and weights, and the gradient by its outputs.
 type lossScratch struct {
-	targets, weights, dy []float32
+	targets, dy, notes, losses simd.Tile
+	weights                    []float32
 }
 
 func (o *objective) newScratch(tileRows int) lossScratch {
-	s := lossScratch{aligned[float32](tileRows * o.outputs), aligned[float32](tileRows), aligned[float32](simd.Pad(tileRows * o.outputs))}
-	fill(s.weights, 1)
-	return s
+	return lossScratch{newTile(o.outputs, tileRows), newTile(o.outputs, tileRows), newTile(simd.Notes, tileRows), newTile(1, tileRows), aligned[float32](tileRows)}
 }
 
-// load fetches the targets and weights of the listed rows.
-func (o *objective) load(s *lossScratch, rows []uint32) {
-	gatherRows(simd.Tile{Data: s.targets, Pitch: o.outputs}, o.targets, o.outputs, rows)
+// load fetches a tile's targets and weights. Rows that only pad weigh nothing.
+func (o *objective) load(targets simd.Tile, weights []float32, rows *feed, t tile) {
+	rows.load(targets, o.targets, o.outputs)
 	if o.weights != nil {
-		gatherRows(simd.Tile{Data: s.weights, Pitch: 1}, o.weights, 1, rows)
+		rows.load(simd.Tile{Data: weights}, o.weights, 1)
+	} else if weights[t.rows-1] == 0 {
+		fill(weights, 1)
 	}
+	clear(weights[t.rows:])
 }
 
-// compare adds the loss of a loaded tile to its part's, and sets s.dy.
-func (o *objective) compare(s *lossScratch, y []float32, t tile) {
-	var loss float64
-	switch weights, gain := s.weights[:t.rows], o.gain(); o.kind {
+// compare adds the loss of a tile's outputs to its part's, and sets s.dy.
+func (o *objective) compare(s *lossScratch, y simd.Tile, rows *feed, t tile) {
+	o.load(s.targets, s.weights, rows, t)
+	lanes, all := rows.lanes(), o.outputs*y.Pitch
+	columns, slopes, scale, extra := simd.Size{Rows: 1, Cols: lanes, Depth: o.outputs}, s.dy, float32(1), 0.0
+	losses := s.losses.Data[:lanes]
+	switch o.kind {
 	case kernels.SquaredError:
-		loss = o.squaredError(s.dy, y, s.targets, weights, gain)
-	case kernels.CrossEntropy:
-		loss = o.crossEntropy(s.dy, y, s.targets, weights, gain)
+		o.loops.Sum(s.dy.Data[:all], y.Data, s.targets.Data, -1)
+		o.loops.Mix(s.losses, s.dy, s.dy, columns)
+		scale = 0.5
 	case kernels.Linear:
-		loss = o.linear(s.dy, y, s.targets, weights, gain)
+		o.loops.Mix(s.losses, y, s.targets, columns)
+		slopes = s.targets
+	case kernels.CrossEntropy:
+		clear(s.dy.Data)
+		o.loops.Sum(s.dy.Data[:all], s.dy.Data, y.Data, math.Log2E)
+		o.loops.Mix(s.losses, s.dy, s.targets, columns)
+		o.loops.Powers(s.dy, s.notes, o.outputs, lanes, false)
+		o.loops.Sum(losses, s.notes.Row(simd.Tops, lanes), losses, -1)
+		o.loops.Weigh(s.dy, s.dy, s.notes.Row(simd.Reciprocals, lanes), 1, o.outputs, lanes)
+		o.loops.Sum(s.dy.Data[:all], s.dy.Data, s.targets.Data, -1)
+		scale, extra = math.Ln2, weightedLogs(s.notes.Row(simd.Totals, t.rows), s.weights)
 	}
-	o.add(loss, t)
+	o.loops.Weigh(s.dy, slopes, s.weights, o.gain(), o.outputs, lanes)
+	o.loops.Product(losses, losses, s.weights, scale)
+	o.add(float64(total(losses))+extra, t)
+}
+
+// weightedLogs is Σ weight · ln value, for values from 1 up. Neighbours of one weight share a
+// logarithm, for as long as their product is safe.
+func weightedLogs(values, weights []float32) (sum float64) {
+	product := 1.0
+	for i, value := range values {
+		product *= float64(value)
+		if i+1 == len(values) || weights[i+1] != weights[i] || product > 1e200 {
+			sum, product = sum+float64(weights[i])*math.Log(product), 1
+		}
+	}
+	return sum
 }
 
 // gain is the factor on every row's gradient.
@@ -73,74 +102,15 @@ func (o *objective) gain() float32 {
 }
 
 // add adds the loss of a tile to its part's.
-func (o *objective) add(loss float64, t tile) {
-	if t.later {
-		loss += o.partLosses[t.part].sum
-	}
-	o.partLosses[t.part].sum = loss
-}
+func (o *objective) add(loss float64, t tile) { o.partLosses[t.part].sum += loss }
 
-func (o *objective) squaredError(dy, y, targets, weights []float32, gain float32) float64 {
-	var loss float32
-	for i, weight := range weights {
-		for k := i * o.outputs; k < (i+1)*o.outputs; k++ {
-			miss := y[k] - targets[k]
-			loss += weight * miss * miss
-			dy[k] = gain * weight * miss
-		}
-	}
-	return float64(loss) / 2
-}
-
-func (o *objective) linear(dy, y, targets, weights []float32, gain float32) float64 {
-	var loss float32
-	for i, weight := range weights {
-		for k := i * o.outputs; k < (i+1)*o.outputs; k++ {
-			loss += weight * targets[k] * y[k]
-			dy[k] = gain * weight * targets[k]
-		}
-	}
-	return float64(loss)
-}
-
-func (o *objective) crossEntropy(dy, y, targets, weights []float32, gain float32) float64 {
-	var loss float64
-	for i, weight := range weights {
-		scores := y[i*o.outputs:][:o.outputs]
-		top, margin := slices.Max(scores), float32(0)
-		for k, score := range scores {
-			dy[i*o.outputs+k] = score - top
-			margin += targets[i*o.outputs+k] * (top - score)
-		}
-		loss += float64(weight * margin)
-	}
-	powers := dy[:simd.Pad(len(weights)*o.outputs)]
-	o.loops.Exp2(powers, powers, math.Log2E, 1)
-
-	// Rows of one weight share a logarithm, for as long as their product is safe.
-	product := 1.0
-	for i, weight := range weights {
-		row := dy[i*o.outputs:][:o.outputs]
-		sum := total(row)
-		for k, power := range row {
-			row[k] = gain * weight * (power/sum - targets[i*o.outputs+k])
-		}
-		product *= float64(sum)
-		if i+1 == len(weights) || weights[i+1] != weight || product > 1e200 {
-			loss += float64(weight) * math.Log(product)
-			product = 1
-		}
-	}
-	return loss
-}
-
-// finish records the sum of the parts' losses, if it is wanted.
+// finish records the sum of the parts' losses, which then start again from 0.
 func (o *objective) finish(p *program, value kernels.Buffer) {
 	if out := values(value); out != nil {
 		p.serial(func() {
 			var loss float64
 			for i := range o.partLosses {
-				loss += o.partLosses[i].sum
+				loss, o.partLosses[i].sum = loss+o.partLosses[i].sum, 0
 			}
 			out[0] = float32(loss * float64(o.scale))
 		})
@@ -149,19 +119,22 @@ func (o *objective) finish(p *program, value kernels.Buffer) {
 
 func (p *program) Loss(value, gradient kernels.Buffer, y kernels.Matrix, goal kernels.Objective) {
 	type scratch struct {
-		lossScratch
-		rows []uint32
+		feed
+		loss lossScratch
+		y    simd.Tile
 	}
-	cut := newPartition(y.Rows, rowCost{work: 32 * y.Cols, scratch: 2 * y.Cols})
+	cut := newPartition(y.Rows, rowCost{work: 32 * y.Cols, scratch: 3 * y.Cols})
 	o, outputs, dy := p.newObjective(goal, y.Cols, cut.parts), values(y.Data), values(gradient)
-	eachTile(p, cut, func() *scratch { return &scratch{o.newScratch(cut.tileRows), make([]uint32, cut.tileRows)} },
-		func(s *scratch, t tile) {
-			picker{}.pick(s.rows[:t.rows], t.first)
-			o.load(&s.lossScratch, s.rows[:t.rows])
-			o.compare(&s.lossScratch, outputs[t.first*y.Cols:], t)
-			if dy != nil {
-				copy(dy[t.first*y.Cols:], s.dy[:t.rows*y.Cols])
-			}
-		})
+	newScratch := func() *scratch {
+		return &scratch{feed{loops: p.loops}.withLists(y.Cols), o.newScratch(cut.tileRows), newTile(y.Cols, cut.tileRows)}
+	}
+	eachTile(p, cut, perWorker(p, newScratch), func(s *scratch, t tile) {
+		s.pick(t)
+		s.load(s.y, outputs, y.Cols)
+		o.compare(&s.loss, s.y, &s.feed, t)
+		if dy != nil {
+			s.store(dy, y.Cols, s.loss.dy, t)
+		}
+	})
 	o.finish(p, value)
 }

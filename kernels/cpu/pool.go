@@ -14,10 +14,6 @@ type stage struct {
 	do             func(task, worker int)
 }
 
-func newStage(tasks int, do func(task, worker int)) *stage {
-	return &stage{tasks: tasks, workers: min(tasks, runtime.GOMAXPROCS(0)), do: do}
-}
-
 // A step can take less time than waking a thread does, so helpers poll for the next stage. They
 // exit once they have found none for this long.
 const helperPatience = 300 * time.Microsecond

@@ -34,15 +34,14 @@ func (s *circuitScratch) slot(slot int32) *[simd.SlotRows]float32 {
 }
 
 func (p *program) Circuit(job kernels.CircuitJob) {
-	c := &circuit{loops: p.loops.Rules(), job: job, offsets: map[int]int32{}, totals: job.PortsOf(kernels.GateTotal)}
+	c := &circuit{loops: &p.loops.Rules, job: job, offsets: map[int]int32{}, totals: job.PortsOf(kernels.GateTotal)}
 	tables := job.PortsOf(kernels.GateWeigh)
 	c.table = make([]float32, c.layOut(tables))
 	sums := c.layOut(c.totals)
 	for _, sweep := range job.Sweeps {
 		c.addSweep(sweep)
 	}
-	cut := newPartition(job.Rows, rowCost{work: c.work, scratch: 1, sums: sums})
-	cut.tileRows, cut.parts = simd.SlotRows, min(cut.parts, ceilDiv(job.Rows, simd.SlotRows))
+	cut := newPartition(job.Rows, rowCost{work: c.work, scratch: 1, sums: sums}).withTiles(simd.SlotRows)
 	c.sums = newTiles(cut.parts, 1, sums)
 
 	if tables != nil {
@@ -53,7 +52,7 @@ func (p *program) Circuit(job kernels.CircuitJob) {
 		})
 	}
 	shuffled := p.newPicker(job.Pool > 0, job.Pool)
-	eachTile(p, cut, c.newScratch, func(s *circuitScratch, t tile) {
+	eachTile(p, cut, perWorker(p, c.newScratch), func(s *circuitScratch, t tile) {
 		if !t.later {
 			clear(c.sums[t.part].Data)
 		}

@@ -50,12 +50,9 @@ func (p *program) Links(sums, peaks kernels.Buffer, job kernels.LinkJob) {
 	cut, ranges := newPartition(job.Grades.Rows, rowCost{work: rules * height, scratch: 1, sums: 2 * rules * height}), ceilDiv(l.heads, headsEach)
 	parts := newTiles(cut.parts, l.heads*height, l.tails)
 
-	var scratch []*linkScratch
-	work := newStage(cut.parts*ranges, func(task, worker int) {
-		if scratch[worker] == nil {
-			scratch[worker] = l.newScratch()
-		}
-		s, part := scratch[worker], task/ranges
+	scratch := perWorker(p, l.newScratch)
+	p.tasks(cut.parts*ranges, func(task, worker int) {
+		s, part := scratch(worker), task/ranges
 		s.sums, s.from, s.to = parts[part], task%ranges*l.heads/ranges, (task%ranges+1)*l.heads/ranges
 		clear(s.sums.Data[s.from*height*s.sums.Pitch : s.to*height*s.sums.Pitch])
 		end := (part + 1) * cut.rows / cut.parts
@@ -63,7 +60,6 @@ func (p *program) Links(sums, peaks kernels.Buffer, job kernels.LinkJob) {
 			l.addTile(s, min(linkTileRows, end-s.first))
 		}
 	})
-	scratch, p.stages = make([]*linkScratch, work.workers), append(p.stages, work)
 
 	p.spans(l.heads, height*l.tails*cut.parts, func(from, to int) {
 		for head := from; head < to; head++ {
@@ -129,7 +125,7 @@ func atLeast(floor, v float32) float32 {
 }
 
 func (l *links) meet(dst simd.Tile, s *linkScratch, rows []uint32, caps, peaks []float32, width int) {
-	l.loops.Rules().Meet(dst, s.tails, rows, caps, peaks, simd.Pad(width), kernels.FaintestLink, l.Product)
+	l.loops.Rules.Meet(dst, s.tails, rows, caps, peaks, simd.Pad(width), kernels.FaintestLink, l.Product)
 }
 
 // descend visits the heads that start at head and differ from the given input on.

@@ -1,108 +1,155 @@
 package cpu
 
 import (
-	"math"
-
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cpu/internal/simd"
 )
 
-// premises is the conditions of a rule base, padded with rules that never fire.
-type premises struct {
-	loops               *simd.Set
-	inputs, rules, cols int
-	centres, gains      simd.Tile
+// ruleBlock is a copy of some neighbouring rules, whose tables have a column for each and no gaps.
+type ruleBlock struct {
+	first, rules                int
+	centres, gains, conclusions []float32
 }
 
-func (p *program) newPremises(inputs, rules int) premises {
-	s := premises{loops: p.loops, inputs: inputs, rules: rules, cols: simd.Pad(rules), centres: newTile(inputs, rules), gains: newTile(inputs, rules)}
-	fill(s.centres.Row(0, s.cols)[rules:], math.MaxFloat32)
-	fill(s.gains.Row(0, s.cols)[rules:], -1)
-	return s
+// table reads one of the block's tables, with a row for each rule.
+func (b *ruleBlock) table(values []float32) simd.Scalars {
+	return simd.Scalars{Data: values, Row: 1, Step: b.rules}
 }
 
-// logFirings writes the base-2 logarithm of each rule's firing. It subtracts before it squares,
-// so a narrow rule far from zero loses no digits.
-func (s *premises) logFirings(dst, x simd.Tile, rows int) {
-	s.loops.Distances(dst, x.Rows(), s.centres, s.gains.Data, simd.Size{Rows: rows, Cols: s.cols, Depth: s.inputs})
-}
-
-// ruleBase is a padded copy of a kernels.SugenoRules.
+// ruleBase is a kernels.SugenoRules in blocks. One that fits in cache is a single block.
 type ruleBase struct {
-	premises
-	outputs, coefficients int
-	conclusions           simd.Tile // a row for each coefficient: outputs × cols
+	kernels.SugenoRules
+	loops  *simd.Set
+	blocks []ruleBlock
 }
+
+// parameters is the number of one rule's.
+func parameters(r kernels.SugenoRules) int { return 2*r.Inputs + r.Coefficients()*r.Outputs }
 
 // newRuleBase records the copy, since the parameters change between steps.
-func (p *program) newRuleBase(r kernels.SugenoRules) *ruleBase {
-	b := &ruleBase{premises: p.newPremises(r.Inputs, r.Rules), outputs: r.Outputs, coefficients: r.Coefficients()}
-	centres, logWidths := values(r.Centres), values(r.LogWidths)
-	p.spans(r.Inputs, 4*r.Rules, func(from, to int) {
-		for d := from; d < to; d++ {
-			copy(b.centres.Row(d, r.Rules), centres[d*r.Rules:])
-			setGains(p.loops, b.gains.Row(d, r.Rules), logWidths[d*r.Rules:], r.Sharpness)
+func (p *program) newRuleBase(r kernels.SugenoRules, blockRules int) *ruleBase {
+	base := &ruleBase{SugenoRules: r, loops: p.loops}
+	centres, logWidths, conclusions := values(r.Centres), values(r.LogWidths), values(r.Conclusions)
+	for first := 0; first < r.Rules; first += blockRules {
+		n := min(blockRules, r.Rules-first)
+		base.blocks = append(base.blocks, ruleBlock{first, n, aligned[float32](r.Inputs*n + simd.Panel), aligned[float32](r.Inputs * n), conclusions})
+	}
+	base.eachRun(p, r.Inputs, 4, func(b, own, whole, n int) {
+		copy(base.blocks[b].centres[own:][:n], centres[whole:])
+		setGains(p.loops, base.blocks[b].gains[own:][:n], logWidths[whole:], r.Sharpness)
+	})
+	if rows := r.Coefficients() * r.Outputs; len(base.blocks) > 1 {
+		for i := range base.blocks {
+			base.blocks[i].conclusions = aligned[float32](rows * base.blocks[i].rules)
+		}
+		base.eachRun(p, rows, 1, func(b, own, whole, n int) { copy(base.blocks[b].conclusions[own:][:n], conclusions[whole:]) })
+	}
+	return base
+}
+
+// eachRun records a visit to each run of n values that lie together both in a block's own table
+// and in the whole one, which has some rows. Cost is as in spans.
+func (r *ruleBase) eachRun(p *program, rows, cost int, visit func(block, own, whole, n int)) {
+	if len(r.blocks) == 1 {
+		p.spans(rows*r.Rules, cost, func(from, to int) { visit(0, from, from, to-from) })
+		return
+	}
+	p.spans(rows*len(r.blocks), cost*r.blocks[0].rules, func(from, to int) {
+		for run := from; run < to; run++ {
+			row, b := run/len(r.blocks), run%len(r.blocks)
+			visit(b, row*r.blocks[b].rules, row*r.Rules+r.blocks[b].first, r.blocks[b].rules)
 		}
 	})
-	if conclusions := values(r.Conclusions); conclusions != nil {
-		b.conclusions = newTile(b.coefficients, b.outputs*b.cols)
-		p.spans(b.coefficients, b.outputs*r.Rules, func(from, to int) {
-			for j := from; j < to; j++ {
-				for k := range b.outputs {
-					copy(b.conclusions.Data[j*b.conclusions.Pitch+k*b.cols:][:r.Rules], conclusions[(j*b.outputs+k)*r.Rules:])
-				}
-			}
-		})
+}
+
+// cost is that of a row's forward pass through a block.
+func (r *ruleBase) cost() rowCost {
+	const exponential, loading = 16, 4
+	rules := r.blocks[0].rules
+	sums := rules * parameters(r.SugenoRules)
+	cost := rowCost{scratch: r.Inputs + rules*(1+r.Outputs), sums: sums}
+	if len(r.blocks) == 1 { // several share the work out themselves
+		cost.work = sums + rules*exponential + loading*(r.Inputs+r.Outputs)
 	}
-	return b
+	return cost
 }
 
-// cost is that of a row's forward pass.
-func (b *ruleBase) cost() rowCost {
-	return rowCost{work: b.cols * (2*b.inputs + b.coefficients*b.outputs + 16), scratch: b.inputs + b.cols*(1+b.outputs)}
-}
-
-// sugenoScratch holds one tile on its way through the rules.
+// sugenoScratch holds one tile on its way through a block.
 type sugenoScratch struct {
-	rows    []uint32
+	feed
 	x       simd.Tile // the inputs, then a 1
 	phi     simd.Tile // the end of x that the conclusions multiply
-	shares  simd.Tile // f
+	powers  simd.Tile // each rule's firing, over the strongest one's
+	notes   simd.Tile // on the powers
 	answers simd.Tile // each rule's conclusion for each output
-	y       []float32
+	y       simd.Tile
 }
 
-func (b *ruleBase) newScratch(tileRows int) *sugenoScratch {
+func (r *ruleBase) newScratch(rows feed, tileRows int) *sugenoScratch {
+	rules := r.blocks[0].rules
 	s := &sugenoScratch{
-		rows:   make([]uint32, tileRows, tileRows+cacheLine),
-		x:      newTile(tileRows, b.inputs+1),
-		shares: newTile(tileRows, b.cols), answers: newTile(tileRows, b.outputs*b.cols),
-		y: aligned[float32](tileRows * b.outputs),
+		feed: rows.withLists(max(r.Inputs, r.Outputs)), x: newTile(r.Inputs+1, tileRows), y: newTile(r.Outputs, tileRows),
+		powers: newTile(padToPanel(rules), tileRows), notes: newTile(simd.Notes, tileRows), answers: newTile(padToPanel(r.Outputs*rules), tileRows),
 	}
-	fill(s.x.Data, 1)
-	s.phi = simd.Tile{Data: s.x.Data[b.inputs+1-b.coefficients:], Pitch: s.x.Pitch}
+	fill(s.x.Row(r.Inputs, tileRows), 1)
+	s.phi = s.x.From(r.Inputs + 1 - r.Coefficients())
 	return s
 }
 
-// fire loads a tile's rows, and leaves their log firings in s.shares.
-func (b *ruleBase) fire(s *sugenoScratch, x []float32, from picker, t tile) {
-	from.pick(s.rows[:t.rows], t.first)
-	gatherRows(s.x, x, b.inputs, s.rows[:t.rows])
-	b.logFirings(s.shares, s.x, t.rows)
+// sugenoFetches is the number of times that fire and conclude fetch ahead.
+const sugenoFetches = 4
+
+// fire loads a tile's rows, and leaves the base-2 logarithm of each firing in s.powers. It subtracts
+// before it squares, so a narrow rule far from zero loses no digits.
+func (r *ruleBase) fire(s *sugenoScratch, b *ruleBlock, x []float32, t tile) {
+	s.pick(t)
+	s.load(s.x, x, r.Inputs)
+	s.fetchAhead()
+	r.loops.Distances(s.powers, b.table(b.centres), b.gains, s.x, simd.Size{Rows: b.rules, Cols: s.lanes(), Depth: r.Inputs})
+	s.fetchAhead()
 }
 
-// conclude takes a tile from log firings to outputs.
-func (b *ruleBase) conclude(y []float32, s *sugenoScratch, rows int) {
-	b.loops.Softmax(s.shares, rows, b.cols)
-	b.loops.Multiply(s.answers, s.phi.Rows(), b.conclusions, simd.Size{Rows: rows, Cols: b.outputs * b.cols, Depth: b.coefficients}, false)
-	b.loops.Mix(y, s.shares, s.answers, simd.Size{Rows: rows, Cols: b.cols, Depth: b.outputs})
+// conclude turns the logarithms into powers, and works out the answers.
+func (r *ruleBase) conclude(s *sugenoScratch, b *ruleBlock, topsKnown bool) {
+	r.loops.Powers(s.powers, s.notes, b.rules, s.lanes(), topsKnown)
+	s.fetchAhead()
+	conclusions := simd.Scalars{Data: b.conclusions, Row: 1, Step: r.Outputs * b.rules}
+	multiply(r.loops, s.answers, conclusions, s.phi, simd.Size{Rows: r.Outputs * b.rules, Cols: s.lanes(), Depth: r.Coefficients()}, false)
+	s.fetchAhead()
+}
+
+// mixing is the size of the sum of a block's answers.
+func (r *ruleBase) mixing(s *sugenoScratch, b *ruleBlock) simd.Size {
+	return simd.Size{Rows: r.Outputs, Cols: s.lanes(), Depth: b.rules}
+}
+
+// normalise divides the outputs, or their gradients, by the sum of the powers.
+func (r *ruleBase) normalise(dst, src, notes simd.Tile, lanes int) {
+	r.loops.Weigh(dst, src, notes.Row(simd.Reciprocals, lanes), 1, r.Outputs, lanes)
+}
+
+// answer takes a single block from log firings to outputs.
+func (r *ruleBase) answer(s *sugenoScratch) {
+	r.conclude(s, &r.blocks[0], false)
+	r.loops.Mix(s.y, s.powers, s.answers, r.mixing(s, &r.blocks[0]))
+	r.normalise(s.y, s.y, s.notes, s.lanes())
 }
 
 func (p *program) Sugeno(y kernels.Buffer, x kernels.Matrix, rules kernels.SugenoRules) {
-	b, inputs, outputs := p.newRuleBase(rules), values(x.Data), values(y)
-	cut := newPartition(x.Rows, b.cost())
-	eachTile(p, cut, func() *sugenoScratch { return b.newScratch(cut.tileRows) }, func(s *sugenoScratch, t tile) {
-		b.fire(s, inputs, picker{}, t)
-		b.conclude(outputs[t.first*b.outputs:], s, t.rows)
-	})
+	r, inputs, outputs := p.newRuleBase(rules, blockRules(rules, x.Rows, false)), values(x.Data), values(y)
+	cut, rows := newPartition(x.Rows, r.cost()), p.newFeed(x, nil, false, sugenoFetches)
+	scratch := perWorker(p, func() *sugenoScratch { return r.newScratch(rows, cut.tileRows) })
+	if len(r.blocks) == 1 {
+		eachTile(p, cut, scratch, func(s *sugenoScratch, t tile) {
+			r.fire(s, &r.blocks[0], inputs, t)
+			r.answer(s)
+			s.store(outputs, r.Outputs, s.y, t)
+		})
+		return
+	}
+	relay := r.newRelay(cut)
+	for _, chunk := range relay.chunks {
+		relay.forward(p, chunk, scratch, func(s *sugenoScratch, b *ruleBlock, t tile) { r.fire(s, b, inputs, t) })
+		eachTile(p, chunk.byTile(), scratch, func(s *sugenoScratch, t tile) { s.store(outputs, r.Outputs, relay.join(t).y, t) })
+	}
 }

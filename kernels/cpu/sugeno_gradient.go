@@ -7,150 +7,157 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels/cpu/internal/simd"
 )
 
+// sugenoGradient is one recorded call of SugenoGradient.
+type sugenoGradient struct {
+	*ruleBase
+	x, byX   []float32
+	goal     *objective
+	dropping *kernels.Step // nil without DropRule
+	// sums has, for each block and each part, the first moments, the second, and the gradient by
+	// the conclusions.
+	sums                  [][][]float32
+	premises, conclusions bool // say which are wanted
+}
+
 type gradientScratch struct {
 	*sugenoScratch
 	loss lossScratch
-	dx   simd.Tile
 }
 
 // SugenoGradient does both passes on each tile while its firings are in cache.
 func (p *program) SugenoGradient(out kernels.SugenoGradients, job kernels.SugenoJob) {
-	b, x := p.newRuleBase(job.Rules), values(job.X.Data)
-	cost := b.cost()
-	cost.work, cost.sums = 2*cost.work, b.cols*(2*b.inputs+b.coefficients*b.outputs)
-	cut := newPartition(job.Rows(), cost)
-	goal, picker := p.newObjective(job.Objective, b.outputs, cut.parts), p.newPicker(job.Batch > 0, job.X.Rows)
-
-	var moments, conclusions []simd.Tile
-	if out.Centres != nil || out.LogWidths != nil {
-		moments = newTiles(cut.parts, 2*b.inputs, b.cols)
+	length := job.Rules.Rules
+	if out.X == nil { // that is a sum over all the rules
+		length = blockRules(job.Rules, job.Rows(), true)
 	}
-	if out.Conclusions != nil {
-		conclusions = newTiles(cut.parts, b.coefficients, b.outputs*b.cols)
+	g := &sugenoGradient{
+		ruleBase: p.newRuleBase(job.Rules, length), x: values(job.X.Data), byX: values(out.X),
+		premises: out.Centres != nil || out.LogWidths != nil, conclusions: out.Conclusions != nil,
 	}
-	var byInputs *inputGradient
-	if out.X != nil {
-		byInputs = p.newInputGradient(values(out.X), b)
+	if job.DropRule {
+		g.dropping = &p.step
 	}
-
-	newScratch := func() *gradientScratch {
-		s := &gradientScratch{sugenoScratch: b.newScratch(cut.tileRows), loss: goal.newScratch(cut.tileRows)}
-		if byInputs != nil {
-			s.dx = newTile(cut.tileRows, b.inputs)
-		}
-		return s
-	}
-	eachTile(p, cut, newScratch, func(s *gradientScratch, t tile) {
-		b.fire(s.sugenoScratch, x, picker, t)
-		goal.load(&s.loss, s.rows[:t.rows])
-		if job.DropRule {
-			b.dropRules(s.shares, &p.step, s.rows[:t.rows])
-		}
-		b.conclude(s.y, s.sugenoScratch, t.rows)
-		goal.compare(&s.loss, s.y, t)
-
-		// Shares and answers become the gradients by the log firings and by the answers.
-		p.loops.Unmix(s.shares, s.answers, s.y, s.loss.dy, simd.Size{Rows: t.rows, Cols: b.cols, Depth: b.outputs})
-		if conclusions != nil {
-			p.loops.Multiply(conclusions[t.part], s.phi.Transposed(), s.answers, simd.Size{Rows: b.coefficients, Cols: b.outputs * b.cols, Depth: t.rows}, t.later)
-		}
-		if moments != nil {
-			sums := moments[t.part]
-			p.loops.Moments(sums, sums.From(b.inputs).Data, b.centres.Data, s.x.Transposed(), s.shares, simd.Size{Rows: b.inputs, Cols: b.cols, Depth: t.rows}, t.later)
-		}
-		if byInputs != nil {
-			byInputs.write(s, t)
-		}
+	cost := g.cost()
+	cost.work *= 2
+	cut, rows := newPartition(job.Rows(), cost), p.newFeed(job.X, job.Objective.Targets, job.Batch > 0, sugenoFetches+2)
+	scratch := perWorker(p, func() *gradientScratch {
+		return &gradientScratch{g.newScratch(rows, cut.tileRows), g.goal.newScratch(cut.tileRows)}
 	})
-
-	b.finishPremises(p, values(out.Centres), moments, 0, gainToPrecision)
-	b.finishPremises(p, values(out.LogWidths), moments, b.inputs, -gainToPrecision)
-	b.finishConclusions(p, values(out.Conclusions), conclusions)
-	goal.finish(p, out.Loss)
+	if len(g.blocks) == 1 {
+		g.whole(p, job.Objective, cut, scratch)
+	} else {
+		g.inBlocks(p, job.Objective, g.newRelay(cut), scratch)
+	}
+	g.finish(p, out)
 }
 
-func (b *ruleBase) dropRules(logFirings simd.Tile, step *kernels.Step, rows []uint32) {
-	for i, row := range rows {
+func (g *sugenoGradient) start(p *program, goal kernels.Objective, parts, lossParts int) {
+	g.goal, g.sums = p.newObjective(goal, g.Outputs, lossParts), make([][][]float32, len(g.blocks))
+	for i, b := range g.blocks {
+		for range parts {
+			g.sums[i] = append(g.sums[i], aligned[float32](b.rules*parameters(g.SugenoRules)+simd.Panel))
+		}
+	}
+}
+
+func (g *sugenoGradient) whole(p *program, goal kernels.Objective, cut partition, scratch func(int) *gradientScratch) {
+	g.start(p, goal, cut.parts, cut.parts)
+	eachTile(p, cut, scratch, func(s *gradientScratch, t tile) {
+		g.fireKept(s.sugenoScratch, &g.blocks[0], t)
+		g.answer(s.sugenoScratch)
+		g.goal.compare(&s.loss, s.y, &s.feed, t)
+		g.normalise(s.loss.dy, s.loss.dy, s.notes, s.lanes())
+		g.backward(s.sugenoScratch, 0, s.y, s.loss.dy, t, !t.later)
+	})
+}
+
+func (g *sugenoGradient) inBlocks(p *program, goal kernels.Objective, relay *relay, scratch func(int) *gradientScratch) {
+	g.start(p, goal, relay.chunks[0].parts, len(relay.legs))
+	for _, chunk := range relay.chunks {
+		relay.forward(p, chunk, func(worker int) *sugenoScratch { return scratch(worker).sugenoScratch }, g.fireKept)
+		eachTile(p, chunk.byTile(), scratch, func(s *gradientScratch, t tile) {
+			leg := relay.join(t)
+			s.pick(t)
+			g.goal.compare(&s.loss, leg.y, &s.feed, t)
+			g.normalise(leg.dy, s.loss.dy, leg.notes, s.lanes())
+		})
+		relay.eachBlock(p, chunk, func(worker, block int, t tile) {
+			s, leg := scratch(worker).sugenoScratch, relay.leg(t)
+			g.fireKept(s, &g.blocks[block], t)
+			copy(s.notes.Row(simd.Tops, s.lanes()), leg.notes.From(simd.Tops).Data)
+			g.conclude(s, &g.blocks[block], true)
+			g.backward(s, block, leg.y, leg.dy, t, chunk.first == 0 && !t.later)
+		})
+	}
+}
+
+// fireKept is fire, without the rules that DropRule drops.
+func (g *sugenoGradient) fireKept(s *sugenoScratch, b *ruleBlock, t tile) {
+	if g.fire(s, b, g.x, t); g.dropping == nil {
+		return
+	}
+	for i, row := range s.rows {
 		keepsAny := false
-		for r := 0; r < b.rules && !keepsAny; r++ {
-			keepsAny = step.KeepsRule(int(row), r)
+		for r := 0; r < g.Rules && !keepsAny; r++ {
+			keepsAny = g.dropping.KeepsRule(int(row), r)
 		}
 		for r := 0; r < b.rules && keepsAny; r++ {
-			if !step.KeepsRule(int(row), r) {
-				logFirings.Data[i*logFirings.Pitch+r] = float32(math.Inf(-1))
+			if !g.dropping.KeepsRule(int(row), b.first+r) {
+				s.powers.Data[r*s.powers.Pitch+i] = float32(math.Inf(-1))
 			}
 		}
 	}
 }
 
-// finishPremises records the sum of one of the two moments over the parts, scaled by the gains.
-func (b *ruleBase) finishPremises(p *program, dst []float32, moments []simd.Tile, firstRow int, scale float32) {
-	if dst == nil {
+// backward adds a tile to its part's sums, which start afresh if it is the first. Dy is normalised.
+func (g *sugenoGradient) backward(s *sugenoScratch, block int, y, dy simd.Tile, t tile, first bool) {
+	b, sums := &g.blocks[block], g.sums[block][t.part]
+	sets, columns, lanes := g.Inputs*b.rules, g.Outputs*b.rules, s.lanes()
+	if first {
+		clear(sums)
+	}
+	// The powers and the answers become the gradients by the log firings and by the answers.
+	g.loops.Unmix(s.powers, s.answers, y, dy, g.mixing(s, b))
+	clear(s.powers.Data[b.rules*s.powers.Pitch : padToPanel(b.rules)*s.powers.Pitch])
+	clear(s.answers.Data[columns*s.answers.Pitch : padToPanel(columns)*s.answers.Pitch])
+	if s.fetchAhead(); g.conclusions {
+		g.loops.Dots(simd.Tile{Data: sums[2*sets:], Pitch: columns}, s.phi, s.answers, simd.Size{Rows: g.Coefficients(), Cols: columns, Depth: lanes})
+	}
+	if s.fetchAhead(); g.premises {
+		g.loops.Moments(simd.Tile{Data: sums, Pitch: b.rules}, sums[sets:], b.centres, s.x, s.powers, simd.Size{Rows: g.Inputs, Cols: b.rules, Depth: lanes})
+	}
+	if g.byX == nil {
 		return
 	}
-	p.spans(b.inputs, len(moments)*b.rules, func(from, to int) {
-		sums := addParts(p.loops, moments, firstRow+from, firstRow+to)
-		for d := from; d < to; d++ {
-			p.loops.Product(dst[d*b.rules:][:b.rules], sums.Row(d-from, b.rules), b.gains.Row(d, b.rules), scale)
-		}
-	})
-}
-
-func (b *ruleBase) finishConclusions(p *program, dst []float32, parts []simd.Tile) {
-	if dst == nil {
-		return
+	// The inputs give way to their gradients.
+	g.loops.Weigh(s.powers, s.powers, s.x.Row(g.Inputs, lanes), gainToPrecision, b.rules, lanes)
+	g.loops.Slopes(s.x, simd.Tile{Data: b.centres, Pitch: b.rules}.Rows(), b.gains, s.powers, simd.Size{Rows: g.Inputs, Cols: lanes, Depth: b.rules})
+	if g.Order > 0 {
+		multiply(g.loops, s.x, simd.Tile{Data: b.conclusions, Pitch: columns}.Rows(), s.answers, simd.Size{Rows: g.Inputs, Cols: lanes, Depth: columns}, true)
 	}
-	p.spans(b.coefficients, len(parts)*b.outputs*b.rules, func(from, to int) {
-		sums := addParts(p.loops, parts, from, to)
-		for j := from; j < to; j++ {
-			for k := range b.outputs {
-				copy(dst[(j*b.outputs+k)*b.rules:][:b.rules], sums.Data[(j-from)*sums.Pitch+k*b.cols:])
-			}
+	s.store(g.byX, g.Inputs, s.x, t)
+}
+
+// finish records the sums of the parts. A moment times its gain is a gradient.
+func (g *sugenoGradient) finish(p *program, out kernels.SugenoGradients) {
+	parts := len(g.sums[0])
+	added := func(block, table, at, n int) []float32 {
+		at += table * g.Inputs * g.blocks[block].rules
+		sums := g.sums[block][0][at:][:n]
+		for _, part := range g.sums[block][1:] {
+			p.loops.Sum(sums, sums, part[at:], 1)
 		}
-	})
-}
-
-// inputGradient holds a rule base transposed, with a row for each rule, since the gradient by
-// the inputs sums over rules.
-type inputGradient struct {
-	rules                       *ruleBase
-	dst                         []float32
-	centres, gains, conclusions simd.Tile
-}
-
-func (p *program) newInputGradient(dst []float32, b *ruleBase) *inputGradient {
-	g := &inputGradient{rules: b, dst: dst, centres: newTile(b.rules, b.inputs), gains: newTile(b.rules, b.inputs), conclusions: newTile(b.outputs*b.cols, b.coefficients)}
-	p.spans(b.rules, 4*b.inputs*(2+b.outputs), func(from, to int) {
-		transpose(g.centres, b.centres, b.inputs, from, to, 1)
-		transpose(g.gains, b.gains, b.inputs, from, to, gainToPrecision)
-		for k := range b.outputs {
-			transpose(g.conclusions, b.conclusions, b.coefficients-1, k*b.cols+from, k*b.cols+to, 1)
-		}
-	})
-	return g
-}
-
-// transpose scales columns from to to-1 of src into those rows of dst.
-func transpose(dst, src simd.Tile, rows, from, to int, scale float32) {
-	for i := range rows {
-		for j := from; j < to; j++ {
-			dst.Data[j*dst.Pitch+i] = scale * src.Data[i*src.Pitch+j]
+		return sums
+	}
+	for table, dst := range [][]float32{values(out.Centres), values(out.LogWidths)} {
+		if dst != nil {
+			g.eachRun(p, g.Inputs, parts, func(block, own, whole, n int) {
+				p.loops.Product(dst[whole:][:n], added(block, table, own, n), g.blocks[block].gains[own:], [...]float32{gainToPrecision, -gainToPrecision}[table])
+			})
 		}
 	}
-}
-
-func (g *inputGradient) write(s *gradientScratch, t tile) {
-	b := g.rules
-	for i := range t.rows {
-		copy(s.dx.Row(i, b.inputs), s.x.Row(i, b.inputs))
+	if dst := values(out.Conclusions); dst != nil {
+		g.eachRun(p, g.Coefficients()*g.Outputs, parts, func(block, own, whole, n int) { copy(dst[whole:], added(block, 2, own, n)) })
 	}
-	size := simd.Size{Rows: t.rows, Cols: simd.Pad(b.inputs), Depth: b.rules}
-	b.loops.Slopes(s.dx, s.shares.Rows(), g.centres, g.gains.Data, size)
-	if b.coefficients > 1 {
-		size.Depth = b.outputs * b.cols
-		b.loops.Multiply(s.dx, s.answers.Rows(), g.conclusions, size, true)
-	}
-	for i := range t.rows {
-		copy(g.dst[(t.first+i)*b.inputs:], s.dx.Row(i, b.inputs))
-	}
+	g.goal.finish(p, out.Loss)
 }

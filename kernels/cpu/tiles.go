@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cpu/internal/simd"
 )
 
@@ -22,7 +21,7 @@ func aligned[T float32 | float64](n int) []T {
 // pitchFor pads a row, and keeps the rows of a strip from falling on the same few cache sets.
 func pitchFor(cols int) int {
 	pitch := simd.Pad(cols)
-	if pitch%128 == 0 {
+	if pitch%32 == 0 {
 		pitch += simd.Lanes
 	}
 	return pitch
@@ -33,14 +32,18 @@ func newTile(rows, cols int) simd.Tile {
 }
 
 func fill(dst []float32, value float32) {
-	for i := range dst {
+	const short = 32
+	for i := range dst[:min(short, len(dst))] {
 		dst[i] = value
+	}
+	for n := short; n < len(dst); n *= 2 {
+		copy(dst[n:], dst[:n])
 	}
 }
 
-// partition cuts rows into parts, which have sums of their own, and parts into tiles.
+// partition cuts rows into tiles, and groups those into parts, which have sums of their own.
 type partition struct {
-	rows, parts, tileRows int
+	first, rows, parts, tileRows int
 }
 
 // rowCost describes a kernel to newPartition. All three count float32 values.
@@ -51,78 +54,59 @@ type rowCost struct {
 }
 
 // newPartition makes about √rows/4 parts: enough for many cores, with few enough sums to add up.
+// Tiles are as long as the cache allows, since each ends with its sums leaving the lanes.
 func newPartition(rows int, cost rowCost) partition {
-	const (
-		leastWork   = 1 << 17
-		mostSums    = 1 << 24
-		mostScratch = 1 << 17
-	)
+	const leastWork, mostSums, mostScratch = 1 << 17, 1 << 24, 1 << 16
 	parts := int(math.Sqrt(float64(rows)) / 4)
 	parts = max(1, min(parts, rows*cost.work/leastWork, mostSums/max(1, cost.sums)))
 	parts = 1 << (bits.Len(uint(parts)) - 1)
-	tileRows := min(64, max(8, mostScratch/cost.scratch/8*8))
-	if cost.scratch > mostSums/8 {
-		tileRows = 1
-	}
-	return partition{rows: rows, parts: parts, tileRows: min(tileRows, ceilDiv(rows, parts))}
+	// A short tile would save little cache where each of its values serves many sums.
+	longest := min(max(mostScratch/cost.scratch, min(4*cost.sums/cost.scratch, mostTileRows/2), mostTileRows/4), mostTileRows) / simd.Lanes * simd.Lanes
+	partRows := ceilDiv(rows, parts)
+	return partition{rows: rows, parts: parts}.withTiles(simd.Pad(ceilDiv(partRows, ceilDiv(partRows, longest))))
 }
+
+const mostTileRows = 256
+
+func (c partition) withTiles(tileRows int) partition {
+	c.tileRows, c.parts = tileRows, min(c.parts, ceilDiv(c.rows, tileRows))
+	return c
+}
+
+func (c partition) tiles() int { return ceilDiv(c.rows, c.tileRows) }
 
 // tile is a run of rows within a part.
 type tile struct {
 	part, first, rows int
-	// later is false for a part's first tile, which starts the part's sums.
+	// later is false for a part's first tile, and next is the length of the part's next tile, or 0.
 	later bool
+	next  int
 }
 
-// eachTile records work on every tile. Each worker makes its own scratch when it first needs it.
-func eachTile[S any](p *program, cut partition, newScratch func() *S, do func(*S, tile)) {
-	var scratch []*S
-	s := newStage(cut.parts, func(part, worker int) {
-		if scratch[worker] == nil {
-			scratch[worker] = newScratch()
-		}
-		from, to := part*cut.rows/cut.parts, (part+1)*cut.rows/cut.parts
-		for first := from; first < to; first += cut.tileRows {
-			do(scratch[worker], tile{part: part, first: first, rows: min(cut.tileRows, to-first), later: first > from})
-		}
+// visit takes the tiles of a part in order.
+func (c partition) visit(part int, do func(tile)) {
+	from, to := part*c.tiles()/c.parts*c.tileRows, min(c.rows, (part+1)*c.tiles()/c.parts*c.tileRows)
+	for at := from; at < to; at += c.tileRows {
+		rows := min(c.tileRows, to-at)
+		do(tile{part: part, first: c.first + at, rows: rows, later: at > from, next: min(c.tileRows, to-at-rows)})
+	}
+}
+
+// eachTile records work on every tile, with scratch for each worker.
+func eachTile[S any](p *program, cut partition, scratch func(worker int) *S, do func(*S, tile)) {
+	p.tasks(cut.parts, func(part, worker int) {
+		cut.visit(part, func(t tile) { do(scratch(worker), t) })
 	})
-	scratch = make([]*S, s.workers)
-	p.stages = append(p.stages, s)
 }
 
-// picker lists the rows of the data that a tile stands for.
-type picker struct {
-	shuffle *kernels.Shuffle // nil takes the rows in order
-	step    *kernels.Step
-}
+func padToPanel(n int) int { return ceilDiv(n, simd.Panel) * simd.Panel }
 
-func (p *program) newPicker(shuffled bool, dataRows int) picker {
-	if !shuffled {
-		return picker{}
-	}
-	return picker{shuffle: new(kernels.NewShuffle(dataRows)), step: &p.step}
-}
-
-func (p picker) pick(rows []uint32, first int) {
-	if p.shuffle != nil {
-		p.shuffle.Fill(rows, first, p.step)
-		return
-	}
-	for i := range rows {
-		rows[i] = uint32(first + i)
-	}
-}
-
-// gatherRows copies the listed rows of src, which has cols columns.
-func gatherRows(dst simd.Tile, src []float32, cols int, rows []uint32) {
-	if cols == 1 {
-		for i, row := range rows {
-			dst.Data[i*dst.Pitch] = src[row]
-		}
-		return
-	}
-	for i, row := range rows {
-		copy(dst.Row(i, cols), src[int(row)*cols:])
+// multiply cuts a long sum into runs whose operands stay in the nearest cache.
+func multiply(loops *simd.Set, c simd.Tile, a simd.Scalars, b simd.Tile, size simd.Size, add bool) {
+	const run = 128
+	for first := 0; first < size.Depth; first += run {
+		loops.Multiply(c, simd.Scalars{Data: a.Data[first*a.Step:], Row: a.Row, Step: a.Step}, b.From(first),
+			simd.Size{Rows: size.Rows, Cols: size.Cols, Depth: min(run, size.Depth-first)}, add || first > 0)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 func init() {
 	families["dense"] = func(m *machine) []func() {
 		return []func(){
-			m.denseTranspose, m.densePrefetch, m.denseDots, m.denseSigmoid, m.denseDamp, m.denseChoose,
+			m.denseSigmoid, m.denseDamp, m.denseChoose,
 			m.denseSquaredError, m.denseCrossEntropy, m.denseLinear,
 		}
 	}
@@ -23,7 +23,7 @@ var signBit = sync.OnceValue(func() Mem { return ConstData("signBit", U32(1<<31)
 // sigmoids loads the constants, and returns an emitter that sets tail = exp(−|z|) and y to the
 // sigmoid of z.
 func (m *machine) sigmoids() func(y, tail, z reg.VecPhysical) {
-	power := m.powers("softmaxFloor")
+	power := m.exponentials("softmaxFloor")
 	return func(y, tail, z reg.VecPhysical) {
 		VBROADCASTSS(signBit(), y)
 		VORPS(z, y, tail)

@@ -49,9 +49,9 @@ func (m *machine) product() {
 	})
 }
 
-// powers loads the constants for 2^x, and returns an emitter that applies it to a register. The
+// exponentials loads the constants for 2^x, and returns an emitter that applies it to a register. The
 // result is 0 below the named floor, and NaN stays NaN.
-func (m *machine) powers(floorName string) func(x reg.VecPhysical) {
+func (m *machine) exponentials(floorName string) func(x reg.VecPhysical) {
 	constant := func(name string) reg.VecPhysical { return m.broadcast(literal(shared(name))) }
 	floor, rounder := constant(floorName), constant("exp2Rounder")
 	terms := []reg.VecPhysical{constant("exp2C5"), constant("exp2C4"), constant("exp2C3"), constant("exp2C2"), constant("exp2C1"), m.broadcast(literal(1))}
@@ -84,7 +84,7 @@ func (m *machine) powers(floorName string) func(x reg.VecPhysical) {
 
 func (m *machine) exp2() {
 	m.function("exp2", "func(dst, a []float32, scale, gain float32)")
-	power, ceiling := m.powers("exp2Floor"), m.broadcast(literal(shared("exp2Ceiling")))
+	power, ceiling := m.exponentials("exp2Floor"), m.broadcast(literal(shared("exp2Ceiling")))
 	scale, gain, v := m.broadcast(argument("scale")), m.broadcast(argument("gain")), m.vector()
 	m.eachElement(dstLength(), []string{"dst", "a"}, func(at []Mem) {
 		VMULPS(at[1], scale, v)

@@ -64,16 +64,6 @@ func (m *machine) broadcast(src Op) reg.VecPhysical {
 	return v
 }
 
-// minusScalar sets dst = v − the value at src, in every lane.
-func (m *machine) minusScalar(dst, v reg.VecPhysical, src Mem) {
-	if m.wide() {
-		VSUBPS_BCST(src, v, dst)
-		return
-	}
-	VBROADCASTSS(src, dst)
-	VSUBPS(dst, v, dst)
-}
-
 // fold combines the lanes of v, and leaves the result in each.
 func (m *machine) fold(v reg.VecPhysical, combine func(...Op)) {
 	m.scope(func() {

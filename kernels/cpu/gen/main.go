@@ -24,8 +24,9 @@ var simd *types.Package
 var families = map[string]func(*machine) []func(){
 	"loops": func(m *machine) []func() {
 		return []func(){
-			m.multiply, m.distances, m.moments, m.slopes, m.gram,
-			m.softmax, m.mix, m.unmix,
+			m.transpose, m.transposeNarrow, m.prefetch, m.permute,
+			m.multiply, m.distances, m.slopes, m.gram, m.dots, m.moments,
+			m.powers, m.mix, m.unmix, m.weigh,
 			m.sum, m.product, m.exp2, m.adam,
 			m.multiplyAdds, m.pairs,
 		}
@@ -41,7 +42,11 @@ func main() {
 
 	build.Package(sharedFile)
 	build.ConstraintExpr("!purego")
-	for _, m := range []*machine{{name: "AVX2", bytes: 32, registers: 16}, {name: "AVX512", bytes: 64, registers: 32}} {
+	machines := []*machine{{name: "AVX2", bytes: 32, registers: 16}, {name: "AVX512", bytes: 64, registers: 32}}
+	if err := writeSets(machines); err != nil {
+		log.Fatal(err)
+	}
+	for _, m := range machines {
 		for _, emit := range families[*family](m) {
 			emit()
 			build.VZEROUPPER()

@@ -18,8 +18,8 @@ func (m *machine) spin(name string, step func(a, b, spare, sum reg.VecPhysical))
 			step(a, b, spare, sum)
 		}
 	})
-	done := GP64()
-	IMUL3Q(U32(len(sums)*m.bytes/4), argument("turns"), done)
+	done := load(argument("turns"))
+	IMUL3Q(U32(len(sums)*m.bytes/4), done, done)
 	Store(done, ReturnIndex(0))
 }
 

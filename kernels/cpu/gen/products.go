@@ -96,12 +96,9 @@ func emitRows(p product, shape block, c, b Mem) {
 // cells takes a register for each vector of the block, by rows.
 func (b block) cells() []reg.VecPhysical { return b.vectors(b.rows * b.width) }
 
-// eachCell visits the cells with their places in c or, given a distance, in a twin of c.
-func (b block) eachCell(cells []reg.VecPhysical, distance Op, visit func(reg.VecPhysical, Mem)) {
+// eachCell visits the cells with their places in c.
+func (b block) eachCell(cells []reg.VecPhysical, visit func(reg.VecPhysical, Mem)) {
 	row := load(b.c)
-	if distance != nil {
-		ADDQ(distance, row)
-	}
 	for i, cell := range cells {
 		if i > 0 && i%b.width == 0 {
 			ADDQ(b.cPitch, row)
@@ -131,7 +128,7 @@ func ifAdding(emit func()) {
 	place(fresh)
 }
 
-// fetchRow loads the block's vectors from a row of b or of its twin.
+// fetchRow loads the block's vectors from a row of b.
 func (b block) fetchRow(row Mem) []reg.VecPhysical {
 	vectors := b.vectors(b.width)
 	for j, v := range vectors {
@@ -140,20 +137,22 @@ func (b block) fetchRow(row Mem) []reg.VecPhysical {
 	return vectors
 }
 
-// sweep runs over the depth. The step gets the address of a[i][s] for each row i.
-func (b block) sweep(step func(a []Mem)) {
+// sweep runs over the depth. The step gets the address of a[i][s] for each row i, followed by those
+// in each twin of a, which lies at a distance from it.
+func (b block) sweep(step func(a []Mem), twins ...Mem) {
 	var bases []reg.Register
 	var scalars []Mem
-	for i := range b.rows {
-		if i%4 == 0 {
+	for table := range 1 + len(twins) {
+		for i := 0; i < b.rows; i += quad {
 			base := load(b.a)
-			for range i / 4 {
-				LEAQ(Mem{Base: base, Index: b.aRow, Scale: 4}, base)
+			if table > 0 {
+				ADDQ(twins[table-1], base)
 			}
-			bases = append(bases, base)
+			for range i / quad {
+				LEAQ(Mem{Base: base, Index: b.aRow, Scale: quad}, base)
+			}
+			bases, scalars = append(bases, base), append(scalars, quadRows(base, b.aRow, b.aRow3)[:min(quad, b.rows-i)]...)
 		}
-		base := bases[i/4]
-		scalars = append(scalars, []Mem{{Base: base}, indexed(base, b.aRow), {Base: base, Index: b.aRow, Scale: 2}, indexed(base, b.aRow3)}[i%4])
 	}
 	repeat(argument("size.Depth"), func() {
 		step(scalars)
@@ -182,7 +181,7 @@ func (b block) accumulate(sums []reg.VecPhysical, broadcast func(...Op), multipl
 			multiplyAdd(row[i%b.width], x, sum)
 		}
 	})
-	b.eachCell(sums, nil, store)
+	b.eachCell(sums, store)
 }
 
 func (m *machine) multiply() {
@@ -192,7 +191,7 @@ func (m *machine) multiply() {
 		c: "c.Data", cPitch: "c.Pitch", a: "a.Data", aRow: "a.Row", aStep: "a.Step", b: "b.Data", bPitch: "b.Pitch",
 		block: func(b block) {
 			sums := b.zeros()
-			ifAdding(func() { b.eachCell(sums, nil, fetch) })
+			ifAdding(func() { b.eachCell(sums, fetch) })
 			b.accumulate(sums, VBROADCASTSS, VFMADD231PS)
 		},
 	})
@@ -205,42 +204,42 @@ func (m *machine) gram() {
 		c: "c", cPitch: "pitch", a: "a", aStep: "pitch", b: "b", bPitch: "pitch",
 		block: func(b block) {
 			sums := b.cells()
-			b.eachCell(sums, nil, fetch)
+			b.eachCell(sums, fetch)
 			b.accumulate(sums, VBROADCASTSD, VFMADD231PD)
 		},
 	})
 }
 
-// overSets emits a product whose b is a table of centres, with a twin table of gains.
-func (m *machine) overSets(maxRows int, emit func(b block, toGains Mem)) {
+// overSets emits a product whose a is a table of centres, with a twin table of gains.
+func (m *machine) overSets(name string, maxRows int, emit func(b block, toGains Mem)) {
+	m.function(name, "func(c Tile, centres Scalars, gains []float32, b Tile, size Size)")
 	toGains := distance("centres.Data", "gains")
 	m.emitProduct(product{
 		valueBytes: 4, maxRows: maxRows,
-		c: "c.Data", cPitch: "c.Pitch", a: "a.Data", aRow: "a.Row", aStep: "a.Step", b: "centres.Data", bPitch: "centres.Pitch",
+		c: "c.Data", cPitch: "c.Pitch", a: "centres.Data", aRow: "centres.Row", aStep: "centres.Step", b: "b.Data", bPitch: "b.Pitch",
 		block: func(b block) { emit(b, toGains) },
 	})
 }
 
 // sweepSets adds to each sum the product of the two factors that term sets, and stores the sums.
-func (b block) sweepSets(toGains Mem, sums []reg.VecPhysical, term func(cell int, scalar, centre, gain, left, right reg.VecPhysical)) {
-	twin := load(toGains)
+func (b block) sweepSets(toGains Mem, sums []reg.VecPhysical, term func(cell int, value, centre, gain, left, right reg.VecPhysical)) {
 	b.sweep(func(a []Mem) {
-		centres, gains := b.fetchRow(Mem{Base: b.b}), b.fetchRow(indexed(b.b, twin))
-		scalar, left, right := b.vector(), b.vector(), b.vector()
+		row := b.fetchRow(Mem{Base: b.b})
+		centre, gain, left, right := b.vector(), b.vector(), b.vector(), b.vector()
 		for i, sum := range sums {
 			if i%b.width == 0 {
-				VBROADCASTSS(a[i/b.width], scalar)
+				VBROADCASTSS(a[i/b.width], centre)
+				VBROADCASTSS(a[b.rows+i/b.width], gain)
 			}
-			term(i, scalar, centres[i%b.width], gains[i%b.width], left, right)
+			term(i, row[i%b.width], centre, gain, left, right)
 			VFMADD231PS(left, right, sum)
 		}
-	})
-	b.eachCell(sums, nil, store)
+	}, toGains)
+	b.eachCell(sums, store)
 }
 
 func (m *machine) distances() {
-	m.function("distances", "func(c Tile, a Scalars, centres Tile, gains []float32, size Size)")
-	m.overSets(m.pick(4, 8), func(b block, toGains Mem) {
+	m.overSets("distances", m.pick(4, 8), func(b block, toGains Mem) {
 		b.sweepSets(toGains, b.zeros(), func(_ int, x, centre, gain, offset, scaled reg.VecPhysical) {
 			VSUBPS(x, centre, offset)
 			VMULPS(offset, gain, scaled)
@@ -248,39 +247,10 @@ func (m *machine) distances() {
 	})
 }
 
-func (m *machine) moments() {
-	m.function("moments", "func(first Tile, second, centres []float32, a Scalars, b Tile, size Size, add bool)")
-	toSecond, toCentres := distance("first.Data", "second"), distance("first.Data", "centres")
-	m.emitProduct(product{
-		valueBytes: 4, maxRows: m.pick(2, 4),
-		c: "first.Data", cPitch: "first.Pitch", a: "a.Data", aRow: "a.Row", aStep: "a.Step", b: "b.Data", bPitch: "b.Pitch",
-		block: func(b block) {
-			first, second, centres := b.zeros(), b.zeros(), b.cells()
-			b.eachCell(centres, toCentres, fetch)
-			ifAdding(func() {
-				b.eachCell(first, nil, fetch)
-				b.eachCell(second, toSecond, fetch)
-			})
-			b.sweep(func(a []Mem) {
-				weights, offset, weighted := b.fetchRow(Mem{Base: b.b}), b.vector(), b.vector()
-				for i, centre := range centres {
-					b.minusScalar(offset, centre, a[i/b.width])
-					VMULPS(offset, weights[i%b.width], weighted)
-					VADDPS(weighted, first[i], first[i])
-					VFMADD231PS(offset, weighted, second[i])
-				}
-			})
-			b.eachCell(first, nil, store)
-			b.eachCell(second, toSecond, store)
-		},
-	})
-}
-
 func (m *machine) slopes() {
-	m.function("slopes", "func(c Tile, a Scalars, centres Tile, gains []float32, size Size)")
-	m.overSets(m.pick(2, 4), func(b block, toGains Mem) {
+	m.overSets("slopes", m.pick(2, 4), func(b block, toGains Mem) {
 		sums, points := b.zeros(), b.cells()
-		b.eachCell(points, nil, fetch)
+		b.eachCell(points, fetch)
 		b.sweepSets(toGains, sums, func(i int, weight, centre, gain, offset, scaled reg.VecPhysical) {
 			VSUBPS(centre, points[i], offset)
 			VMULPS(weight, gain, scaled)

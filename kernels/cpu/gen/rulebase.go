@@ -265,7 +265,7 @@ func (in *interpreter) unary(prepare func() func(v reg.VecPhysical)) func() {
 
 func (in *interpreter) exp2() func() {
 	return in.unary(func() func(reg.VecPhysical) {
-		power, ceiling, factor := in.powers("exp2Floor"), in.broadcast(literal(shared("exp2Ceiling"))), in.broadcast(in.entry(1))
+		power, ceiling, factor := in.exponentials("exp2Floor"), in.broadcast(literal(shared("exp2Ceiling"))), in.broadcast(in.entry(1))
 		return func(v reg.VecPhysical) {
 			VMULPS(factor, v, v)
 			VMINPS(v, ceiling, v)

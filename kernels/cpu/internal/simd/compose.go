@@ -40,8 +40,8 @@ type Backward struct {
 	Walk func(sums, own, scalars, panel, gains []float32, live []uint64, cols int, sign float32)
 }
 
-// Composer is one implementation of the loops.
-type Composer struct {
+// ComposeSet holds the loops of compositions.
+type ComposeSet struct {
 	// Forward is in the order of kernels.Norms, and so are the gradients that each norm has.
 	Forward                      [6]Forward
 	ByInputs, ByMatrix, Directed [4]Backward
@@ -56,20 +56,4 @@ type Composer struct {
 	Silence func(traces, gains Tile, rows, cols int)
 	// Tops and Floors write the largest and the least value of each row.
 	Tops, Floors func(dst []float32, t Tile, rows, cols int)
-}
-
-var composers = map[string]*Composer{portable.Name: &portableComposer}
-
-// Composer returns the set's loops for compositions.
-func (s *Set) Composer() *Composer { return composers[s.Name] }
-
-// TransposeAny is Transpose for any number of rows.
-func (s *DenseSet) TransposeAny(dst, src Tile, rows []uint32, cols int) {
-	whole := len(rows) / Lanes * Lanes
-	if whole > 0 {
-		s.Transpose(dst, src, rows[:whole], cols)
-	}
-	if whole < len(rows) {
-		denseTranspose(Tile{dst.Data[whole:], dst.Pitch}, src, rows[whole:], cols)
-	}
 }

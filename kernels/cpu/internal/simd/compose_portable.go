@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-var portableComposer = Composer{
+var portableCompose = ComposeSet{
 	Forward: [...]Forward{
 		forward(joinMinMax), forward(joinMaxProduct), forward(joinProduct), forward(joinLukasiewicz), forward(joinGodel), forward(joinGoguen),
 	},

@@ -2,23 +2,12 @@ package simd
 
 import "math"
 
-// Panel is the number of columns that Dots keeps together, and the multiple to which it pads rows.
-const Panel = 4
-
-// DenseSet is one implementation of a perceptron's loops. Their tiles have a row for each unit and
-// a column for each example, so that no lane is idle however narrow a layer is.
+// DenseSet holds a perceptron's own loops.
 type DenseSet struct {
-	// Transpose sets dst[j][i] = src[rows[i]][j] for each j below cols. It takes a multiple of Lanes rows.
-	Transpose func(dst, src Tile, rows []uint32, cols int)
-	// Prefetch starts the listed rows of src, which has no gaps, on their way to the cache.
-	Prefetch func(src Tile, rows []uint32)
 	// Sigmoid replaces z[i][j] by the sigmoid of z[i][j] + biases[i].
 	Sigmoid func(z Tile, biases []float32, rows, cols int)
 	// Damp multiplies delta by the slope h·(1 − h) of the sigmoid that gave h.
 	Damp func(delta, h Tile, rows, cols int)
-	// Dots sets, or adds to, c[j/Panel][i][j%Panel] = Σ_s a[i][s]·b[j][s]. Here the size's rows and
-	// columns are multiples of Panel, and its depth of Lanes. The two tiles have one pitch.
-	Dots func(c []float32, a, b Tile, size Size, add bool)
 
 	SquaredError, CrossEntropy, Linear Compare
 
@@ -30,12 +19,8 @@ type DenseSet struct {
 // It replaces the targets by gain times the gradient by z.
 type Compare func(targets, z Tile, biases, weights []float32, gain float32, rows, cols int) float32
 
-// Dense returns the perceptron's loops for the same instructions as s.
-func (s *Set) Dense() *DenseSet { return denseSets[s.Name] }
-
-var denseSets = map[string]*DenseSet{portable.Name: {
-	Transpose: denseTranspose, Sigmoid: denseSigmoid, Damp: denseDamp, Dots: denseDots, Choose: denseChoose,
-	Prefetch: func(Tile, []uint32) {},
+var portableDense = DenseSet{
+	Sigmoid: denseSigmoid, Damp: denseDamp, Choose: denseChoose,
 	SquaredError: comparing(func(z, t float32) (loss, slope float32) {
 		y, _ := sigmoid(z)
 		return (y - t) * (y - t) / 2, (y - t) * y * (1 - y)
@@ -48,7 +33,7 @@ var denseSets = map[string]*DenseSet{portable.Name: {
 		y, _ := sigmoid(z)
 		return t * y, t * y * (1 - y)
 	}),
-}}
+}
 
 // sigmoid also returns exp(−|z|).
 func sigmoid(z float32) (y, tail float32) {
@@ -56,15 +41,6 @@ func sigmoid(z float32) (y, tail float32) {
 	bits := math.Float32bits(z)
 	tail = power(math.Float32frombits(bits|signBit)*math.Log2E, softmaxFloor)
 	return max(tail, math.Float32frombits(bits&signBit|one)) / (1 + tail), tail
-}
-
-func denseTranspose(dst, src Tile, rows []uint32, cols int) {
-	for j := range cols {
-		column, out := src.Data[j:], dst.Row(j, len(rows))
-		for i, row := range rows {
-			out[i] = column[int(row)*src.Pitch]
-		}
-	}
 }
 
 func denseSigmoid(z Tile, biases []float32, rows, cols int) {
@@ -81,23 +57,6 @@ func denseDamp(delta, h Tile, rows, cols int) {
 		row := delta.Row(i, cols)
 		for j, y := range h.Row(i, cols) {
 			row[j] *= y * (1 - y)
-		}
-	}
-}
-
-func denseDots(c []float32, a, b Tile, size Size, add bool) {
-	for j := 0; j < size.Cols; j += Panel {
-		b0, b1, b2, b3 := b.Row(j, size.Depth), b.Row(j+1, size.Depth), b.Row(j+2, size.Depth), b.Row(j+3, size.Depth)
-		for i := range size.Rows {
-			var c0, c1, c2, c3 float32
-			for s, x := range a.Row(i, size.Depth) {
-				c0, c1, c2, c3 = c0+x*b0[s], c1+x*b1[s], c2+x*b2[s], c3+x*b3[s]
-			}
-			if add {
-				c0, c1, c2, c3 = c0+c[0], c1+c[1], c2+c[2], c3+c[3]
-			}
-			c[0], c[1], c[2], c[3] = c0, c1, c2, c3
-			c = c[Panel:]
 		}
 	}
 }

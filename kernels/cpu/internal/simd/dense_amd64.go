@@ -5,15 +5,6 @@
 package simd
 
 //go:noescape
-func denseTransposeAVX2(dst Tile, src Tile, rows []uint32, cols int)
-
-//go:noescape
-func densePrefetchAVX2(src Tile, rows []uint32)
-
-//go:noescape
-func denseDotsAVX2(c []float32, a Tile, b Tile, size Size, add bool)
-
-//go:noescape
 func denseSigmoidAVX2(z Tile, biases []float32, rows int, cols int)
 
 //go:noescape
@@ -30,15 +21,6 @@ func denseCrossEntropyAVX2(targets Tile, z Tile, biases []float32, weights []flo
 
 //go:noescape
 func denseLinearAVX2(targets Tile, z Tile, biases []float32, weights []float32, gain float32, rows int, cols int) float32
-
-//go:noescape
-func denseTransposeAVX512(dst Tile, src Tile, rows []uint32, cols int)
-
-//go:noescape
-func densePrefetchAVX512(src Tile, rows []uint32)
-
-//go:noescape
-func denseDotsAVX512(c []float32, a Tile, b Tile, size Size, add bool)
 
 //go:noescape
 func denseSigmoidAVX512(z Tile, biases []float32, rows int, cols int)

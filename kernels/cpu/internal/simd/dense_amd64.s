@@ -4,225 +4,6 @@
 
 #include "textflag.h"
 
-// func denseTransposeAVX2(dst Tile, src Tile, rows []uint32, cols int)
-// Requires: AVX, CMOV
-TEXT ·denseTransposeAVX2(SB), NOSPLIT, $64-96
-	MOVQ   dst_Pitch+24(FP), AX
-	IMUL3Q $0x04, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   rows_base+64(FP), DX
-	MOVQ   dst_Data_base+0(FP), BX
-	MOVQ   src_Pitch+56(FP), SI
-	IMUL3Q $0x04, SI, SI
-	MOVQ   cols+88(FP), DI
-	SUBQ   $0x04, DI
-	MOVQ   rows_len+72(FP), R8
-	SHLQ   $0x02, R8
-	XORQ   R9, R9
-
-across1:
-	MOVL  (DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, (SP)
-	MOVL  4(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 8(SP)
-	MOVL  8(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 16(SP)
-	MOVL  12(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 24(SP)
-	MOVL  16(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 32(SP)
-	MOVL  20(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 40(SP)
-	MOVL  24(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 48(SP)
-	MOVL  28(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 56(SP)
-	XORQ  R10, R10
-
-columns2:
-	MOVQ        (SP), R11
-	VMOVUPS     (R11)(R10*4), X0
-	MOVQ        8(SP), R11
-	VMOVUPS     (R11)(R10*4), X1
-	MOVQ        16(SP), R11
-	VMOVUPS     (R11)(R10*4), X2
-	MOVQ        24(SP), R11
-	VMOVUPS     (R11)(R10*4), X3
-	MOVQ        32(SP), R11
-	VINSERTF128 $0x01, (R11)(R10*4), Y0, Y0
-	MOVQ        40(SP), R11
-	VINSERTF128 $0x01, (R11)(R10*4), Y1, Y1
-	MOVQ        48(SP), R11
-	VINSERTF128 $0x01, (R11)(R10*4), Y2, Y2
-	MOVQ        56(SP), R11
-	VINSERTF128 $0x01, (R11)(R10*4), Y3, Y3
-	VUNPCKLPS   Y1, Y0, Y4
-	VUNPCKHPS   Y1, Y0, Y5
-	VUNPCKLPS   Y3, Y2, Y6
-	VUNPCKHPS   Y3, Y2, Y7
-	MOVQ        R10, R11
-	IMULQ       AX, R11
-	ADDQ        BX, R11
-	VSHUFPS     $0x44, Y6, Y4, Y0
-	VMOVUPS     Y0, (R11)
-	VSHUFPS     $0xee, Y6, Y4, Y1
-	VMOVUPS     Y1, (R11)(AX*1)
-	VSHUFPS     $0x44, Y7, Y5, Y2
-	VMOVUPS     Y2, (R11)(AX*2)
-	VSHUFPS     $0xee, Y7, Y5, Y3
-	VMOVUPS     Y3, (R11)(CX*1)
-	CMPQ        R10, DI
-	JEQ         done3
-	ADDQ        $0x04, R10
-	CMPQ        R10, DI
-	CMOVQGT     DI, R10
-	JMP         columns2
-
-done3:
-	ADDQ $0x20, BX
-	ADDQ $0x20, R9
-	CMPQ R9, R8
-	JLT  across1
-	VZEROUPPER
-	RET
-
-// func densePrefetchAVX2(src Tile, rows []uint32)
-// Requires: AVX, MMX+
-TEXT ·densePrefetchAVX2(SB), NOSPLIT, $0-56
-	MOVQ   rows_base+32(FP), AX
-	MOVQ   src_Pitch+24(FP), CX
-	IMUL3Q $0x04, CX, CX
-	MOVQ   rows_len+40(FP), DX
-
-repeat4:
-	MOVL  (AX), BX
-	IMULQ CX, BX
-	ADDQ  src_Data_base+0(FP), BX
-	XORQ  SI, SI
-
-lines5:
-	PREFETCHT1 (BX)(SI*1)
-	ADDQ       $0x40, SI
-	CMPQ       SI, CX
-	JLT        lines5
-	PREFETCHT1 -1(BX)(CX*1)
-	ADDQ       $0x04, AX
-	DECQ       DX
-	JNZ        repeat4
-	VZEROUPPER
-	RET
-
-// func denseDotsAVX2(c []float32, a Tile, b Tile, size Size, add bool)
-// Requires: AVX, FMA3
-TEXT ·denseDotsAVX2(SB), NOSPLIT, $24-113
-	MOVQ   a_Pitch+48(FP), AX
-	IMUL3Q $0x04, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   c_base+0(FP), DX
-	MOVQ   b_Data_base+56(FP), BX
-	MOVQ   size_Cols+96(FP), SI
-	SHRQ   $0x01, SI
-	SHRQ   $0x01, SI
-	MOVQ   SI, (SP)
-	MOVQ   size_Rows+88(FP), SI
-	SHRQ   $0x01, SI
-	MOVQ   SI, 8(SP)
-	MOVQ   size_Depth+104(FP), SI
-	SHRQ   $0x01, SI
-	SHRQ   $0x01, SI
-	SHRQ   $0x01, SI
-	MOVQ   SI, 16(SP)
-	MOVQ   (SP), SI
-
-repeat6:
-	MOVQ a_Data_base+24(FP), DI
-	MOVQ 8(SP), R8
-
-repeat7:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   DI, R9
-	MOVQ   BX, R10
-	MOVQ   16(SP), R11
-
-repeat8:
-	VMOVUPS     (R10), Y8
-	VMOVUPS     (R10)(AX*1), Y9
-	VMOVUPS     (R10)(AX*2), Y10
-	VMOVUPS     (R10)(CX*1), Y11
-	VMOVUPS     (R9), Y12
-	VFMADD231PS Y12, Y8, Y0
-	VFMADD231PS Y12, Y9, Y1
-	VFMADD231PS Y12, Y10, Y2
-	VFMADD231PS Y12, Y11, Y3
-	VMOVUPS     (R9)(AX*1), Y12
-	VFMADD231PS Y12, Y8, Y4
-	VFMADD231PS Y12, Y9, Y5
-	VFMADD231PS Y12, Y10, Y6
-	VFMADD231PS Y12, Y11, Y7
-	ADDQ        $0x20, R9
-	ADDQ        $0x20, R10
-	DECQ        R11
-	JNZ         repeat8
-	VSHUFPS     $0x88, Y1, Y0, Y12
-	VSHUFPS     $0xdd, Y1, Y0, Y0
-	VADDPS      Y12, Y0, Y0
-	VSHUFPS     $0x88, Y3, Y2, Y12
-	VSHUFPS     $0xdd, Y3, Y2, Y2
-	VADDPS      Y12, Y2, Y2
-	VSHUFPS     $0x88, Y5, Y4, Y12
-	VSHUFPS     $0xdd, Y5, Y4, Y4
-	VADDPS      Y12, Y4, Y4
-	VSHUFPS     $0x88, Y7, Y6, Y12
-	VSHUFPS     $0xdd, Y7, Y6, Y6
-	VADDPS      Y12, Y6, Y6
-	VSHUFPS     $0x88, Y2, Y0, Y12
-	VSHUFPS     $0xdd, Y2, Y0, Y0
-	VADDPS      Y12, Y0, Y0
-	VSHUFPS     $0x88, Y6, Y4, Y12
-	VSHUFPS     $0xdd, Y6, Y4, Y4
-	VADDPS      Y12, Y4, Y4
-	VPERM2F128  $0x20, Y4, Y0, Y12
-	VPERM2F128  $0x31, Y4, Y0, Y0
-	VADDPS      Y12, Y0, Y0
-	CMPB        add+112(FP), $0x00
-	JEQ         fresh9
-	VADDPS      (DX), Y0, Y0
-
-fresh9:
-	VMOVUPS Y0, (DX)
-	ADDQ    $0x20, DX
-	LEAQ    (DI)(AX*2), DI
-	DECQ    R8
-	JNZ     repeat7
-	LEAQ    (BX)(AX*4), BX
-	DECQ    SI
-	JNZ     repeat6
-	VZEROUPPER
-	RET
-
 // func denseSigmoidAVX2(z Tile, biases []float32, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·denseSigmoidAVX2(SB), NOSPLIT, $0-72
@@ -242,10 +23,10 @@ TEXT ·denseSigmoidAVX2(SB), NOSPLIT, $0-72
 	IMUL3Q       $0x04, BX, BX
 	MOVQ         rows+56(FP), SI
 
-repeat10:
+repeat1:
 	XORQ DI, DI
 
-across11:
+across2:
 	VBROADCASTSS (CX), Y10
 	VADDPS       (DX)(DI*1), Y10, Y10
 	VBROADCASTSS signBit<>+0(SB), Y8
@@ -274,11 +55,11 @@ across11:
 	VMOVUPS      Y8, (DX)(DI*1)
 	ADDQ         $0x20, DI
 	CMPQ         DI, AX
-	JLT          across11
+	JLT          across2
 	ADDQ         $0x04, CX
 	ADDQ         BX, DX
 	DECQ         SI
-	JNZ          repeat10
+	JNZ          repeat1
 	VZEROUPPER
 	RET
 
@@ -325,10 +106,10 @@ TEXT ·denseDampAVX2(SB), NOSPLIT, $0-80
 	IMUL3Q $0x04, SI, SI
 	MOVQ   rows+64(FP), DI
 
-repeat12:
+repeat3:
 	XORQ R8, R8
 
-across13:
+across4:
 	VMOVUPS      (CX)(R8*1), Y0
 	VMOVUPS      (BX)(R8*1), Y1
 	VFNMADD231PS Y1, Y1, Y1
@@ -336,11 +117,11 @@ across13:
 	VMOVUPS      Y0, (CX)(R8*1)
 	ADDQ         $0x20, R8
 	CMPQ         R8, AX
-	JLT          across13
+	JLT          across4
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          repeat12
+	JNZ          repeat3
 	VZEROUPPER
 	RET
 
@@ -349,7 +130,7 @@ across13:
 TEXT ·denseChooseAVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_len+8(FP), AX
 	ANDQ $-16, AX
-	JZ   done14
+	JZ   done5
 	SHLQ $0x02, AX
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -358,7 +139,7 @@ TEXT ·denseChooseAVX2(SB), NOSPLIT, $0-120
 	MOVQ second_base+96(FP), DI
 	XORQ R8, R8
 
-across15:
+across6:
 	VMOVUPS   (DX)(R8*1), Y0
 	VMOVUPS   (DI)(R8*1), Y1
 	VCMPPS    $0x02, (BX)(R8*1), Y0, Y0
@@ -366,9 +147,9 @@ across15:
 	VMOVUPS   Y1, (CX)(R8*1)
 	ADDQ      $0x20, R8
 	CMPQ      R8, AX
-	JLT       across15
+	JLT       across6
 
-done14:
+done5:
 	VZEROUPPER
 	RET
 
@@ -396,10 +177,10 @@ TEXT ·denseSquaredErrorAVX2(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat16:
+repeat7:
 	XORQ R10, R10
 
-across17:
+across8:
 	VBROADCASTSS (DX), Y10
 	VADDPS       (BX)(R10*1), Y10, Y10
 	VBROADCASTSS signBit<>+0(SB), Y8
@@ -438,12 +219,12 @@ across17:
 	VMOVUPS      Y12, (DI)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, CX
-	JLT          across17
+	JLT          across8
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat16
+	JNZ          repeat7
 	VPERM2F128   $0x01, Y11, Y11, Y14
 	VADDPS       Y14, Y11, Y11
 	VPERMILPS    $0x4e, Y11, Y14
@@ -482,10 +263,10 @@ TEXT ·denseCrossEntropyAVX2(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat18:
+repeat9:
 	XORQ R10, R10
 
-across19:
+across10:
 	VBROADCASTSS (DX), Y10
 	VADDPS       (BX)(R10*1), Y10, Y10
 	VBROADCASTSS signBit<>+0(SB), Y8
@@ -542,12 +323,12 @@ across19:
 	VMOVUPS      Y12, (DI)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, CX
-	JLT          across19
+	JLT          across10
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat18
+	JNZ          repeat9
 	VPERM2F128   $0x01, Y11, Y11, Y14
 	VADDPS       Y14, Y11, Y11
 	VPERMILPS    $0x4e, Y11, Y14
@@ -604,10 +385,10 @@ TEXT ·denseLinearAVX2(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat20:
+repeat11:
 	XORQ R10, R10
 
-across21:
+across12:
 	VBROADCASTSS (DX), Y10
 	VADDPS       (BX)(R10*1), Y10, Y10
 	VBROADCASTSS signBit<>+0(SB), Y8
@@ -645,12 +426,12 @@ across21:
 	VMOVUPS      Y12, (DI)(R10*1)
 	ADDQ         $0x20, R10
 	CMPQ         R10, CX
-	JLT          across21
+	JLT          across12
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat20
+	JNZ          repeat11
 	VPERM2F128   $0x01, Y11, Y11, Y14
 	VADDPS       Y14, Y11, Y11
 	VPERMILPS    $0x4e, Y11, Y14
@@ -659,317 +440,6 @@ across21:
 	VADDPS       Y14, Y11, Y11
 	VMULSS       float3f800000<>+0(SB), X11, X11
 	VMOVSS       X11, ret+136(FP)
-	VZEROUPPER
-	RET
-
-// func denseTransposeAVX512(dst Tile, src Tile, rows []uint32, cols int)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·denseTransposeAVX512(SB), NOSPLIT, $128-96
-	MOVQ   dst_Pitch+24(FP), AX
-	IMUL3Q $0x04, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   rows_base+64(FP), DX
-	MOVQ   dst_Data_base+0(FP), BX
-	MOVQ   src_Pitch+56(FP), SI
-	IMUL3Q $0x04, SI, SI
-	MOVQ   cols+88(FP), DI
-	SUBQ   $0x04, DI
-	MOVQ   rows_len+72(FP), R8
-	SHLQ   $0x02, R8
-	XORQ   R9, R9
-
-across22:
-	MOVL  (DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, (SP)
-	MOVL  4(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 8(SP)
-	MOVL  8(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 16(SP)
-	MOVL  12(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 24(SP)
-	MOVL  16(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 32(SP)
-	MOVL  20(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 40(SP)
-	MOVL  24(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 48(SP)
-	MOVL  28(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 56(SP)
-	MOVL  32(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 64(SP)
-	MOVL  36(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 72(SP)
-	MOVL  40(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 80(SP)
-	MOVL  44(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 88(SP)
-	MOVL  48(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 96(SP)
-	MOVL  52(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 104(SP)
-	MOVL  56(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 112(SP)
-	MOVL  60(DX)(R9*1), R10
-	IMULQ SI, R10
-	ADDQ  src_Data_base+32(FP), R10
-	MOVQ  R10, 120(SP)
-	XORQ  R10, R10
-
-columns23:
-	MOVQ         (SP), R11
-	VMOVUPS      (R11)(R10*4), X0
-	MOVQ         8(SP), R11
-	VMOVUPS      (R11)(R10*4), X1
-	MOVQ         16(SP), R11
-	VMOVUPS      (R11)(R10*4), X2
-	MOVQ         24(SP), R11
-	VMOVUPS      (R11)(R10*4), X3
-	MOVQ         32(SP), R11
-	VINSERTF32X4 $0x01, (R11)(R10*4), Z0, Z0
-	MOVQ         40(SP), R11
-	VINSERTF32X4 $0x01, (R11)(R10*4), Z1, Z1
-	MOVQ         48(SP), R11
-	VINSERTF32X4 $0x01, (R11)(R10*4), Z2, Z2
-	MOVQ         56(SP), R11
-	VINSERTF32X4 $0x01, (R11)(R10*4), Z3, Z3
-	MOVQ         64(SP), R11
-	VINSERTF32X4 $0x02, (R11)(R10*4), Z0, Z0
-	MOVQ         72(SP), R11
-	VINSERTF32X4 $0x02, (R11)(R10*4), Z1, Z1
-	MOVQ         80(SP), R11
-	VINSERTF32X4 $0x02, (R11)(R10*4), Z2, Z2
-	MOVQ         88(SP), R11
-	VINSERTF32X4 $0x02, (R11)(R10*4), Z3, Z3
-	MOVQ         96(SP), R11
-	VINSERTF32X4 $0x03, (R11)(R10*4), Z0, Z0
-	MOVQ         104(SP), R11
-	VINSERTF32X4 $0x03, (R11)(R10*4), Z1, Z1
-	MOVQ         112(SP), R11
-	VINSERTF32X4 $0x03, (R11)(R10*4), Z2, Z2
-	MOVQ         120(SP), R11
-	VINSERTF32X4 $0x03, (R11)(R10*4), Z3, Z3
-	VUNPCKLPS    Z1, Z0, Z4
-	VUNPCKHPS    Z1, Z0, Z5
-	VUNPCKLPS    Z3, Z2, Z6
-	VUNPCKHPS    Z3, Z2, Z7
-	MOVQ         R10, R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VSHUFPS      $0x44, Z6, Z4, Z0
-	VMOVUPS      Z0, (R11)
-	VSHUFPS      $0xee, Z6, Z4, Z1
-	VMOVUPS      Z1, (R11)(AX*1)
-	VSHUFPS      $0x44, Z7, Z5, Z2
-	VMOVUPS      Z2, (R11)(AX*2)
-	VSHUFPS      $0xee, Z7, Z5, Z3
-	VMOVUPS      Z3, (R11)(CX*1)
-	CMPQ         R10, DI
-	JEQ          done24
-	ADDQ         $0x04, R10
-	CMPQ         R10, DI
-	CMOVQGT      DI, R10
-	JMP          columns23
-
-done24:
-	ADDQ $0x40, BX
-	ADDQ $0x40, R9
-	CMPQ R9, R8
-	JLT  across22
-	VZEROUPPER
-	RET
-
-// func densePrefetchAVX512(src Tile, rows []uint32)
-// Requires: AVX, MMX+
-TEXT ·densePrefetchAVX512(SB), NOSPLIT, $0-56
-	MOVQ   rows_base+32(FP), AX
-	MOVQ   src_Pitch+24(FP), CX
-	IMUL3Q $0x04, CX, CX
-	MOVQ   rows_len+40(FP), DX
-
-repeat25:
-	MOVL  (AX), BX
-	IMULQ CX, BX
-	ADDQ  src_Data_base+0(FP), BX
-	XORQ  SI, SI
-
-lines26:
-	PREFETCHT1 (BX)(SI*1)
-	ADDQ       $0x40, SI
-	CMPQ       SI, CX
-	JLT        lines26
-	PREFETCHT1 -1(BX)(CX*1)
-	ADDQ       $0x04, AX
-	DECQ       DX
-	JNZ        repeat25
-	VZEROUPPER
-	RET
-
-// func denseDotsAVX512(c []float32, a Tile, b Tile, size Size, add bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·denseDotsAVX512(SB), NOSPLIT, $24-113
-	MOVQ   a_Pitch+48(FP), AX
-	IMUL3Q $0x04, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   c_base+0(FP), DX
-	MOVQ   b_Data_base+56(FP), BX
-	MOVQ   size_Cols+96(FP), SI
-	SHRQ   $0x01, SI
-	SHRQ   $0x01, SI
-	MOVQ   SI, (SP)
-	MOVQ   size_Rows+88(FP), SI
-	SHRQ   $0x01, SI
-	SHRQ   $0x01, SI
-	MOVQ   SI, 8(SP)
-	MOVQ   size_Depth+104(FP), SI
-	SHRQ   $0x01, SI
-	SHRQ   $0x01, SI
-	SHRQ   $0x01, SI
-	SHRQ   $0x01, SI
-	MOVQ   SI, 16(SP)
-	MOVQ   (SP), SI
-
-repeat27:
-	MOVQ a_Data_base+24(FP), DI
-	MOVQ 8(SP), R8
-
-repeat28:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	MOVQ   DI, R9
-	MOVQ   BX, R10
-	MOVQ   16(SP), R11
-
-repeat29:
-	VMOVUPS     (R10), Z16
-	VMOVUPS     (R10)(AX*1), Z17
-	VMOVUPS     (R10)(AX*2), Z18
-	VMOVUPS     (R10)(CX*1), Z19
-	VMOVUPS     (R9), Z20
-	VFMADD231PS Z20, Z16, Z0
-	VFMADD231PS Z20, Z17, Z1
-	VFMADD231PS Z20, Z18, Z2
-	VFMADD231PS Z20, Z19, Z3
-	VMOVUPS     (R9)(AX*1), Z20
-	VFMADD231PS Z20, Z16, Z4
-	VFMADD231PS Z20, Z17, Z5
-	VFMADD231PS Z20, Z18, Z6
-	VFMADD231PS Z20, Z19, Z7
-	VMOVUPS     (R9)(AX*2), Z20
-	VFMADD231PS Z20, Z16, Z8
-	VFMADD231PS Z20, Z17, Z9
-	VFMADD231PS Z20, Z18, Z10
-	VFMADD231PS Z20, Z19, Z11
-	VMOVUPS     (R9)(CX*1), Z20
-	VFMADD231PS Z20, Z16, Z12
-	VFMADD231PS Z20, Z17, Z13
-	VFMADD231PS Z20, Z18, Z14
-	VFMADD231PS Z20, Z19, Z15
-	ADDQ        $0x40, R9
-	ADDQ        $0x40, R10
-	DECQ        R11
-	JNZ         repeat29
-	VSHUFPS     $0x88, Z1, Z0, Z20
-	VSHUFPS     $0xdd, Z1, Z0, Z0
-	VADDPS      Z20, Z0, Z0
-	VSHUFPS     $0x88, Z3, Z2, Z20
-	VSHUFPS     $0xdd, Z3, Z2, Z2
-	VADDPS      Z20, Z2, Z2
-	VSHUFPS     $0x88, Z5, Z4, Z20
-	VSHUFPS     $0xdd, Z5, Z4, Z4
-	VADDPS      Z20, Z4, Z4
-	VSHUFPS     $0x88, Z7, Z6, Z20
-	VSHUFPS     $0xdd, Z7, Z6, Z6
-	VADDPS      Z20, Z6, Z6
-	VSHUFPS     $0x88, Z9, Z8, Z20
-	VSHUFPS     $0xdd, Z9, Z8, Z8
-	VADDPS      Z20, Z8, Z8
-	VSHUFPS     $0x88, Z11, Z10, Z20
-	VSHUFPS     $0xdd, Z11, Z10, Z10
-	VADDPS      Z20, Z10, Z10
-	VSHUFPS     $0x88, Z13, Z12, Z20
-	VSHUFPS     $0xdd, Z13, Z12, Z12
-	VADDPS      Z20, Z12, Z12
-	VSHUFPS     $0x88, Z15, Z14, Z20
-	VSHUFPS     $0xdd, Z15, Z14, Z14
-	VADDPS      Z20, Z14, Z14
-	VSHUFPS     $0x88, Z2, Z0, Z20
-	VSHUFPS     $0xdd, Z2, Z0, Z0
-	VADDPS      Z20, Z0, Z0
-	VSHUFPS     $0x88, Z6, Z4, Z20
-	VSHUFPS     $0xdd, Z6, Z4, Z4
-	VADDPS      Z20, Z4, Z4
-	VSHUFPS     $0x88, Z10, Z8, Z20
-	VSHUFPS     $0xdd, Z10, Z8, Z8
-	VADDPS      Z20, Z8, Z8
-	VSHUFPS     $0x88, Z14, Z12, Z20
-	VSHUFPS     $0xdd, Z14, Z12, Z12
-	VADDPS      Z20, Z12, Z12
-	VSHUFF32X4  $0x88, Z4, Z0, Z20
-	VSHUFF32X4  $0xdd, Z4, Z0, Z0
-	VADDPS      Z20, Z0, Z0
-	VSHUFF32X4  $0x88, Z12, Z8, Z20
-	VSHUFF32X4  $0xdd, Z12, Z8, Z8
-	VADDPS      Z20, Z8, Z8
-	VSHUFF32X4  $0x88, Z8, Z0, Z20
-	VSHUFF32X4  $0xdd, Z8, Z0, Z0
-	VADDPS      Z20, Z0, Z0
-	CMPB        add+112(FP), $0x00
-	JEQ         fresh30
-	VADDPS      (DX), Z0, Z0
-
-fresh30:
-	VMOVUPS Z0, (DX)
-	ADDQ    $0x40, DX
-	LEAQ    (DI)(AX*4), DI
-	DECQ    R8
-	JNZ     repeat28
-	LEAQ    (BX)(AX*4), BX
-	DECQ    SI
-	JNZ     repeat27
 	VZEROUPPER
 	RET
 
@@ -992,10 +462,10 @@ TEXT ·denseSigmoidAVX512(SB), NOSPLIT, $0-72
 	IMUL3Q       $0x04, BX, BX
 	MOVQ         rows+56(FP), SI
 
-repeat31:
+repeat13:
 	XORQ DI, DI
 
-across32:
+across14:
 	VBROADCASTSS (CX), Z10
 	VADDPS       (DX)(DI*1), Z10, Z10
 	VBROADCASTSS signBit<>+0(SB), Z8
@@ -1023,11 +493,11 @@ across32:
 	VMOVUPS      Z8, (DX)(DI*1)
 	ADDQ         $0x40, DI
 	CMPQ         DI, AX
-	JLT          across32
+	JLT          across14
 	ADDQ         $0x04, CX
 	ADDQ         BX, DX
 	DECQ         SI
-	JNZ          repeat31
+	JNZ          repeat13
 	VZEROUPPER
 	RET
 
@@ -1044,10 +514,10 @@ TEXT ·denseDampAVX512(SB), NOSPLIT, $0-80
 	IMUL3Q $0x04, SI, SI
 	MOVQ   rows+64(FP), DI
 
-repeat33:
+repeat15:
 	XORQ R8, R8
 
-across34:
+across16:
 	VMOVUPS      (CX)(R8*1), Z0
 	VMOVUPS      (BX)(R8*1), Z1
 	VFNMADD231PS Z1, Z1, Z1
@@ -1055,11 +525,11 @@ across34:
 	VMOVUPS      Z0, (CX)(R8*1)
 	ADDQ         $0x40, R8
 	CMPQ         R8, AX
-	JLT          across34
+	JLT          across16
 	ADDQ         DX, CX
 	ADDQ         SI, BX
 	DECQ         DI
-	JNZ          repeat33
+	JNZ          repeat15
 	VZEROUPPER
 	RET
 
@@ -1068,7 +538,7 @@ across34:
 TEXT ·denseChooseAVX512(SB), NOSPLIT, $0-120
 	MOVQ dst_len+8(FP), AX
 	ANDQ $-16, AX
-	JZ   done35
+	JZ   done17
 	SHLQ $0x02, AX
 	MOVQ dst_base+0(FP), CX
 	MOVQ a_base+24(FP), DX
@@ -1077,7 +547,7 @@ TEXT ·denseChooseAVX512(SB), NOSPLIT, $0-120
 	MOVQ second_base+96(FP), DI
 	XORQ R8, R8
 
-across36:
+across18:
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS (DI)(R8*1), Z1
 	VCMPPS  $0x02, (BX)(R8*1), Z0, K1
@@ -1085,9 +555,9 @@ across36:
 	VMOVUPS Z1, (CX)(R8*1)
 	ADDQ    $0x40, R8
 	CMPQ    R8, AX
-	JLT     across36
+	JLT     across18
 
-done35:
+done17:
 	VZEROUPPER
 	RET
 
@@ -1115,10 +585,10 @@ TEXT ·denseSquaredErrorAVX512(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat37:
+repeat19:
 	XORQ R10, R10
 
-across38:
+across20:
 	VBROADCASTSS (DX), Z10
 	VADDPS       (BX)(R10*1), Z10, Z10
 	VBROADCASTSS signBit<>+0(SB), Z8
@@ -1156,12 +626,12 @@ across38:
 	VMOVUPS      Z12, (DI)(R10*1)
 	ADDQ         $0x40, R10
 	CMPQ         R10, CX
-	JLT          across38
+	JLT          across20
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat37
+	JNZ          repeat19
 	VSHUFF32X4   $0x4e, Z11, Z11, Z14
 	VADDPS       Z14, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z14
@@ -1199,10 +669,10 @@ TEXT ·denseCrossEntropyAVX512(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat39:
+repeat21:
 	XORQ R10, R10
 
-across40:
+across22:
 	VBROADCASTSS (DX), Z10
 	VADDPS       (BX)(R10*1), Z10, Z10
 	VBROADCASTSS signBit<>+0(SB), Z8
@@ -1258,12 +728,12 @@ across40:
 	VMOVUPS      Z12, (DI)(R10*1)
 	ADDQ         $0x40, R10
 	CMPQ         R10, CX
-	JLT          across40
+	JLT          across22
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat39
+	JNZ          repeat21
 	VSHUFF32X4   $0x4e, Z11, Z11, Z14
 	VADDPS       Z14, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z14
@@ -1301,10 +771,10 @@ TEXT ·denseLinearAVX512(SB), NOSPLIT, $0-140
 	IMUL3Q       $0x04, R8, R8
 	MOVQ         rows+120(FP), R9
 
-repeat41:
+repeat23:
 	XORQ R10, R10
 
-across42:
+across24:
 	VBROADCASTSS (DX), Z10
 	VADDPS       (BX)(R10*1), Z10, Z10
 	VBROADCASTSS signBit<>+0(SB), Z8
@@ -1341,12 +811,12 @@ across42:
 	VMOVUPS      Z12, (DI)(R10*1)
 	ADDQ         $0x40, R10
 	CMPQ         R10, CX
-	JLT          across42
+	JLT          across24
 	ADDQ         $0x04, DX
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	DECQ         R9
-	JNZ          repeat41
+	JNZ          repeat23
 	VSHUFF32X4   $0x4e, Z11, Z11, Z14
 	VADDPS       Z14, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z14

@@ -5,28 +5,46 @@
 package simd
 
 //go:noescape
+func transposeAVX2(dst Tile, src Tile, rows []uint32, cols int)
+
+//go:noescape
+func transposeNarrowAVX2(dst Tile, src Tile, rows []uint32, cols int)
+
+//go:noescape
+func prefetchAVX2(src Tile, rows []uint32)
+
+//go:noescape
+func permuteAVX2(dst []uint32, first uint32, key uint32, height uint32, width uint32)
+
+//go:noescape
 func multiplyAVX2(c Tile, a Scalars, b Tile, size Size, add bool)
 
 //go:noescape
-func distancesAVX2(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+func distancesAVX2(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 
 //go:noescape
-func momentsAVX2(first Tile, second []float32, centres []float32, a Scalars, b Tile, size Size, add bool)
-
-//go:noescape
-func slopesAVX2(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+func slopesAVX2(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 
 //go:noescape
 func gramAVX2(c []float64, a []float64, b []float64, pitch int, size Size)
 
 //go:noescape
-func softmaxAVX2(f Tile, rows int, cols int)
+func dotsAVX2(c Tile, a Tile, b Tile, size Size)
 
 //go:noescape
-func mixAVX2(y []float32, f Tile, g Tile, size Size)
+func momentsAVX2(c Tile, second []float32, centres []float32, a Tile, b Tile, size Size)
 
 //go:noescape
-func unmixAVX2(f Tile, g Tile, y []float32, dy []float32, size Size)
+func powersAVX2(f Tile, notes Tile, rows int, cols int, topsKnown bool)
+
+//go:noescape
+func mixAVX2(y Tile, f Tile, g Tile, size Size)
+
+//go:noescape
+func unmixAVX2(f Tile, g Tile, y Tile, dy Tile, size Size)
+
+//go:noescape
+func weighAVX2(dst Tile, src Tile, weights []float32, scale float32, rows int, cols int)
 
 //go:noescape
 func sumAVX2(dst []float32, a []float32, b []float32, scale float32)
@@ -47,28 +65,46 @@ func multiplyAddsAVX2(turns int) int
 func pairsAVX2(turns int) int
 
 //go:noescape
+func transposeAVX512(dst Tile, src Tile, rows []uint32, cols int)
+
+//go:noescape
+func transposeNarrowAVX512(dst Tile, src Tile, rows []uint32, cols int)
+
+//go:noescape
+func prefetchAVX512(src Tile, rows []uint32)
+
+//go:noescape
+func permuteAVX512(dst []uint32, first uint32, key uint32, height uint32, width uint32)
+
+//go:noescape
 func multiplyAVX512(c Tile, a Scalars, b Tile, size Size, add bool)
 
 //go:noescape
-func distancesAVX512(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+func distancesAVX512(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 
 //go:noescape
-func momentsAVX512(first Tile, second []float32, centres []float32, a Scalars, b Tile, size Size, add bool)
-
-//go:noescape
-func slopesAVX512(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+func slopesAVX512(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 
 //go:noescape
 func gramAVX512(c []float64, a []float64, b []float64, pitch int, size Size)
 
 //go:noescape
-func softmaxAVX512(f Tile, rows int, cols int)
+func dotsAVX512(c Tile, a Tile, b Tile, size Size)
 
 //go:noescape
-func mixAVX512(y []float32, f Tile, g Tile, size Size)
+func momentsAVX512(c Tile, second []float32, centres []float32, a Tile, b Tile, size Size)
 
 //go:noescape
-func unmixAVX512(f Tile, g Tile, y []float32, dy []float32, size Size)
+func powersAVX512(f Tile, notes Tile, rows int, cols int, topsKnown bool)
+
+//go:noescape
+func mixAVX512(y Tile, f Tile, g Tile, size Size)
+
+//go:noescape
+func unmixAVX512(f Tile, g Tile, y Tile, dy Tile, size Size)
+
+//go:noescape
+func weighAVX512(dst Tile, src Tile, weights []float32, scale float32, rows int, cols int)
 
 //go:noescape
 func sumAVX512(dst []float32, a []float32, b []float32, scale float32)

@@ -4,6 +4,340 @@
 
 #include "textflag.h"
 
+// func transposeAVX2(dst Tile, src Tile, rows []uint32, cols int)
+// Requires: AVX, CMOV
+TEXT ·transposeAVX2(SB), NOSPLIT, $64-96
+	MOVQ   dst_Pitch+24(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   rows_base+64(FP), DX
+	MOVQ   dst_Data_base+0(FP), BX
+	MOVQ   src_Pitch+56(FP), SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   cols+88(FP), DI
+	SUBQ   $0x04, DI
+	MOVQ   rows_len+72(FP), R8
+	SHLQ   $0x02, R8
+	XORQ   R9, R9
+
+across1:
+	MOVL  (DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, (SP)
+	MOVL  4(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 8(SP)
+	MOVL  8(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 16(SP)
+	MOVL  12(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 24(SP)
+	MOVL  16(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 32(SP)
+	MOVL  20(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 40(SP)
+	MOVL  24(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 48(SP)
+	MOVL  28(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 56(SP)
+	XORQ  R10, R10
+
+columns2:
+	MOVQ        (SP), R11
+	VMOVUPS     (R11)(R10*4), X0
+	MOVQ        8(SP), R11
+	VMOVUPS     (R11)(R10*4), X1
+	MOVQ        16(SP), R11
+	VMOVUPS     (R11)(R10*4), X2
+	MOVQ        24(SP), R11
+	VMOVUPS     (R11)(R10*4), X3
+	MOVQ        32(SP), R11
+	VINSERTF128 $0x01, (R11)(R10*4), Y0, Y0
+	MOVQ        40(SP), R11
+	VINSERTF128 $0x01, (R11)(R10*4), Y1, Y1
+	MOVQ        48(SP), R11
+	VINSERTF128 $0x01, (R11)(R10*4), Y2, Y2
+	MOVQ        56(SP), R11
+	VINSERTF128 $0x01, (R11)(R10*4), Y3, Y3
+	VUNPCKLPS   Y1, Y0, Y4
+	VUNPCKHPS   Y1, Y0, Y5
+	VUNPCKLPS   Y3, Y2, Y6
+	VUNPCKHPS   Y3, Y2, Y7
+	MOVQ        R10, R11
+	IMULQ       AX, R11
+	ADDQ        BX, R11
+	VSHUFPS     $0x44, Y6, Y4, Y0
+	VMOVUPS     Y0, (R11)
+	VSHUFPS     $0xee, Y6, Y4, Y1
+	VMOVUPS     Y1, (R11)(AX*1)
+	VSHUFPS     $0x44, Y7, Y5, Y2
+	VMOVUPS     Y2, (R11)(AX*2)
+	VSHUFPS     $0xee, Y7, Y5, Y3
+	VMOVUPS     Y3, (R11)(CX*1)
+	CMPQ        R10, DI
+	JEQ         done3
+	ADDQ        $0x04, R10
+	CMPQ        R10, DI
+	CMOVQGT     DI, R10
+	JMP         columns2
+
+done3:
+	ADDQ $0x20, BX
+	ADDQ $0x20, R9
+	CMPQ R9, R8
+	JLT  across1
+	VZEROUPPER
+	RET
+
+// func transposeNarrowAVX2(dst Tile, src Tile, rows []uint32, cols int)
+// Requires: AVX, CMOV
+TEXT ·transposeNarrowAVX2(SB), NOSPLIT, $32-96
+	MOVQ   dst_Pitch+24(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   rows_base+64(FP), DX
+	MOVQ   dst_Data_base+0(FP), BX
+	MOVQ   src_Pitch+56(FP), SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   cols+88(FP), DI
+	SUBQ   $0x04, DI
+	MOVQ   rows_len+72(FP), R8
+	SHLQ   $0x02, R8
+	XORQ   R9, R9
+
+across4:
+	MOVL  (DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, (SP)
+	MOVL  4(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 8(SP)
+	MOVL  8(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 16(SP)
+	MOVL  12(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 24(SP)
+	XORQ  R10, R10
+
+columns5:
+	MOVQ      (SP), R11
+	VMOVUPS   (R11)(R10*4), X0
+	MOVQ      8(SP), R11
+	VMOVUPS   (R11)(R10*4), X1
+	MOVQ      16(SP), R11
+	VMOVUPS   (R11)(R10*4), X2
+	MOVQ      24(SP), R11
+	VMOVUPS   (R11)(R10*4), X3
+	VUNPCKLPS X1, X0, X4
+	VUNPCKHPS X1, X0, X5
+	VUNPCKLPS X3, X2, X6
+	VUNPCKHPS X3, X2, X7
+	MOVQ      R10, R11
+	IMULQ     AX, R11
+	ADDQ      BX, R11
+	VSHUFPS   $0x44, X6, X4, X0
+	VMOVUPS   X0, (R11)
+	VSHUFPS   $0xee, X6, X4, X1
+	VMOVUPS   X1, (R11)(AX*1)
+	VSHUFPS   $0x44, X7, X5, X2
+	VMOVUPS   X2, (R11)(AX*2)
+	VSHUFPS   $0xee, X7, X5, X3
+	VMOVUPS   X3, (R11)(CX*1)
+	CMPQ      R10, DI
+	JEQ       done6
+	ADDQ      $0x04, R10
+	CMPQ      R10, DI
+	CMOVQGT   DI, R10
+	JMP       columns5
+
+done6:
+	ADDQ $0x10, BX
+	ADDQ $0x10, R9
+	CMPQ R9, R8
+	JLT  across4
+	VZEROUPPER
+	RET
+
+// func prefetchAVX2(src Tile, rows []uint32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-56
+	MOVQ   rows_base+32(FP), AX
+	MOVQ   src_Pitch+24(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   rows_len+40(FP), DX
+
+repeat7:
+	MOVL  (AX), BX
+	IMULQ CX, BX
+	ADDQ  src_Data_base+0(FP), BX
+	XORQ  SI, SI
+
+lines8:
+	PREFETCHT1 (BX)(SI*1)
+	ADDQ       $0x40, SI
+	CMPQ       SI, CX
+	JLT        lines8
+	PREFETCHT1 -1(BX)(CX*1)
+	ADDQ       $0x04, AX
+	DECQ       DX
+	JNZ        repeat7
+	VZEROUPPER
+	RET
+
+// func permuteAVX2(dst []uint32, first uint32, key uint32, height uint32, width uint32)
+// Requires: AVX, AVX2
+TEXT ·permuteAVX2(SB), NOSPLIT, $8-40
+	VBROADCASTSS key+28(FP), Y0
+	VBROADCASTSS height+32(FP), Y1
+	VBROADCASTSS width+36(FP), Y2
+	VBROADCASTSS float9e3779b9<>+0(SB), Y3
+	VBROADCASTSS float85ebca6b<>+0(SB), Y4
+	VBROADCASTSS floatc2b2ae35<>+0(SB), Y5
+	VBROADCASTSS first+24(FP), Y6
+	VPADDD       laneNumbers<>+0(SB), Y6, Y6
+	MOVL         $0xffffffff, AX
+	XORL         DX, DX
+	DIVL         width+36(FP)
+	MOVQ         AX, (SP)
+	VBROADCASTSS (SP), Y11
+	VBROADCASTSS float00000001<>+0(SB), Y12
+	VBROADCASTSS float00000008<>+0(SB), Y13
+	MOVQ         dst_len+8(FP), AX
+	ANDQ         $-16, AX
+	JZ           done9
+	SHLQ         $0x02, AX
+	MOVQ         dst_base+0(FP), CX
+	XORQ         DX, DX
+
+across10:
+	VMOVAPS   Y6, Y7
+	VPSRLQ    $0x20, Y7, Y10
+	VPMULUDQ  Y11, Y7, Y7
+	VPMULUDQ  Y11, Y10, Y10
+	VSHUFPS   $0xdd, Y10, Y7, Y7
+	VPERMILPS $0xd8, Y7, Y7
+	VPMULLD   Y2, Y7, Y8
+	VPSUBD    Y8, Y6, Y8
+	VPSUBD    Y2, Y8, Y10
+	VPMINUD   Y10, Y8, Y8
+	VPSRAD    $0x1f, Y10, Y10
+	VPADDD    Y12, Y7, Y7
+	VPADDD    Y10, Y7, Y7
+	VPADDD    Y0, Y8, Y9
+	VPSRLD    $0x10, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPMULLD   Y4, Y9, Y9
+	VPSRLD    $0x0d, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPMULLD   Y5, Y9, Y9
+	VPSRLD    $0x10, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPSRLQ    $0x20, Y9, Y10
+	VPMULUDQ  Y1, Y9, Y9
+	VPMULUDQ  Y1, Y10, Y10
+	VSHUFPS   $0xdd, Y10, Y9, Y9
+	VPERMILPS $0xd8, Y9, Y9
+	VPADDD    Y9, Y7, Y7
+	VPSUBD    Y1, Y7, Y10
+	VPMINUD   Y10, Y7, Y7
+	VPADDD    Y0, Y7, Y9
+	VPADDD    Y3, Y9, Y9
+	VPSRLD    $0x10, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPMULLD   Y4, Y9, Y9
+	VPSRLD    $0x0d, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPMULLD   Y5, Y9, Y9
+	VPSRLD    $0x10, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPSRLQ    $0x20, Y9, Y10
+	VPMULUDQ  Y2, Y9, Y9
+	VPMULUDQ  Y2, Y10, Y10
+	VSHUFPS   $0xdd, Y10, Y9, Y9
+	VPERMILPS $0xd8, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPSUBD    Y2, Y8, Y10
+	VPMINUD   Y10, Y8, Y8
+	VPSUBD    Y0, Y8, Y9
+	VPSRLD    $0x10, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPMULLD   Y4, Y9, Y9
+	VPSRLD    $0x0d, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPMULLD   Y5, Y9, Y9
+	VPSRLD    $0x10, Y9, Y10
+	VXORPS    Y10, Y9, Y9
+	VPSRLQ    $0x20, Y9, Y10
+	VPMULUDQ  Y1, Y9, Y9
+	VPMULUDQ  Y1, Y10, Y10
+	VSHUFPS   $0xdd, Y10, Y9, Y9
+	VPERMILPS $0xd8, Y9, Y9
+	VPADDD    Y9, Y7, Y7
+	VPSUBD    Y1, Y7, Y10
+	VPMINUD   Y10, Y7, Y7
+	VPMULLD   Y2, Y7, Y7
+	VPADDD    Y8, Y7, Y7
+	VMOVUPS   Y7, (CX)(DX*1)
+	VPADDD    Y13, Y6, Y6
+	ADDQ      $0x20, DX
+	CMPQ      DX, AX
+	JLT       across10
+
+done9:
+	VZEROUPPER
+	RET
+
+DATA float9e3779b9<>+0(SB)/4, $0x9e3779b9
+GLOBL float9e3779b9<>(SB), RODATA|NOPTR, $4
+
+DATA float85ebca6b<>+0(SB)/4, $0x85ebca6b
+GLOBL float85ebca6b<>(SB), RODATA|NOPTR, $4
+
+DATA floatc2b2ae35<>+0(SB)/4, $0xc2b2ae35
+GLOBL floatc2b2ae35<>(SB), RODATA|NOPTR, $4
+
+DATA laneNumbers<>+0(SB)/4, $0x00000000
+DATA laneNumbers<>+4(SB)/4, $0x00000001
+DATA laneNumbers<>+8(SB)/4, $0x00000002
+DATA laneNumbers<>+12(SB)/4, $0x00000003
+DATA laneNumbers<>+16(SB)/4, $0x00000004
+DATA laneNumbers<>+20(SB)/4, $0x00000005
+DATA laneNumbers<>+24(SB)/4, $0x00000006
+DATA laneNumbers<>+28(SB)/4, $0x00000007
+DATA laneNumbers<>+32(SB)/4, $0x00000008
+DATA laneNumbers<>+36(SB)/4, $0x00000009
+DATA laneNumbers<>+40(SB)/4, $0x0000000a
+DATA laneNumbers<>+44(SB)/4, $0x0000000b
+DATA laneNumbers<>+48(SB)/4, $0x0000000c
+DATA laneNumbers<>+52(SB)/4, $0x0000000d
+DATA laneNumbers<>+56(SB)/4, $0x0000000e
+DATA laneNumbers<>+60(SB)/4, $0x0000000f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
+
+DATA float00000001<>+0(SB)/4, $0x00000001
+GLOBL float00000001<>(SB), RODATA|NOPTR, $4
+
+DATA float00000008<>+0(SB)/4, $0x00000008
+GLOBL float00000008<>(SB), RODATA|NOPTR, $4
+
 // func multiplyAVX2(c Tile, a Scalars, b Tile, size Size, add bool)
 // Requires: AVX, FMA3
 TEXT ·multiplyAVX2(SB), NOSPLIT, $40-129
@@ -25,34 +359,34 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $40-129
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 24(SP)
 
-columns1:
+columns11:
 	CMPQ 24(SP), $0x00000040
-	JLT  done2
+	JLT  done12
 	MOVQ 8(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+104(FP), R8
 	MOVQ R8, 32(SP)
 
-rows3:
+rows13:
 	CMPQ 32(SP), $0x0a
-	JGE  block11
+	JGE  block21
 	CMPQ 32(SP), $0x06
-	JGT  block9
+	JGT  block19
 	CMPQ 32(SP), $0x06
-	JGE  block11
+	JGE  block21
 	CMPQ 32(SP), $0x05
-	JGE  block10
+	JGE  block20
 	CMPQ 32(SP), $0x04
-	JGE  block9
+	JGE  block19
 	CMPQ 32(SP), $0x03
-	JGE  block8
+	JGE  block18
 	CMPQ 32(SP), $0x02
-	JGE  block7
+	JGE  block17
 	CMPQ 32(SP), $0x01
-	JGE  block6
-	JMP  done4
+	JGE  block16
+	JMP  done14
 
-block11:
+block21:
 	MOVQ    16(SP), R8
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -67,7 +401,7 @@ block11:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh12
+	JEQ     fresh22
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -87,13 +421,13 @@ block11:
 	VMOVUPS (R9), Y10
 	VMOVUPS 32(R9), Y11
 
-fresh12:
+fresh22:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat13:
+repeat23:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      32(R8), Y13
 	VBROADCASTSS (R9), Y14
@@ -118,7 +452,7 @@ repeat13:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat13
+	JNZ          repeat23
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -142,9 +476,9 @@ repeat13:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 32(SP)
-	JMP          rows3
+	JMP          rows13
 
-block10:
+block20:
 	MOVQ    16(SP), R8
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -157,7 +491,7 @@ block10:
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh14
+	JEQ     fresh24
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -174,13 +508,13 @@ block10:
 	VMOVUPS (R9), Y8
 	VMOVUPS 32(R9), Y9
 
-fresh14:
+fresh24:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat15:
+repeat25:
 	VMOVUPS      (R8), Y10
 	VMOVUPS      32(R8), Y11
 	VBROADCASTSS (R9), Y12
@@ -202,7 +536,7 @@ repeat15:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat15
+	JNZ          repeat25
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -223,9 +557,9 @@ repeat15:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 32(SP)
-	JMP          rows3
+	JMP          rows13
 
-block9:
+block19:
 	MOVQ    16(SP), R8
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -236,7 +570,7 @@ block9:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh16
+	JEQ     fresh26
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -250,11 +584,11 @@ block9:
 	VMOVUPS (R9), Y6
 	VMOVUPS 32(R9), Y7
 
-fresh16:
+fresh26:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat17:
+repeat27:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
 	VBROADCASTSS (R9), Y10
@@ -272,7 +606,7 @@ repeat17:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat17
+	JNZ          repeat27
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -290,9 +624,9 @@ repeat17:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 32(SP)
-	JMP          rows3
+	JMP          rows13
 
-block8:
+block18:
 	MOVQ    16(SP), R8
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -301,7 +635,7 @@ block8:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh18
+	JEQ     fresh28
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -312,11 +646,11 @@ block8:
 	VMOVUPS (R9), Y4
 	VMOVUPS 32(R9), Y5
 
-fresh18:
+fresh28:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat19:
+repeat29:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VBROADCASTSS (R9), Y8
@@ -331,7 +665,7 @@ repeat19:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat19
+	JNZ          repeat29
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -346,16 +680,16 @@ repeat19:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 32(SP)
-	JMP          rows3
+	JMP          rows13
 
-block7:
+block17:
 	MOVQ    16(SP), R8
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh20
+	JEQ     fresh30
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -363,11 +697,11 @@ block7:
 	VMOVUPS (R9), Y2
 	VMOVUPS 32(R9), Y3
 
-fresh20:
+fresh30:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat21:
+repeat31:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8), Y5
 	VBROADCASTSS (R9), Y6
@@ -379,7 +713,7 @@ repeat21:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat21
+	JNZ          repeat31
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -391,23 +725,23 @@ repeat21:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 32(SP)
-	JMP          rows3
+	JMP          rows13
 
-block6:
+block16:
 	MOVQ    16(SP), R8
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh22
+	JEQ     fresh32
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 
-fresh22:
+fresh32:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat23:
+repeat33:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8), Y3
 	VBROADCASTSS (R9), Y4
@@ -416,7 +750,7 @@ repeat23:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat23
+	JNZ          repeat33
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -425,62 +759,62 @@ repeat23:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 32(SP)
-	JMP          rows3
+	JMP          rows13
 
-done4:
+done14:
 	ADDQ $0x00000040, 8(SP)
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns1
+	JMP  columns11
 
-done2:
+done12:
 	VZEROUPPER
 	RET
 
-// func distancesAVX2(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+// func distancesAVX2(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 // Requires: AVX, FMA3
 TEXT ·distancesAVX2(SB), NOSPLIT, $48-152
-	MOVQ   gains_base+104(FP), AX
-	SUBQ   centres_Data_base+72(FP), AX
+	MOVQ   gains_base+72(FP), AX
+	SUBQ   centres_Data_base+32(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   c_Pitch+24(FP), AX
 	IMUL3Q $0x04, AX, AX
 	MOVQ   AX, 8(SP)
-	MOVQ   a_Row+56(FP), AX
+	MOVQ   centres_Row+56(FP), AX
 	IMUL3Q $0x04, AX, AX
-	MOVQ   a_Step+64(FP), DX
+	MOVQ   centres_Step+64(FP), DX
 	IMUL3Q $0x04, DX, DX
-	MOVQ   centres_Pitch+96(FP), BX
+	MOVQ   b_Pitch+120(FP), BX
 	IMUL3Q $0x04, BX, BX
 	LEAQ   (AX)(AX*2), CX
 	MOVQ   c_Data_base+0(FP), SI
 	MOVQ   SI, 16(SP)
-	MOVQ   centres_Data_base+72(FP), SI
+	MOVQ   b_Data_base+96(FP), SI
 	MOVQ   SI, 24(SP)
 	MOVQ   size_Cols+136(FP), SI
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 32(SP)
 
-columns24:
+columns34:
 	CMPQ 32(SP), $0x00000040
-	JLT  done25
+	JLT  done35
 	MOVQ 16(SP), SI
-	MOVQ a_Data_base+32(FP), DI
+	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 40(SP)
 
-rows26:
+rows36:
 	CMPQ 40(SP), $0x04
-	JGE  block32
+	JGE  block42
 	CMPQ 40(SP), $0x03
-	JGE  block31
+	JGE  block41
 	CMPQ 40(SP), $0x02
-	JGE  block30
+	JGE  block40
 	CMPQ 40(SP), $0x01
-	JGE  block29
-	JMP  done27
+	JGE  block39
+	JMP  done37
 
-block32:
+block42:
 	MOVQ   24(SP), R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -490,47 +824,51 @@ block32:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat33:
+repeat43:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
-	VMOVUPS      (R8)(R9*1), Y10
-	VMOVUPS      32(R8)(R9*1), Y11
-	VBROADCASTSS (R10), Y12
-	VSUBPS       Y12, Y8, Y13
-	VMULPS       Y13, Y10, Y14
-	VFMADD231PS  Y13, Y14, Y0
-	VSUBPS       Y12, Y9, Y13
-	VMULPS       Y13, Y11, Y14
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R10)(AX*1), Y12
-	VSUBPS       Y12, Y8, Y13
-	VMULPS       Y13, Y10, Y14
-	VFMADD231PS  Y13, Y14, Y2
-	VSUBPS       Y12, Y9, Y13
-	VMULPS       Y13, Y11, Y14
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R10)(AX*2), Y12
-	VSUBPS       Y12, Y8, Y13
-	VMULPS       Y13, Y10, Y14
-	VFMADD231PS  Y13, Y14, Y4
-	VSUBPS       Y12, Y9, Y13
-	VMULPS       Y13, Y11, Y14
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (R10)(CX*1), Y12
-	VSUBPS       Y12, Y8, Y13
-	VMULPS       Y13, Y10, Y14
-	VFMADD231PS  Y13, Y14, Y6
-	VSUBPS       Y12, Y9, Y13
-	VMULPS       Y13, Y11, Y14
-	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R9), Y10
+	VBROADCASTSS (R10), Y11
+	VSUBPS       Y8, Y10, Y12
+	VMULPS       Y12, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VSUBPS       Y9, Y10, Y12
+	VMULPS       Y12, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y1
+	VBROADCASTSS (R9)(AX*1), Y10
+	VBROADCASTSS (R10)(AX*1), Y11
+	VSUBPS       Y8, Y10, Y12
+	VMULPS       Y12, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y9, Y10, Y12
+	VMULPS       Y12, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y3
+	VBROADCASTSS (R9)(AX*2), Y10
+	VBROADCASTSS (R10)(AX*2), Y11
+	VSUBPS       Y8, Y10, Y12
+	VMULPS       Y12, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VSUBPS       Y9, Y10, Y12
+	VMULPS       Y12, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y5
+	VBROADCASTSS (R9)(CX*1), Y10
+	VBROADCASTSS (R10)(CX*1), Y11
+	VSUBPS       Y8, Y10, Y12
+	VMULPS       Y12, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VSUBPS       Y9, Y10, Y12
+	VMULPS       Y12, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y7
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat33
+	JNZ          repeat43
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -548,9 +886,9 @@ repeat33:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows26
+	JMP          rows36
 
-block31:
+block41:
 	MOVQ   24(SP), R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -558,40 +896,43 @@ block31:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat34:
+repeat44:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
-	VMOVUPS      (R8)(R9*1), Y8
-	VMOVUPS      32(R8)(R9*1), Y9
-	VBROADCASTSS (R10), Y10
-	VSUBPS       Y10, Y6, Y11
-	VMULPS       Y11, Y8, Y12
-	VFMADD231PS  Y11, Y12, Y0
-	VSUBPS       Y10, Y7, Y11
-	VMULPS       Y11, Y9, Y12
-	VFMADD231PS  Y11, Y12, Y1
-	VBROADCASTSS (R10)(AX*1), Y10
-	VSUBPS       Y10, Y6, Y11
-	VMULPS       Y11, Y8, Y12
-	VFMADD231PS  Y11, Y12, Y2
-	VSUBPS       Y10, Y7, Y11
-	VMULPS       Y11, Y9, Y12
-	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (R10)(AX*2), Y10
-	VSUBPS       Y10, Y6, Y11
-	VMULPS       Y11, Y8, Y12
-	VFMADD231PS  Y11, Y12, Y4
-	VSUBPS       Y10, Y7, Y11
-	VMULPS       Y11, Y9, Y12
-	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R9), Y8
+	VBROADCASTSS (R10), Y9
+	VSUBPS       Y6, Y8, Y10
+	VMULPS       Y10, Y9, Y11
+	VFMADD231PS  Y10, Y11, Y0
+	VSUBPS       Y7, Y8, Y10
+	VMULPS       Y10, Y9, Y11
+	VFMADD231PS  Y10, Y11, Y1
+	VBROADCASTSS (R9)(AX*1), Y8
+	VBROADCASTSS (R10)(AX*1), Y9
+	VSUBPS       Y6, Y8, Y10
+	VMULPS       Y10, Y9, Y11
+	VFMADD231PS  Y10, Y11, Y2
+	VSUBPS       Y7, Y8, Y10
+	VMULPS       Y10, Y9, Y11
+	VFMADD231PS  Y10, Y11, Y3
+	VBROADCASTSS (R9)(AX*2), Y8
+	VBROADCASTSS (R10)(AX*2), Y9
+	VSUBPS       Y6, Y8, Y10
+	VMULPS       Y10, Y9, Y11
+	VFMADD231PS  Y10, Y11, Y4
+	VSUBPS       Y7, Y8, Y10
+	VMULPS       Y10, Y9, Y11
+	VFMADD231PS  Y10, Y11, Y5
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat34
+	JNZ          repeat44
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -606,41 +947,43 @@ repeat34:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows26
+	JMP          rows36
 
-block30:
+block40:
 	MOVQ   24(SP), R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat35:
+repeat45:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8), Y5
-	VMOVUPS      (R8)(R9*1), Y6
-	VMOVUPS      32(R8)(R9*1), Y7
-	VBROADCASTSS (R10), Y8
-	VSUBPS       Y8, Y4, Y9
-	VMULPS       Y9, Y6, Y10
-	VFMADD231PS  Y9, Y10, Y0
-	VSUBPS       Y8, Y5, Y9
-	VMULPS       Y9, Y7, Y10
-	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R10)(AX*1), Y8
-	VSUBPS       Y8, Y4, Y9
-	VMULPS       Y9, Y6, Y10
-	VFMADD231PS  Y9, Y10, Y2
-	VSUBPS       Y8, Y5, Y9
-	VMULPS       Y9, Y7, Y10
-	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R9), Y6
+	VBROADCASTSS (R10), Y7
+	VSUBPS       Y4, Y6, Y8
+	VMULPS       Y8, Y7, Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VSUBPS       Y5, Y6, Y8
+	VMULPS       Y8, Y7, Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS (R9)(AX*1), Y6
+	VBROADCASTSS (R10)(AX*1), Y7
+	VSUBPS       Y4, Y6, Y8
+	VMULPS       Y8, Y7, Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VSUBPS       Y5, Y6, Y8
+	VMULPS       Y8, Y7, Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat35
+	JNZ          repeat45
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -652,32 +995,33 @@ repeat35:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows26
+	JMP          rows36
 
-block29:
+block39:
 	MOVQ   24(SP), R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat36:
+repeat46:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8), Y3
-	VMOVUPS      (R8)(R9*1), Y4
-	VMOVUPS      32(R8)(R9*1), Y5
-	VBROADCASTSS (R10), Y6
-	VSUBPS       Y6, Y2, Y7
-	VMULPS       Y7, Y4, Y8
-	VFMADD231PS  Y7, Y8, Y0
-	VSUBPS       Y6, Y3, Y7
-	VMULPS       Y7, Y5, Y8
-	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R9), Y4
+	VBROADCASTSS (R10), Y5
+	VSUBPS       Y2, Y4, Y6
+	VMULPS       Y6, Y5, Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VSUBPS       Y3, Y4, Y6
+	VMULPS       Y6, Y5, Y7
+	VFMADD231PS  Y6, Y7, Y1
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat36
+	JNZ          repeat46
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -686,249 +1030,58 @@ repeat36:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows26
+	JMP          rows36
 
-done27:
+done37:
 	ADDQ $0x00000040, 16(SP)
 	ADDQ $0x00000040, 24(SP)
 	SUBQ $0x00000040, 32(SP)
-	JMP  columns24
+	JMP  columns34
 
-done25:
+done35:
 	VZEROUPPER
 	RET
 
-// func momentsAVX2(first Tile, second []float32, centres []float32, a Scalars, b Tile, size Size, add bool)
-// Requires: AVX, FMA3
-TEXT ·momentsAVX2(SB), NOSPLIT, $56-177
-	MOVQ   second_base+32(FP), AX
-	SUBQ   first_Data_base+0(FP), AX
-	MOVQ   AX, (SP)
-	MOVQ   centres_base+56(FP), AX
-	SUBQ   first_Data_base+0(FP), AX
-	MOVQ   AX, 8(SP)
-	MOVQ   first_Pitch+24(FP), AX
-	IMUL3Q $0x04, AX, AX
-	MOVQ   AX, 16(SP)
-	MOVQ   a_Row+104(FP), AX
-	IMUL3Q $0x04, AX, AX
-	MOVQ   a_Step+112(FP), DX
-	IMUL3Q $0x04, DX, DX
-	MOVQ   b_Pitch+144(FP), BX
-	IMUL3Q $0x04, BX, BX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   first_Data_base+0(FP), CX
-	MOVQ   CX, 24(SP)
-	MOVQ   b_Data_base+120(FP), CX
-	MOVQ   CX, 32(SP)
-	MOVQ   size_Cols+160(FP), CX
-	IMUL3Q $0x04, CX, CX
-	MOVQ   CX, 40(SP)
-
-columns37:
-	CMPQ 40(SP), $0x00000040
-	JLT  done38
-	MOVQ 24(SP), CX
-	MOVQ a_Data_base+80(FP), SI
-	MOVQ size_Rows+152(FP), DI
-	MOVQ DI, 48(SP)
-
-rows39:
-	CMPQ 48(SP), $0x02
-	JGE  block43
-	CMPQ 48(SP), $0x01
-	JGE  block42
-	JMP  done40
-
-block43:
-	MOVQ    32(SP), DI
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	MOVQ    CX, R8
-	ADDQ    8(SP), R8
-	VMOVUPS (R8), Y8
-	VMOVUPS 32(R8), Y9
-	ADDQ    16(SP), R8
-	VMOVUPS (R8), Y10
-	VMOVUPS 32(R8), Y11
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh44
-	MOVQ    CX, R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	ADDQ    16(SP), R8
-	VMOVUPS (R8), Y2
-	VMOVUPS 32(R8), Y3
-	MOVQ    CX, R8
-	ADDQ    (SP), R8
-	VMOVUPS (R8), Y4
-	VMOVUPS 32(R8), Y5
-	ADDQ    16(SP), R8
-	VMOVUPS (R8), Y6
-	VMOVUPS 32(R8), Y7
-
-fresh44:
-	MOVQ SI, R8
-	MOVQ size_Depth+168(FP), R9
-
-repeat45:
-	VMOVUPS      (DI), Y12
-	VMOVUPS      32(DI), Y13
-	VBROADCASTSS (R8), Y14
-	VSUBPS       Y14, Y8, Y14
-	VMULPS       Y14, Y12, Y15
-	VADDPS       Y15, Y0, Y0
-	VFMADD231PS  Y14, Y15, Y4
-	VBROADCASTSS (R8), Y14
-	VSUBPS       Y14, Y9, Y14
-	VMULPS       Y14, Y13, Y15
-	VADDPS       Y15, Y1, Y1
-	VFMADD231PS  Y14, Y15, Y5
-	VBROADCASTSS (R8)(AX*1), Y14
-	VSUBPS       Y14, Y10, Y14
-	VMULPS       Y14, Y12, Y15
-	VADDPS       Y15, Y2, Y2
-	VFMADD231PS  Y14, Y15, Y6
-	VBROADCASTSS (R8)(AX*1), Y14
-	VSUBPS       Y14, Y11, Y14
-	VMULPS       Y14, Y13, Y15
-	VADDPS       Y15, Y3, Y3
-	VFMADD231PS  Y14, Y15, Y7
-	ADDQ         DX, R8
-	ADDQ         BX, DI
-	DECQ         R9
-	JNZ          repeat45
-	MOVQ         CX, DI
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	ADDQ         16(SP), DI
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y3, 32(DI)
-	MOVQ         CX, DI
-	ADDQ         (SP), DI
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, 32(DI)
-	ADDQ         16(SP), DI
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, 32(DI)
-	IMUL3Q       $0x02, 16(SP), DI
-	ADDQ         DI, CX
-	IMUL3Q       $0x02, AX, DI
-	ADDQ         DI, SI
-	SUBQ         $0x02, 48(SP)
-	JMP          rows39
-
-block42:
-	MOVQ    32(SP), DI
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	MOVQ    CX, R8
-	ADDQ    8(SP), R8
-	VMOVUPS (R8), Y4
-	VMOVUPS 32(R8), Y5
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh46
-	MOVQ    CX, R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	MOVQ    CX, R8
-	ADDQ    (SP), R8
-	VMOVUPS (R8), Y2
-	VMOVUPS 32(R8), Y3
-
-fresh46:
-	MOVQ SI, R8
-	MOVQ size_Depth+168(FP), R9
-
-repeat47:
-	VMOVUPS      (DI), Y6
-	VMOVUPS      32(DI), Y7
-	VBROADCASTSS (R8), Y8
-	VSUBPS       Y8, Y4, Y8
-	VMULPS       Y8, Y6, Y9
-	VADDPS       Y9, Y0, Y0
-	VFMADD231PS  Y8, Y9, Y2
-	VBROADCASTSS (R8), Y8
-	VSUBPS       Y8, Y5, Y8
-	VMULPS       Y8, Y7, Y9
-	VADDPS       Y9, Y1, Y1
-	VFMADD231PS  Y8, Y9, Y3
-	ADDQ         DX, R8
-	ADDQ         BX, DI
-	DECQ         R9
-	JNZ          repeat47
-	MOVQ         CX, DI
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	MOVQ         CX, DI
-	ADDQ         (SP), DI
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y3, 32(DI)
-	IMUL3Q       $0x01, 16(SP), DI
-	ADDQ         DI, CX
-	IMUL3Q       $0x01, AX, DI
-	ADDQ         DI, SI
-	SUBQ         $0x01, 48(SP)
-	JMP          rows39
-
-done40:
-	ADDQ $0x00000040, 24(SP)
-	ADDQ $0x00000040, 32(SP)
-	SUBQ $0x00000040, 40(SP)
-	JMP  columns37
-
-done38:
-	VZEROUPPER
-	RET
-
-// func slopesAVX2(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+// func slopesAVX2(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 // Requires: AVX, FMA3
 TEXT ·slopesAVX2(SB), NOSPLIT, $48-152
-	MOVQ   gains_base+104(FP), AX
-	SUBQ   centres_Data_base+72(FP), AX
+	MOVQ   gains_base+72(FP), AX
+	SUBQ   centres_Data_base+32(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   c_Pitch+24(FP), AX
 	IMUL3Q $0x04, AX, AX
 	MOVQ   AX, 8(SP)
-	MOVQ   a_Row+56(FP), AX
+	MOVQ   centres_Row+56(FP), AX
 	IMUL3Q $0x04, AX, AX
-	MOVQ   a_Step+64(FP), DX
+	MOVQ   centres_Step+64(FP), DX
 	IMUL3Q $0x04, DX, DX
-	MOVQ   centres_Pitch+96(FP), BX
+	MOVQ   b_Pitch+120(FP), BX
 	IMUL3Q $0x04, BX, BX
 	LEAQ   (AX)(AX*2), CX
 	MOVQ   c_Data_base+0(FP), CX
 	MOVQ   CX, 16(SP)
-	MOVQ   centres_Data_base+72(FP), CX
+	MOVQ   b_Data_base+96(FP), CX
 	MOVQ   CX, 24(SP)
 	MOVQ   size_Cols+136(FP), CX
 	IMUL3Q $0x04, CX, CX
 	MOVQ   CX, 32(SP)
 
-columns48:
+columns47:
 	CMPQ 32(SP), $0x00000040
-	JLT  done49
+	JLT  done48
 	MOVQ 16(SP), CX
-	MOVQ a_Data_base+32(FP), SI
+	MOVQ centres_Data_base+32(FP), SI
 	MOVQ size_Rows+128(FP), DI
 	MOVQ DI, 40(SP)
 
-rows50:
+rows49:
 	CMPQ 40(SP), $0x02
-	JGE  block54
-	CMPQ 40(SP), $0x01
 	JGE  block53
-	JMP  done51
+	CMPQ 40(SP), $0x01
+	JGE  block52
+	JMP  done50
 
-block54:
+block53:
 	MOVQ    24(SP), DI
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -940,33 +1093,35 @@ block54:
 	ADDQ    8(SP), R8
 	VMOVUPS (R8), Y6
 	VMOVUPS 32(R8), Y7
-	MOVQ    (SP), R8
+	MOVQ    SI, R8
 	MOVQ    SI, R9
+	ADDQ    (SP), R9
 	MOVQ    size_Depth+144(FP), R10
 
-repeat55:
+repeat54:
 	VMOVUPS      (DI), Y8
 	VMOVUPS      32(DI), Y9
-	VMOVUPS      (DI)(R8*1), Y10
-	VMOVUPS      32(DI)(R8*1), Y11
-	VBROADCASTSS (R9), Y12
-	VSUBPS       Y8, Y4, Y13
-	VMULPS       Y12, Y10, Y14
-	VFMADD231PS  Y13, Y14, Y0
-	VSUBPS       Y9, Y5, Y13
-	VMULPS       Y12, Y11, Y14
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R9)(AX*1), Y12
-	VSUBPS       Y8, Y6, Y13
-	VMULPS       Y12, Y10, Y14
-	VFMADD231PS  Y13, Y14, Y2
-	VSUBPS       Y9, Y7, Y13
-	VMULPS       Y12, Y11, Y14
-	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R8), Y10
+	VBROADCASTSS (R9), Y11
+	VSUBPS       Y10, Y4, Y12
+	VMULPS       Y8, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VSUBPS       Y10, Y5, Y12
+	VMULPS       Y9, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y1
+	VBROADCASTSS (R8)(AX*1), Y10
+	VBROADCASTSS (R9)(AX*1), Y11
+	VSUBPS       Y10, Y6, Y12
+	VMULPS       Y8, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y10, Y7, Y12
+	VMULPS       Y9, Y11, Y13
+	VFMADD231PS  Y12, Y13, Y3
+	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         BX, DI
 	DECQ         R10
-	JNZ          repeat55
+	JNZ          repeat54
 	MOVQ         CX, DI
 	VMOVUPS      Y0, (DI)
 	VMOVUPS      Y1, 32(DI)
@@ -978,35 +1133,36 @@ repeat55:
 	IMUL3Q       $0x02, AX, DI
 	ADDQ         DI, SI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows50
+	JMP          rows49
 
-block53:
+block52:
 	MOVQ    24(SP), DI
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	MOVQ    CX, R8
 	VMOVUPS (R8), Y2
 	VMOVUPS 32(R8), Y3
-	MOVQ    (SP), R8
+	MOVQ    SI, R8
 	MOVQ    SI, R9
+	ADDQ    (SP), R9
 	MOVQ    size_Depth+144(FP), R10
 
-repeat56:
+repeat55:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
-	VMOVUPS      (DI)(R8*1), Y6
-	VMOVUPS      32(DI)(R8*1), Y7
-	VBROADCASTSS (R9), Y8
-	VSUBPS       Y4, Y2, Y9
-	VMULPS       Y8, Y6, Y10
-	VFMADD231PS  Y9, Y10, Y0
-	VSUBPS       Y5, Y3, Y9
-	VMULPS       Y8, Y7, Y10
-	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R8), Y6
+	VBROADCASTSS (R9), Y7
+	VSUBPS       Y6, Y2, Y8
+	VMULPS       Y4, Y7, Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VSUBPS       Y6, Y3, Y8
+	VMULPS       Y5, Y7, Y9
+	VFMADD231PS  Y8, Y9, Y1
+	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         BX, DI
 	DECQ         R10
-	JNZ          repeat56
+	JNZ          repeat55
 	MOVQ         CX, DI
 	VMOVUPS      Y0, (DI)
 	VMOVUPS      Y1, 32(DI)
@@ -1015,15 +1171,15 @@ repeat56:
 	IMUL3Q       $0x01, AX, DI
 	ADDQ         DI, SI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows50
+	JMP          rows49
 
-done51:
+done50:
 	ADDQ $0x00000040, 16(SP)
 	ADDQ $0x00000040, 24(SP)
 	SUBQ $0x00000040, 32(SP)
-	JMP  columns48
+	JMP  columns47
 
-done49:
+done48:
 	VZEROUPPER
 	RET
 
@@ -1047,34 +1203,34 @@ TEXT ·gramAVX2(SB), NOSPLIT, $40-104
 	IMUL3Q $0x08, SI, SI
 	MOVQ   SI, 24(SP)
 
-columns57:
+columns56:
 	CMPQ 24(SP), $0x00000040
-	JLT  done58
+	JLT  done57
 	MOVQ 8(SP), SI
 	MOVQ a_base+24(FP), DI
 	MOVQ size_Rows+80(FP), R8
 	MOVQ R8, 32(SP)
 
-rows59:
+rows58:
 	CMPQ 32(SP), $0x0a
-	JGE  block67
-	CMPQ 32(SP), $0x06
-	JGT  block65
-	CMPQ 32(SP), $0x06
-	JGE  block67
-	CMPQ 32(SP), $0x05
 	JGE  block66
-	CMPQ 32(SP), $0x04
+	CMPQ 32(SP), $0x06
+	JGT  block64
+	CMPQ 32(SP), $0x06
+	JGE  block66
+	CMPQ 32(SP), $0x05
 	JGE  block65
-	CMPQ 32(SP), $0x03
+	CMPQ 32(SP), $0x04
 	JGE  block64
-	CMPQ 32(SP), $0x02
+	CMPQ 32(SP), $0x03
 	JGE  block63
-	CMPQ 32(SP), $0x01
+	CMPQ 32(SP), $0x02
 	JGE  block62
-	JMP  done60
+	CMPQ 32(SP), $0x01
+	JGE  block61
+	JMP  done59
 
-block67:
+block66:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
@@ -1099,7 +1255,7 @@ block67:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat68:
+repeat67:
 	VMOVUPS      (R8), Y12
 	VMOVUPS      32(R8), Y13
 	VBROADCASTSD (R9), Y14
@@ -1124,7 +1280,7 @@ repeat68:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat68
+	JNZ          repeat67
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -1148,9 +1304,9 @@ repeat68:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 32(SP)
-	JMP          rows59
+	JMP          rows58
 
-block66:
+block65:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
@@ -1172,7 +1328,7 @@ block66:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat69:
+repeat68:
 	VMOVUPS      (R8), Y10
 	VMOVUPS      32(R8), Y11
 	VBROADCASTSD (R9), Y12
@@ -1194,7 +1350,7 @@ repeat69:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat69
+	JNZ          repeat68
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -1215,9 +1371,9 @@ repeat69:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 32(SP)
-	JMP          rows59
+	JMP          rows58
 
-block65:
+block64:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
@@ -1234,7 +1390,7 @@ block65:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat70:
+repeat69:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
 	VBROADCASTSD (R9), Y10
@@ -1252,7 +1408,7 @@ repeat70:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat70
+	JNZ          repeat69
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -1270,9 +1426,9 @@ repeat70:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 32(SP)
-	JMP          rows59
+	JMP          rows58
 
-block64:
+block63:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
@@ -1286,7 +1442,7 @@ block64:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat71:
+repeat70:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VBROADCASTSD (R9), Y8
@@ -1301,7 +1457,7 @@ repeat71:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat71
+	JNZ          repeat70
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -1316,9 +1472,9 @@ repeat71:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 32(SP)
-	JMP          rows59
+	JMP          rows58
 
-block63:
+block62:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
@@ -1329,7 +1485,7 @@ block63:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat72:
+repeat71:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8), Y5
 	VBROADCASTSD (R9), Y6
@@ -1341,7 +1497,7 @@ repeat72:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat72
+	JNZ          repeat71
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -1353,9 +1509,9 @@ repeat72:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 32(SP)
-	JMP          rows59
+	JMP          rows58
 
-block62:
+block61:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Y0
@@ -1363,7 +1519,7 @@ block62:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat73:
+repeat72:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8), Y3
 	VBROADCASTSD (R9), Y4
@@ -1372,7 +1528,7 @@ repeat73:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat73
+	JNZ          repeat72
 	MOVQ         SI, R8
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
@@ -1381,23 +1537,310 @@ repeat73:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 32(SP)
-	JMP          rows59
+	JMP          rows58
 
-done60:
+done59:
 	ADDQ $0x00000040, 8(SP)
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns57
+	JMP  columns56
 
-done58:
+done57:
 	VZEROUPPER
 	RET
 
-// func softmaxAVX2(f Tile, rows int, cols int)
+// func dotsAVX2(c Tile, a Tile, b Tile, size Size)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotsAVX2(SB), NOSPLIT, $40-120
+	MOVQ   a_Pitch+56(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   c_Pitch+24(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   DX, (SP)
+	MOVQ   size_Cols+104(FP), DX
+	MOVQ   size_Depth+112(FP), BX
+	ADDQ   $0x03, DX
+	SHRQ   $0x02, DX
+	SHRQ   $0x03, BX
+	MOVQ   DX, 8(SP)
+	MOVQ   BX, 16(SP)
+	MOVQ   size_Rows+96(FP), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   a_Data_base+32(FP), DX
+	MOVQ   c_Data_base+0(FP), BX
+	MOVQ   BX, 32(SP)
+
+rows73:
+	CMPQ 24(SP), $0x02
+	JLT  done74
+	MOVQ b_Data_base+64(FP), BX
+	MOVQ 32(SP), SI
+	MOVQ 8(SP), DI
+
+repeat75:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   DX, R8
+	MOVQ   BX, R9
+	MOVQ   16(SP), R10
+
+repeat76:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      (R9)(AX*1), Y9
+	VMOVUPS      (R9)(AX*2), Y10
+	VMOVUPS      (R9)(CX*1), Y11
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y8, Y0
+	VFMADD231PS  Y12, Y9, Y1
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VMOVUPS      (R8)(AX*1), Y12
+	VFMADD231PS  Y12, Y8, Y4
+	VFMADD231PS  Y12, Y9, Y5
+	VFMADD231PS  Y12, Y10, Y6
+	VFMADD231PS  Y12, Y11, Y7
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	DECQ         R10
+	JNZ          repeat76
+	VSHUFPS      $0x88, Y1, Y0, Y8
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y8
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y8, Y2, Y2
+	VSHUFPS      $0x88, Y5, Y4, Y8
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y8, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y8, Y6, Y6
+	VSHUFPS      $0x88, Y2, Y0, Y8
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VSHUFPS      $0x88, Y6, Y4, Y8
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y8, Y4, Y4
+	VPERM2F128   $0x20, Y4, Y0, Y8
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	MOVQ         SI, R8
+	VADDPS       (R8), X0, X9
+	VMOVUPS      X9, (R8)
+	PREFETCHT1   128(R8)
+	ADDQ         (SP), R8
+	VEXTRACTF128 $0x01, Y0, X9
+	VADDPS       (R8), X9, X9
+	VMOVUPS      X9, (R8)
+	PREFETCHT1   128(R8)
+	ADDQ         (SP), R8
+	LEAQ         (BX)(AX*4), BX
+	ADDQ         $0x10, SI
+	DECQ         DI
+	JNZ          repeat75
+	IMUL3Q       $0x02, (SP), BX
+	ADDQ         BX, 32(SP)
+	LEAQ         (DX)(AX*2), DX
+	SUBQ         $0x02, 24(SP)
+	JMP          rows73
+
+done74:
+rows77:
+	CMPQ 24(SP), $0x01
+	JLT  done78
+	MOVQ b_Data_base+64(FP), BX
+	MOVQ 32(SP), SI
+	MOVQ 8(SP), DI
+
+repeat79:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   DX, R8
+	MOVQ   BX, R9
+	MOVQ   16(SP), R10
+
+repeat80:
+	VMOVUPS     (R9), Y4
+	VMOVUPS     (R9)(AX*1), Y5
+	VMOVUPS     (R9)(AX*2), Y6
+	VMOVUPS     (R9)(CX*1), Y7
+	VMOVUPS     (R8), Y8
+	VFMADD231PS Y8, Y4, Y0
+	VFMADD231PS Y8, Y5, Y1
+	VFMADD231PS Y8, Y6, Y2
+	VFMADD231PS Y8, Y7, Y3
+	ADDQ        $0x20, R8
+	ADDQ        $0x20, R9
+	DECQ        R10
+	JNZ         repeat80
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VADDPS      Y4, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y4
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VADDPS      Y4, Y2, Y2
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VADDPS      Y4, Y0, Y0
+	VPERM2F128  $0x20, Y0, Y0, Y4
+	VPERM2F128  $0x31, Y0, Y0, Y0
+	VADDPS      Y4, Y0, Y0
+	MOVQ        SI, R8
+	VADDPS      (R8), X0, X5
+	VMOVUPS     X5, (R8)
+	PREFETCHT1  128(R8)
+	ADDQ        (SP), R8
+	LEAQ        (BX)(AX*4), BX
+	ADDQ        $0x10, SI
+	DECQ        DI
+	JNZ         repeat79
+	IMUL3Q      $0x01, (SP), BX
+	ADDQ        BX, 32(SP)
+	LEAQ        (DX)(AX*1), DX
+	SUBQ        $0x01, 24(SP)
+	JMP         rows77
+
+done78:
+	VZEROUPPER
+	RET
+
+// func momentsAVX2(c Tile, second []float32, centres []float32, a Tile, b Tile, size Size)
+// Requires: AVX, FMA3, MMX+
+TEXT ·momentsAVX2(SB), NOSPLIT, $56-168
+	MOVQ   centres_base+56(FP), AX
+	SUBQ   c_Data_base+0(FP), AX
+	MOVQ   AX, (SP)
+	MOVQ   second_base+32(FP), AX
+	SUBQ   c_Data_base+0(FP), AX
+	MOVQ   AX, 8(SP)
+	MOVQ   a_Pitch+104(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   c_Pitch+24(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   size_Cols+152(FP), DX
+	MOVQ   size_Depth+160(FP), BX
+	ADDQ   $0x03, DX
+	SHRQ   $0x02, DX
+	SHRQ   $0x03, BX
+	MOVQ   DX, 24(SP)
+	MOVQ   BX, 32(SP)
+	MOVQ   size_Rows+144(FP), DX
+	MOVQ   DX, 40(SP)
+	MOVQ   a_Data_base+80(FP), DX
+	MOVQ   c_Data_base+0(FP), BX
+	MOVQ   BX, 48(SP)
+
+rows81:
+	CMPQ 40(SP), $0x01
+	JLT  done82
+	MOVQ b_Data_base+112(FP), BX
+	MOVQ 48(SP), SI
+	MOVQ 24(SP), DI
+
+repeat83:
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         DX, R8
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	ADDQ         (SP), R10
+	VBROADCASTSS (R10), Y8
+	VBROADCASTSS 4(R10), Y9
+	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 12(R10), Y11
+	MOVQ         32(SP), R10
+
+repeat84:
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R9), Y13
+	VSUBPS       Y12, Y8, Y14
+	VMULPS       Y14, Y13, Y15
+	VADDPS       Y15, Y0, Y0
+	VFMADD231PS  Y14, Y15, Y4
+	VMOVUPS      (R9)(AX*1), Y13
+	VSUBPS       Y12, Y9, Y14
+	VMULPS       Y14, Y13, Y15
+	VADDPS       Y15, Y1, Y1
+	VFMADD231PS  Y14, Y15, Y5
+	VMOVUPS      (R9)(AX*2), Y13
+	VSUBPS       Y12, Y10, Y14
+	VMULPS       Y14, Y13, Y15
+	VADDPS       Y15, Y2, Y2
+	VFMADD231PS  Y14, Y15, Y6
+	VMOVUPS      (R9)(CX*1), Y13
+	VSUBPS       Y12, Y11, Y14
+	VMULPS       Y14, Y13, Y15
+	VADDPS       Y15, Y3, Y3
+	VFMADD231PS  Y14, Y15, Y7
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	DECQ         R10
+	JNZ          repeat84
+	VSHUFPS      $0x88, Y1, Y0, Y8
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y8
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y8, Y2, Y2
+	VSHUFPS      $0x88, Y5, Y4, Y8
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y8, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y8, Y6, Y6
+	VSHUFPS      $0x88, Y2, Y0, Y8
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VSHUFPS      $0x88, Y6, Y4, Y8
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y8, Y4, Y4
+	VPERM2F128   $0x20, Y4, Y0, Y8
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	MOVQ         SI, R8
+	VADDPS       (R8), X0, X9
+	VMOVUPS      X9, (R8)
+	PREFETCHT1   128(R8)
+	MOVQ         8(SP), R9
+	VEXTRACTF128 $0x01, Y0, X9
+	VADDPS       (R8)(R9*1), X9, X9
+	VMOVUPS      X9, (R8)(R9*1)
+	PREFETCHT1   128(R8)(R9*1)
+	ADDQ         16(SP), R8
+	LEAQ         (BX)(AX*4), BX
+	ADDQ         $0x10, SI
+	DECQ         DI
+	JNZ          repeat83
+	IMUL3Q       $0x01, 16(SP), BX
+	ADDQ         BX, 48(SP)
+	LEAQ         (DX)(AX*1), DX
+	SUBQ         $0x01, 40(SP)
+	JMP          rows81
+
+done82:
+	VZEROUPPER
+	RET
+
+// func powersAVX2(f Tile, notes Tile, rows int, cols int, topsKnown bool)
 // Requires: AVX, AVX2, FMA3
-TEXT ·softmaxAVX2(SB), NOSPLIT, $0-48
-	MOVQ         cols+40(FP), AX
-	IMUL3Q       $0x04, AX, AX
+TEXT ·powersAVX2(SB), NOSPLIT, $8-81
 	VBROADCASTSS floatc2800000<>+0(SB), Y0
 	VBROADCASTSS float4b40007f<>+0(SB), Y1
 	VBROADCASTSS float3aaddd0a<>+0(SB), Y2
@@ -1406,103 +1849,101 @@ TEXT ·softmaxAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSS float3e75fcde<>+0(SB), Y5
 	VBROADCASTSS float3f317215<>+0(SB), Y6
 	VBROADCASTSS float3f800000<>+0(SB), Y7
-	MOVQ         f_Data_base+0(FP), CX
-	MOVQ         f_Pitch+24(FP), DX
-	IMUL3Q       $0x04, DX, DX
-	MOVQ         rows+32(FP), BX
+	MOVQ         f_Pitch+24(FP), CX
+	IMUL3Q       $0x04, CX, CX
+	MOVQ         cols+72(FP), AX
+	IMUL3Q       $0x04, AX, AX
+	MOVQ         AX, (SP)
+	XORQ         AX, AX
 
-repeat74:
-	VMOVUPS (CX), Y8
-	XORQ    SI, SI
+strips85:
+	CMPQ         (SP), $0x00000040
+	JLT          done86
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y12, Y12, Y12
+	MOVQ         notes_Data_base+32(FP), DX
+	ADDQ         AX, DX
+	VMOVUPS      (DX), Y9
+	VMOVUPS      32(DX), Y10
+	ADDQ         CX, DX
+	CMPB         topsKnown+80(FP), $0x00
+	JNE          known87
+	VBROADCASTSS floatff7fffff<>+0(SB), Y9
+	VBROADCASTSS floatff7fffff<>+0(SB), Y10
+	MOVQ         f_Data_base+0(FP), DX
+	ADDQ         AX, DX
+	MOVQ         rows+64(FP), BX
 
-across75:
-	VMAXPS     (CX)(SI*1), Y8, Y8
-	ADDQ       $0x20, SI
-	CMPQ       SI, AX
-	JLT        across75
-	VPERM2F128 $0x01, Y8, Y8, Y10
-	VMAXPS     Y10, Y8, Y8
-	VPERMILPS  $0x4e, Y8, Y10
-	VMAXPS     Y10, Y8, Y8
-	VPERMILPS  $0xb1, Y8, Y10
-	VMAXPS     Y10, Y8, Y8
-	XORQ       SI, SI
+repeat88:
+	VMAXPS (DX), Y9, Y9
+	VMAXPS 32(DX), Y10, Y10
+	ADDQ   CX, DX
+	DECQ   BX
+	JNZ    repeat88
 
-across76:
-	VMOVUPS (CX)(SI*1), Y9
-	VSUBPS  Y8, Y9, Y9
-	VMOVUPS Y9, (CX)(SI*1)
-	ADDQ    $0x20, SI
-	CMPQ    SI, AX
-	JLT     across76
-	ADDQ    DX, CX
-	DECQ    BX
-	JNZ     repeat74
-	MOVQ    f_Data_base+0(FP), CX
-	MOVQ    f_Pitch+24(FP), DX
-	IMUL3Q  $0x04, DX, DX
-	MOVQ    rows+32(FP), BX
+known87:
+	MOVQ f_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ rows+64(FP), BX
 
-repeat77:
-	XORQ SI, SI
-
-across78:
-	VMOVUPS      (CX)(SI*1), Y9
-	VCMPPS       $0x05, Y0, Y9, Y12
-	VADDPS       Y1, Y9, Y10
-	VSUBPS       Y1, Y10, Y11
-	VSUBPS       Y11, Y9, Y9
-	VMOVAPS      Y2, Y11
-	VFMADD213PS  Y3, Y9, Y11
-	VFMADD213PS  Y4, Y9, Y11
-	VFMADD213PS  Y5, Y9, Y11
-	VFMADD213PS  Y6, Y9, Y11
-	VFMADD213PS  Y7, Y9, Y11
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y11, Y9
-	VANDPS       Y12, Y9, Y9
-	VMOVUPS      Y9, (CX)(SI*1)
-	ADDQ         $0x20, SI
-	CMPQ         SI, AX
-	JLT          across78
-	ADDQ         DX, CX
+repeat89:
+	VMOVUPS      (DX), Y8
+	VSUBPS       Y9, Y8, Y8
+	VCMPPS       $0x05, Y0, Y8, Y15
+	VADDPS       Y1, Y8, Y13
+	VSUBPS       Y1, Y13, Y14
+	VSUBPS       Y14, Y8, Y8
+	VMOVAPS      Y2, Y14
+	VFMADD213PS  Y3, Y8, Y14
+	VFMADD213PS  Y4, Y8, Y14
+	VFMADD213PS  Y5, Y8, Y14
+	VFMADD213PS  Y6, Y8, Y14
+	VFMADD213PS  Y7, Y8, Y14
+	VPSLLD       $0x17, Y13, Y13
+	VMULPS       Y13, Y14, Y8
+	VANDPS       Y15, Y8, Y8
+	VMOVUPS      Y8, (DX)
+	VADDPS       Y8, Y11, Y11
+	VMOVUPS      32(DX), Y8
+	VSUBPS       Y10, Y8, Y8
+	VCMPPS       $0x05, Y0, Y8, Y15
+	VADDPS       Y1, Y8, Y13
+	VSUBPS       Y1, Y13, Y14
+	VSUBPS       Y14, Y8, Y8
+	VMOVAPS      Y2, Y14
+	VFMADD213PS  Y3, Y8, Y14
+	VFMADD213PS  Y4, Y8, Y14
+	VFMADD213PS  Y5, Y8, Y14
+	VFMADD213PS  Y6, Y8, Y14
+	VFMADD213PS  Y7, Y8, Y14
+	VPSLLD       $0x17, Y13, Y13
+	VMULPS       Y13, Y14, Y8
+	VANDPS       Y15, Y8, Y8
+	VMOVUPS      Y8, 32(DX)
+	VADDPS       Y8, Y12, Y12
+	ADDQ         CX, DX
 	DECQ         BX
-	JNZ          repeat77
-	VBROADCASTSS float3f800000<>+0(SB), Y10
-	MOVQ         f_Data_base+0(FP), CX
-	MOVQ         f_Pitch+24(FP), DX
-	IMUL3Q       $0x04, DX, DX
-	MOVQ         rows+32(FP), BX
+	JNZ          repeat89
+	MOVQ         notes_Data_base+32(FP), DX
+	ADDQ         AX, DX
+	VMOVUPS      Y9, (DX)
+	VMOVUPS      Y10, 32(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Y11, (DX)
+	VMOVUPS      Y12, 32(DX)
+	ADDQ         CX, DX
+	VBROADCASTSS float3f800000<>+0(SB), Y8
+	VDIVPS       Y11, Y8, Y8
+	VMOVUPS      Y8, (DX)
+	VBROADCASTSS float3f800000<>+0(SB), Y8
+	VDIVPS       Y12, Y8, Y8
+	VMOVUPS      Y8, 32(DX)
+	ADDQ         CX, DX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000040, (SP)
+	JMP          strips85
 
-repeat79:
-	VXORPS Y8, Y8, Y8
-	XORQ   SI, SI
-
-across80:
-	VADDPS       (CX)(SI*1), Y8, Y8
-	ADDQ         $0x20, SI
-	CMPQ         SI, AX
-	JLT          across80
-	VPERM2F128   $0x01, Y8, Y8, Y11
-	VADDPS       Y11, Y8, Y8
-	VPERMILPS    $0x4e, Y8, Y11
-	VADDPS       Y11, Y8, Y8
-	VPERMILPS    $0xb1, Y8, Y11
-	VADDPS       Y11, Y8, Y8
-	VDIVSS       X8, X10, X8
-	VBROADCASTSS X8, Y8
-	XORQ         SI, SI
-
-across81:
-	VMOVUPS (CX)(SI*1), Y9
-	VMULPS  Y8, Y9, Y9
-	VMOVUPS Y9, (CX)(SI*1)
-	ADDQ    $0x20, SI
-	CMPQ    SI, AX
-	JLT     across81
-	ADDQ    DX, CX
-	DECQ    BX
-	JNZ     repeat79
+done86:
 	VZEROUPPER
 	RET
 
@@ -1530,100 +1971,299 @@ GLOBL float3f317215<>(SB), RODATA|NOPTR, $4
 DATA float3f800000<>+0(SB)/4, $0x3f800000
 GLOBL float3f800000<>(SB), RODATA|NOPTR, $4
 
-// func mixAVX2(y []float32, f Tile, g Tile, size Size)
+DATA floatff7fffff<>+0(SB)/4, $0xff7fffff
+GLOBL floatff7fffff<>(SB), RODATA|NOPTR, $4
+
+// func mixAVX2(y Tile, f Tile, g Tile, size Size)
 // Requires: AVX, FMA3
-TEXT ·mixAVX2(SB), NOSPLIT, $0-112
-	MOVQ   y_base+0(FP), AX
-	MOVQ   size_Cols+96(FP), CX
+TEXT ·mixAVX2(SB), NOSPLIT, $8-120
+	MOVQ   f_Pitch+56(FP), CX
 	IMUL3Q $0x04, CX, CX
-	MOVQ   f_Data_base+24(FP), DX
-	MOVQ   f_Pitch+48(FP), BX
-	IMUL3Q $0x04, BX, BX
-	MOVQ   g_Data_base+56(FP), SI
-	MOVQ   g_Pitch+80(FP), DI
-	IMUL3Q $0x04, DI, DI
-	MOVQ   size_Rows+88(FP), R8
+	MOVQ   size_Cols+104(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   AX, (SP)
+	XORQ   AX, AX
 
-repeat82:
-	MOVQ SI, R9
-	MOVQ size_Depth+104(FP), R10
+strips90:
+	CMPQ (SP), $0x00000080
+	JLT  done91
+	MOVQ y_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ g_Data_base+64(FP), BX
+	ADDQ AX, BX
+	MOVQ size_Rows+96(FP), SI
 
-repeat83:
-	VXORPS Y0, Y0, Y0
-	XORQ   R11, R11
+repeat92:
+	MOVQ   f_Data_base+32(FP), DI
+	ADDQ   AX, DI
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   size_Depth+112(FP), R8
 
-across84:
-	VMOVUPS     (DX)(R11*1), Y1
-	VFMADD231PS (R9)(R11*1), Y1, Y0
-	ADDQ        $0x20, R11
-	CMPQ        R11, CX
-	JLT         across84
-	VPERM2F128  $0x01, Y0, Y0, Y2
-	VADDPS      Y2, Y0, Y0
-	VPERMILPS   $0x4e, Y0, Y2
-	VADDPS      Y2, Y0, Y0
-	VPERMILPS   $0xb1, Y0, Y2
-	VADDPS      Y2, Y0, Y0
-	VMOVSS      X0, (AX)
-	ADDQ        $0x04, AX
-	ADDQ        CX, R9
-	DECQ        R10
-	JNZ         repeat83
-	ADDQ        BX, DX
-	ADDQ        DI, SI
+repeat93:
+	VMOVUPS     (DI), Y0
+	VFMADD231PS (BX), Y0, Y1
+	VMOVUPS     32(DI), Y0
+	VFMADD231PS 32(BX), Y0, Y2
+	VMOVUPS     64(DI), Y0
+	VFMADD231PS 64(BX), Y0, Y3
+	VMOVUPS     96(DI), Y0
+	VFMADD231PS 96(BX), Y0, Y4
+	ADDQ        CX, DI
+	ADDQ        CX, BX
 	DECQ        R8
-	JNZ         repeat82
+	JNZ         repeat93
+	VMOVUPS     Y1, (DX)
+	VMOVUPS     Y2, 32(DX)
+	VMOVUPS     Y3, 64(DX)
+	VMOVUPS     Y4, 96(DX)
+	ADDQ        CX, DX
+	DECQ        SI
+	JNZ         repeat92
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x00000080, (SP)
+	JMP         strips90
+
+done91:
+strips94:
+	CMPQ (SP), $0x00000040
+	JLT  done95
+	MOVQ y_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ g_Data_base+64(FP), BX
+	ADDQ AX, BX
+	MOVQ size_Rows+96(FP), SI
+
+repeat96:
+	MOVQ   f_Data_base+32(FP), DI
+	ADDQ   AX, DI
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   size_Depth+112(FP), R8
+
+repeat97:
+	VMOVUPS     (DI), Y0
+	VFMADD231PS (BX), Y0, Y1
+	VMOVUPS     32(DI), Y0
+	VFMADD231PS 32(BX), Y0, Y2
+	ADDQ        CX, DI
+	ADDQ        CX, BX
+	DECQ        R8
+	JNZ         repeat97
+	VMOVUPS     Y1, (DX)
+	VMOVUPS     Y2, 32(DX)
+	ADDQ        CX, DX
+	DECQ        SI
+	JNZ         repeat96
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000040, (SP)
+	JMP         strips94
+
+done95:
 	VZEROUPPER
 	RET
 
-// func unmixAVX2(f Tile, g Tile, y []float32, dy []float32, size Size)
+// func unmixAVX2(f Tile, g Tile, y Tile, dy Tile, size Size)
 // Requires: AVX, FMA3
-TEXT ·unmixAVX2(SB), NOSPLIT, $0-136
-	MOVQ   y_base+64(FP), AX
-	MOVQ   dy_base+88(FP), CX
-	MOVQ   size_Cols+120(FP), DX
-	IMUL3Q $0x04, DX, DX
-	MOVQ   size_Depth+128(FP), BX
+TEXT ·unmixAVX2(SB), NOSPLIT, $16-152
+	MOVQ   y_Data_base+64(FP), AX
+	SUBQ   dy_Data_base+96(FP), AX
+	MOVQ   AX, (SP)
+	MOVQ   (SP), AX
+	MOVQ   f_Pitch+24(FP), CX
+	IMUL3Q $0x04, CX, CX
+	IMULQ  size_Depth+144(FP), CX
+	MOVQ   f_Pitch+24(FP), BX
 	IMUL3Q $0x04, BX, BX
-	MOVQ   f_Data_base+0(FP), SI
-	MOVQ   f_Pitch+24(FP), DI
-	IMUL3Q $0x04, DI, DI
-	MOVQ   g_Data_base+32(FP), R8
-	MOVQ   g_Pitch+56(FP), R9
-	IMUL3Q $0x04, R9, R9
-	MOVQ   size_Rows+112(FP), R10
+	MOVQ   size_Cols+136(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   DX, 8(SP)
+	XORQ   DX, DX
 
-repeat85:
-	XORQ R11, R11
+strips98:
+	CMPQ 8(SP), $0x00000080
+	JLT  done99
+	MOVQ f_Data_base+0(FP), SI
+	ADDQ DX, SI
+	MOVQ g_Data_base+32(FP), DI
+	ADDQ DX, DI
+	MOVQ size_Depth+144(FP), R8
 
-across86:
-	VMOVUPS (SI)(R11*1), Y0
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (R8)(R11*1), R12
-	XORQ    R13, R13
+repeat100:
+	MOVQ    DI, R9
+	MOVQ    dy_Data_base+96(FP), R10
+	ADDQ    DX, R10
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	VMOVUPS 64(SI), Y4
+	VMOVUPS 96(SI), Y5
+	MOVQ    size_Rows+128(FP), R11
 
-outputs87:
-	VBROADCASTSS (CX)(R13*1), Y2
-	VBROADCASTSS (AX)(R13*1), Y4
-	VSUBPS       (R12), Y4, Y3
-	VFNMADD231PS Y3, Y2, Y1
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      Y2, (R12)
-	ADDQ         DX, R12
-	ADDQ         $0x04, R13
-	CMPQ         R13, BX
-	JLT          outputs87
-	VMULPS       Y0, Y1, Y1
-	VMOVUPS      Y1, (SI)(R11*1)
-	ADDQ         $0x20, R11
-	CMPQ         R11, DX
-	JLT          across86
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	DECQ         R10
-	JNZ          repeat85
+repeat101:
+	VMOVUPS     (R9), Y1
+	VSUBPS      (R10)(AX*1), Y1, Y1
+	VMULPS      (R10), Y2, Y0
+	VFMADD231PS Y1, Y0, Y6
+	VMOVUPS     Y0, (R9)
+	VMOVUPS     32(R9), Y1
+	VSUBPS      32(R10)(AX*1), Y1, Y1
+	VMULPS      32(R10), Y3, Y0
+	VFMADD231PS Y1, Y0, Y7
+	VMOVUPS     Y0, 32(R9)
+	VMOVUPS     64(R9), Y1
+	VSUBPS      64(R10)(AX*1), Y1, Y1
+	VMULPS      64(R10), Y4, Y0
+	VFMADD231PS Y1, Y0, Y8
+	VMOVUPS     Y0, 64(R9)
+	VMOVUPS     96(R9), Y1
+	VSUBPS      96(R10)(AX*1), Y1, Y1
+	VMULPS      96(R10), Y5, Y0
+	VFMADD231PS Y1, Y0, Y9
+	VMOVUPS     Y0, 96(R9)
+	ADDQ        BX, R10
+	ADDQ        CX, R9
+	DECQ        R11
+	JNZ         repeat101
+	VMOVUPS     Y6, (SI)
+	VMOVUPS     Y7, 32(SI)
+	VMOVUPS     Y8, 64(SI)
+	VMOVUPS     Y9, 96(SI)
+	ADDQ        BX, SI
+	ADDQ        BX, DI
+	DECQ        R8
+	JNZ         repeat100
+	ADDQ        $0x00000080, DX
+	SUBQ        $0x00000080, 8(SP)
+	JMP         strips98
+
+done99:
+strips102:
+	CMPQ 8(SP), $0x00000040
+	JLT  done103
+	MOVQ f_Data_base+0(FP), SI
+	ADDQ DX, SI
+	MOVQ g_Data_base+32(FP), DI
+	ADDQ DX, DI
+	MOVQ size_Depth+144(FP), R8
+
+repeat104:
+	MOVQ    DI, R9
+	MOVQ    dy_Data_base+96(FP), R10
+	ADDQ    DX, R10
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    size_Rows+128(FP), R11
+
+repeat105:
+	VMOVUPS     (R9), Y1
+	VSUBPS      (R10)(AX*1), Y1, Y1
+	VMULPS      (R10), Y2, Y0
+	VFMADD231PS Y1, Y0, Y4
+	VMOVUPS     Y0, (R9)
+	VMOVUPS     32(R9), Y1
+	VSUBPS      32(R10)(AX*1), Y1, Y1
+	VMULPS      32(R10), Y3, Y0
+	VFMADD231PS Y1, Y0, Y5
+	VMOVUPS     Y0, 32(R9)
+	ADDQ        BX, R10
+	ADDQ        CX, R9
+	DECQ        R11
+	JNZ         repeat105
+	VMOVUPS     Y4, (SI)
+	VMOVUPS     Y5, 32(SI)
+	ADDQ        BX, SI
+	ADDQ        BX, DI
+	DECQ        R8
+	JNZ         repeat104
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000040, 8(SP)
+	JMP         strips102
+
+done103:
+	VZEROUPPER
+	RET
+
+// func weighAVX2(dst Tile, src Tile, weights []float32, scale float32, rows int, cols int)
+// Requires: AVX
+TEXT ·weighAVX2(SB), NOSPLIT, $8-112
+	VBROADCASTSS scale+88(FP), Y0
+	MOVQ         dst_Pitch+24(FP), CX
+	IMUL3Q       $0x04, CX, CX
+	MOVQ         cols+104(FP), AX
+	IMUL3Q       $0x04, AX, AX
+	MOVQ         AX, (SP)
+	XORQ         AX, AX
+
+strips106:
+	CMPQ   (SP), $0x00000080
+	JLT    done107
+	MOVQ   dst_Data_base+0(FP), DX
+	ADDQ   AX, DX
+	MOVQ   src_Data_base+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   weights_base+64(FP), SI
+	ADDQ   AX, SI
+	VMULPS (SI), Y0, Y2
+	VMULPS 32(SI), Y0, Y3
+	VMULPS 64(SI), Y0, Y4
+	VMULPS 96(SI), Y0, Y5
+	ADDQ   CX, SI
+	MOVQ   rows+96(FP), SI
+
+repeat108:
+	VMULPS  (BX), Y2, Y1
+	VMOVUPS Y1, (DX)
+	VMULPS  32(BX), Y3, Y1
+	VMOVUPS Y1, 32(DX)
+	VMULPS  64(BX), Y4, Y1
+	VMOVUPS Y1, 64(DX)
+	VMULPS  96(BX), Y5, Y1
+	VMOVUPS Y1, 96(DX)
+	ADDQ    CX, BX
+	ADDQ    CX, DX
+	DECQ    SI
+	JNZ     repeat108
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000080, (SP)
+	JMP     strips106
+
+done107:
+strips109:
+	CMPQ   (SP), $0x00000040
+	JLT    done110
+	MOVQ   dst_Data_base+0(FP), DX
+	ADDQ   AX, DX
+	MOVQ   src_Data_base+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   weights_base+64(FP), SI
+	ADDQ   AX, SI
+	VMULPS (SI), Y0, Y2
+	VMULPS 32(SI), Y0, Y3
+	ADDQ   CX, SI
+	MOVQ   rows+96(FP), SI
+
+repeat111:
+	VMULPS  (BX), Y2, Y1
+	VMOVUPS Y1, (DX)
+	VMULPS  32(BX), Y3, Y1
+	VMOVUPS Y1, 32(DX)
+	ADDQ    CX, BX
+	ADDQ    CX, DX
+	DECQ    SI
+	JNZ     repeat111
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000040, (SP)
+	JMP     strips109
+
+done110:
 	VZEROUPPER
 	RET
 
@@ -1633,22 +2273,22 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Y0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done88
+	JZ           done112
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	MOVQ         b_base+48(FP), BX
 	XORQ         SI, SI
 
-across89:
+across113:
 	VMOVUPS     (DX)(SI*1), Y1
 	VFMADD231PS (BX)(SI*1), Y0, Y1
 	VMOVUPS     Y1, (CX)(SI*1)
 	ADDQ        $0x20, SI
 	CMPQ        SI, AX
-	JLT         across89
+	JLT         across113
 
-done88:
+done112:
 	VZEROUPPER
 	RET
 
@@ -1658,23 +2298,23 @@ TEXT ·productAVX2(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Y0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done90
+	JZ           done114
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	MOVQ         b_base+48(FP), BX
 	XORQ         SI, SI
 
-across91:
+across115:
 	VMOVUPS (DX)(SI*1), Y1
 	VMULPS  (BX)(SI*1), Y1, Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPS Y1, (CX)(SI*1)
 	ADDQ    $0x20, SI
 	CMPQ    SI, AX
-	JLT     across91
+	JLT     across115
 
-done90:
+done114:
 	VZEROUPPER
 	RET
 
@@ -1694,13 +2334,13 @@ TEXT ·exp2AVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSS gain+52(FP), Y10
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done92
+	JZ           done116
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	XORQ         BX, BX
 
-across93:
+across117:
 	VMULPS      (DX)(BX*1), Y9, Y11
 	VMINPS      Y11, Y8, Y11
 	VCMPPS      $0x05, Y0, Y11, Y14
@@ -1720,9 +2360,9 @@ across93:
 	VMOVUPS     Y11, (CX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, AX
-	JLT         across93
+	JLT         across117
 
-done92:
+done116:
 	VZEROUPPER
 	RET
 
@@ -1749,7 +2389,7 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-192
 	VBROADCASTSS r_Averaging+188(FP), Y11
 	MOVQ         b_Params_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done94
+	JZ           done118
 	SHLQ         $0x02, AX
 	MOVQ         b_Params_base+0(FP), CX
 	MOVQ         b_Gradient_base+24(FP), DX
@@ -1759,7 +2399,7 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-192
 	MOVQ         b_Average_base+120(FP), R8
 	XORQ         R9, R9
 
-across95:
+across119:
 	VMOVUPS      (CX)(R9*1), Y12
 	VSUBPS       (BX)(R9*1), Y12, Y13
 	VFMADD213PS  (DX)(R9*1), Y8, Y13
@@ -1786,9 +2426,9 @@ across95:
 	VMOVUPS      Y15, (R8)(R9*1)
 	ADDQ         $0x20, R9
 	CMPQ         R9, AX
-	JLT          across95
+	JLT          across119
 
-done94:
+done118:
 	VZEROUPPER
 	RET
 
@@ -1811,7 +2451,7 @@ TEXT ·multiplyAddsAVX2(SB), NOSPLIT, $0-16
 	VXORPS       Y14, Y14, Y14
 	MOVQ         turns+0(FP), AX
 
-repeat96:
+repeat120:
 	VFMADD231PS Y0, Y1, Y3
 	VFMADD231PS Y0, Y1, Y4
 	VFMADD231PS Y0, Y1, Y5
@@ -1825,8 +2465,9 @@ repeat96:
 	VFMADD231PS Y0, Y1, Y13
 	VFMADD231PS Y0, Y1, Y14
 	DECQ        AX
-	JNZ         repeat96
-	IMUL3Q      $0x00000060, turns+0(FP), AX
+	JNZ         repeat120
+	MOVQ        turns+0(FP), AX
+	IMUL3Q      $0x00000060, AX, AX
 	MOVQ        AX, ret+8(FP)
 	VZEROUPPER
 	RET
@@ -1853,7 +2494,7 @@ TEXT ·pairsAVX2(SB), NOSPLIT, $0-16
 	VXORPS       Y14, Y14, Y14
 	MOVQ         turns+0(FP), AX
 
-repeat97:
+repeat121:
 	VPMINSD Y0, Y1, Y2
 	VPMAXSD Y2, Y3, Y3
 	VPMINSD Y0, Y1, Y2
@@ -1879,11 +2520,364 @@ repeat97:
 	VPMINSD Y0, Y1, Y2
 	VPMAXSD Y2, Y14, Y14
 	DECQ    AX
-	JNZ     repeat97
-	IMUL3Q  $0x00000060, turns+0(FP), AX
+	JNZ     repeat121
+	MOVQ    turns+0(FP), AX
+	IMUL3Q  $0x00000060, AX, AX
 	MOVQ    AX, ret+8(FP)
 	VZEROUPPER
 	RET
+
+// func transposeAVX512(dst Tile, src Tile, rows []uint32, cols int)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·transposeAVX512(SB), NOSPLIT, $128-96
+	MOVQ   dst_Pitch+24(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   rows_base+64(FP), DX
+	MOVQ   dst_Data_base+0(FP), BX
+	MOVQ   src_Pitch+56(FP), SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   cols+88(FP), DI
+	SUBQ   $0x04, DI
+	MOVQ   rows_len+72(FP), R8
+	SHLQ   $0x02, R8
+	XORQ   R9, R9
+
+across122:
+	MOVL  (DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, (SP)
+	MOVL  4(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 8(SP)
+	MOVL  8(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 16(SP)
+	MOVL  12(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 24(SP)
+	MOVL  16(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 32(SP)
+	MOVL  20(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 40(SP)
+	MOVL  24(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 48(SP)
+	MOVL  28(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 56(SP)
+	MOVL  32(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 64(SP)
+	MOVL  36(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 72(SP)
+	MOVL  40(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 80(SP)
+	MOVL  44(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 88(SP)
+	MOVL  48(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 96(SP)
+	MOVL  52(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 104(SP)
+	MOVL  56(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 112(SP)
+	MOVL  60(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 120(SP)
+	XORQ  R10, R10
+
+columns123:
+	MOVQ         (SP), R11
+	VMOVUPS      (R11)(R10*4), X0
+	MOVQ         8(SP), R11
+	VMOVUPS      (R11)(R10*4), X1
+	MOVQ         16(SP), R11
+	VMOVUPS      (R11)(R10*4), X2
+	MOVQ         24(SP), R11
+	VMOVUPS      (R11)(R10*4), X3
+	MOVQ         32(SP), R11
+	VINSERTF32X4 $0x01, (R11)(R10*4), Z0, Z0
+	MOVQ         40(SP), R11
+	VINSERTF32X4 $0x01, (R11)(R10*4), Z1, Z1
+	MOVQ         48(SP), R11
+	VINSERTF32X4 $0x01, (R11)(R10*4), Z2, Z2
+	MOVQ         56(SP), R11
+	VINSERTF32X4 $0x01, (R11)(R10*4), Z3, Z3
+	MOVQ         64(SP), R11
+	VINSERTF32X4 $0x02, (R11)(R10*4), Z0, Z0
+	MOVQ         72(SP), R11
+	VINSERTF32X4 $0x02, (R11)(R10*4), Z1, Z1
+	MOVQ         80(SP), R11
+	VINSERTF32X4 $0x02, (R11)(R10*4), Z2, Z2
+	MOVQ         88(SP), R11
+	VINSERTF32X4 $0x02, (R11)(R10*4), Z3, Z3
+	MOVQ         96(SP), R11
+	VINSERTF32X4 $0x03, (R11)(R10*4), Z0, Z0
+	MOVQ         104(SP), R11
+	VINSERTF32X4 $0x03, (R11)(R10*4), Z1, Z1
+	MOVQ         112(SP), R11
+	VINSERTF32X4 $0x03, (R11)(R10*4), Z2, Z2
+	MOVQ         120(SP), R11
+	VINSERTF32X4 $0x03, (R11)(R10*4), Z3, Z3
+	VUNPCKLPS    Z1, Z0, Z4
+	VUNPCKHPS    Z1, Z0, Z5
+	VUNPCKLPS    Z3, Z2, Z6
+	VUNPCKHPS    Z3, Z2, Z7
+	MOVQ         R10, R11
+	IMULQ        AX, R11
+	ADDQ         BX, R11
+	VSHUFPS      $0x44, Z6, Z4, Z0
+	VMOVUPS      Z0, (R11)
+	VSHUFPS      $0xee, Z6, Z4, Z1
+	VMOVUPS      Z1, (R11)(AX*1)
+	VSHUFPS      $0x44, Z7, Z5, Z2
+	VMOVUPS      Z2, (R11)(AX*2)
+	VSHUFPS      $0xee, Z7, Z5, Z3
+	VMOVUPS      Z3, (R11)(CX*1)
+	CMPQ         R10, DI
+	JEQ          done124
+	ADDQ         $0x04, R10
+	CMPQ         R10, DI
+	CMOVQGT      DI, R10
+	JMP          columns123
+
+done124:
+	ADDQ $0x40, BX
+	ADDQ $0x40, R9
+	CMPQ R9, R8
+	JLT  across122
+	VZEROUPPER
+	RET
+
+// func transposeNarrowAVX512(dst Tile, src Tile, rows []uint32, cols int)
+// Requires: AVX, CMOV
+TEXT ·transposeNarrowAVX512(SB), NOSPLIT, $32-96
+	MOVQ   dst_Pitch+24(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   rows_base+64(FP), DX
+	MOVQ   dst_Data_base+0(FP), BX
+	MOVQ   src_Pitch+56(FP), SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   cols+88(FP), DI
+	SUBQ   $0x04, DI
+	MOVQ   rows_len+72(FP), R8
+	SHLQ   $0x02, R8
+	XORQ   R9, R9
+
+across125:
+	MOVL  (DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, (SP)
+	MOVL  4(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 8(SP)
+	MOVL  8(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 16(SP)
+	MOVL  12(DX)(R9*1), R10
+	IMULQ SI, R10
+	ADDQ  src_Data_base+32(FP), R10
+	MOVQ  R10, 24(SP)
+	XORQ  R10, R10
+
+columns126:
+	MOVQ      (SP), R11
+	VMOVUPS   (R11)(R10*4), X0
+	MOVQ      8(SP), R11
+	VMOVUPS   (R11)(R10*4), X1
+	MOVQ      16(SP), R11
+	VMOVUPS   (R11)(R10*4), X2
+	MOVQ      24(SP), R11
+	VMOVUPS   (R11)(R10*4), X3
+	VUNPCKLPS X1, X0, X4
+	VUNPCKHPS X1, X0, X5
+	VUNPCKLPS X3, X2, X6
+	VUNPCKHPS X3, X2, X7
+	MOVQ      R10, R11
+	IMULQ     AX, R11
+	ADDQ      BX, R11
+	VSHUFPS   $0x44, X6, X4, X0
+	VMOVUPS   X0, (R11)
+	VSHUFPS   $0xee, X6, X4, X1
+	VMOVUPS   X1, (R11)(AX*1)
+	VSHUFPS   $0x44, X7, X5, X2
+	VMOVUPS   X2, (R11)(AX*2)
+	VSHUFPS   $0xee, X7, X5, X3
+	VMOVUPS   X3, (R11)(CX*1)
+	CMPQ      R10, DI
+	JEQ       done127
+	ADDQ      $0x04, R10
+	CMPQ      R10, DI
+	CMOVQGT   DI, R10
+	JMP       columns126
+
+done127:
+	ADDQ $0x10, BX
+	ADDQ $0x10, R9
+	CMPQ R9, R8
+	JLT  across125
+	VZEROUPPER
+	RET
+
+// func prefetchAVX512(src Tile, rows []uint32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX512(SB), NOSPLIT, $0-56
+	MOVQ   rows_base+32(FP), AX
+	MOVQ   src_Pitch+24(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   rows_len+40(FP), DX
+
+repeat128:
+	MOVL  (AX), BX
+	IMULQ CX, BX
+	ADDQ  src_Data_base+0(FP), BX
+	XORQ  SI, SI
+
+lines129:
+	PREFETCHT1 (BX)(SI*1)
+	ADDQ       $0x40, SI
+	CMPQ       SI, CX
+	JLT        lines129
+	PREFETCHT1 -1(BX)(CX*1)
+	ADDQ       $0x04, AX
+	DECQ       DX
+	JNZ        repeat128
+	VZEROUPPER
+	RET
+
+// func permuteAVX512(dst []uint32, first uint32, key uint32, height uint32, width uint32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·permuteAVX512(SB), NOSPLIT, $8-40
+	VBROADCASTSS key+28(FP), Z0
+	VBROADCASTSS height+32(FP), Z1
+	VBROADCASTSS width+36(FP), Z2
+	VBROADCASTSS float9e3779b9<>+0(SB), Z3
+	VBROADCASTSS float85ebca6b<>+0(SB), Z4
+	VBROADCASTSS floatc2b2ae35<>+0(SB), Z5
+	VBROADCASTSS first+24(FP), Z6
+	VPADDD       laneNumbers<>+0(SB), Z6, Z6
+	MOVL         $0xffffffff, AX
+	XORL         DX, DX
+	DIVL         width+36(FP)
+	MOVQ         AX, (SP)
+	VBROADCASTSS (SP), Z11
+	VBROADCASTSS float00000001<>+0(SB), Z12
+	VBROADCASTSS float00000010<>+0(SB), Z13
+	MOVQ         dst_len+8(FP), AX
+	ANDQ         $-16, AX
+	JZ           done130
+	SHLQ         $0x02, AX
+	MOVQ         dst_base+0(FP), CX
+	XORQ         DX, DX
+
+across131:
+	VMOVAPS   Z6, Z7
+	VPSRLQ    $0x20, Z7, Z10
+	VPMULUDQ  Z11, Z7, Z7
+	VPMULUDQ  Z11, Z10, Z10
+	VSHUFPS   $0xdd, Z10, Z7, Z7
+	VPERMILPS $0xd8, Z7, Z7
+	VPMULLD   Z2, Z7, Z8
+	VPSUBD    Z8, Z6, Z8
+	VPSUBD    Z2, Z8, Z10
+	VPMINUD   Z10, Z8, Z8
+	VPSRAD    $0x1f, Z10, Z10
+	VPADDD    Z12, Z7, Z7
+	VPADDD    Z10, Z7, Z7
+	VPADDD    Z0, Z8, Z9
+	VPSRLD    $0x10, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPMULLD   Z4, Z9, Z9
+	VPSRLD    $0x0d, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPMULLD   Z5, Z9, Z9
+	VPSRLD    $0x10, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPSRLQ    $0x20, Z9, Z10
+	VPMULUDQ  Z1, Z9, Z9
+	VPMULUDQ  Z1, Z10, Z10
+	VSHUFPS   $0xdd, Z10, Z9, Z9
+	VPERMILPS $0xd8, Z9, Z9
+	VPADDD    Z9, Z7, Z7
+	VPSUBD    Z1, Z7, Z10
+	VPMINUD   Z10, Z7, Z7
+	VPADDD    Z0, Z7, Z9
+	VPADDD    Z3, Z9, Z9
+	VPSRLD    $0x10, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPMULLD   Z4, Z9, Z9
+	VPSRLD    $0x0d, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPMULLD   Z5, Z9, Z9
+	VPSRLD    $0x10, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPSRLQ    $0x20, Z9, Z10
+	VPMULUDQ  Z2, Z9, Z9
+	VPMULUDQ  Z2, Z10, Z10
+	VSHUFPS   $0xdd, Z10, Z9, Z9
+	VPERMILPS $0xd8, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPSUBD    Z2, Z8, Z10
+	VPMINUD   Z10, Z8, Z8
+	VPSUBD    Z0, Z8, Z9
+	VPSRLD    $0x10, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPMULLD   Z4, Z9, Z9
+	VPSRLD    $0x0d, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPMULLD   Z5, Z9, Z9
+	VPSRLD    $0x10, Z9, Z10
+	VXORPS    Z10, Z9, Z9
+	VPSRLQ    $0x20, Z9, Z10
+	VPMULUDQ  Z1, Z9, Z9
+	VPMULUDQ  Z1, Z10, Z10
+	VSHUFPS   $0xdd, Z10, Z9, Z9
+	VPERMILPS $0xd8, Z9, Z9
+	VPADDD    Z9, Z7, Z7
+	VPSUBD    Z1, Z7, Z10
+	VPMINUD   Z10, Z7, Z7
+	VPMULLD   Z2, Z7, Z7
+	VPADDD    Z8, Z7, Z7
+	VMOVUPS   Z7, (CX)(DX*1)
+	VPADDD    Z13, Z6, Z6
+	ADDQ      $0x40, DX
+	CMPQ      DX, AX
+	JLT       across131
+
+done130:
+	VZEROUPPER
+	RET
+
+DATA float00000010<>+0(SB)/4, $0x00000010
+GLOBL float00000010<>(SB), RODATA|NOPTR, $4
 
 // func multiplyAVX512(c Tile, a Scalars, b Tile, size Size, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -1906,38 +2900,38 @@ TEXT ·multiplyAVX512(SB), NOSPLIT, $48-129
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 24(SP)
 
-columns98:
+columns132:
 	CMPQ 24(SP), $0x00000080
-	JLT  done99
+	JLT  done133
 	MOVQ 8(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+104(FP), R8
 	MOVQ R8, 32(SP)
 
-rows100:
+rows134:
 	CMPQ 32(SP), $0x0c
-	JGE  block110
+	JGE  block144
 	CMPQ 32(SP), $0x08
-	JGT  block106
+	JGT  block140
 	CMPQ 32(SP), $0x08
-	JGE  block110
+	JGE  block144
 	CMPQ 32(SP), $0x07
-	JGE  block109
+	JGE  block143
 	CMPQ 32(SP), $0x06
-	JGE  block108
+	JGE  block142
 	CMPQ 32(SP), $0x05
-	JGE  block107
+	JGE  block141
 	CMPQ 32(SP), $0x04
-	JGE  block106
+	JGE  block140
 	CMPQ 32(SP), $0x03
-	JGE  block105
+	JGE  block139
 	CMPQ 32(SP), $0x02
-	JGE  block104
+	JGE  block138
 	CMPQ 32(SP), $0x01
-	JGE  block103
-	JMP  done101
+	JGE  block137
+	JMP  done135
 
-block110:
+block144:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -1956,7 +2950,7 @@ block110:
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh111
+	JEQ     fresh145
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -1982,13 +2976,13 @@ block110:
 	VMOVUPS (R9), Z14
 	VMOVUPS 64(R9), Z15
 
-fresh111:
+fresh145:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat112:
+repeat146:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VBROADCASTSS (R9), Z18
@@ -2019,7 +3013,7 @@ repeat112:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat112
+	JNZ          repeat146
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2049,9 +3043,9 @@ repeat112:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 32(SP)
-	JMP          rows100
+	JMP          rows134
 
-block109:
+block143:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2068,7 +3062,7 @@ block109:
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh113
+	JEQ     fresh147
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2091,13 +3085,13 @@ block109:
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
 
-fresh113:
+fresh147:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat114:
+repeat148:
 	VMOVUPS      (R8), Z14
 	VMOVUPS      64(R8), Z15
 	VBROADCASTSS (R9), Z16
@@ -2125,7 +3119,7 @@ repeat114:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat114
+	JNZ          repeat148
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2152,9 +3146,9 @@ repeat114:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 32(SP)
-	JMP          rows100
+	JMP          rows134
 
-block108:
+block142:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2169,7 +3163,7 @@ block108:
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh115
+	JEQ     fresh149
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2189,13 +3183,13 @@ block108:
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
 
-fresh115:
+fresh149:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat116:
+repeat150:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VBROADCASTSS (R9), Z14
@@ -2220,7 +3214,7 @@ repeat116:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat116
+	JNZ          repeat150
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2244,9 +3238,9 @@ repeat116:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 32(SP)
-	JMP          rows100
+	JMP          rows134
 
-block107:
+block141:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2259,7 +3253,7 @@ block107:
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh117
+	JEQ     fresh151
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2276,13 +3270,13 @@ block107:
 	VMOVUPS (R9), Z8
 	VMOVUPS 64(R9), Z9
 
-fresh117:
+fresh151:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat118:
+repeat152:
 	VMOVUPS      (R8), Z10
 	VMOVUPS      64(R8), Z11
 	VBROADCASTSS (R9), Z12
@@ -2304,7 +3298,7 @@ repeat118:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat118
+	JNZ          repeat152
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2325,9 +3319,9 @@ repeat118:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 32(SP)
-	JMP          rows100
+	JMP          rows134
 
-block106:
+block140:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2338,7 +3332,7 @@ block106:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh119
+	JEQ     fresh153
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2352,11 +3346,11 @@ block106:
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 
-fresh119:
+fresh153:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat120:
+repeat154:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VBROADCASTSS (R9), Z10
@@ -2374,7 +3368,7 @@ repeat120:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat120
+	JNZ          repeat154
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2392,9 +3386,9 @@ repeat120:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 32(SP)
-	JMP          rows100
+	JMP          rows134
 
-block105:
+block139:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2403,7 +3397,7 @@ block105:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh121
+	JEQ     fresh155
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2414,11 +3408,11 @@ block105:
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
 
-fresh121:
+fresh155:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat122:
+repeat156:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSS (R9), Z8
@@ -2433,7 +3427,7 @@ repeat122:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat122
+	JNZ          repeat156
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2448,16 +3442,16 @@ repeat122:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 32(SP)
-	JMP          rows100
+	JMP          rows134
 
-block104:
+block138:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh123
+	JEQ     fresh157
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2465,11 +3459,11 @@ block104:
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
 
-fresh123:
+fresh157:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat124:
+repeat158:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VBROADCASTSS (R9), Z6
@@ -2481,7 +3475,7 @@ repeat124:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat124
+	JNZ          repeat158
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2493,23 +3487,23 @@ repeat124:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 32(SP)
-	JMP          rows100
+	JMP          rows134
 
-block103:
+block137:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh125
+	JEQ     fresh159
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 
-fresh125:
+fresh159:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat126:
+repeat160:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (R9), Z4
@@ -2518,7 +3512,7 @@ repeat126:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat126
+	JNZ          repeat160
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -2527,47 +3521,47 @@ repeat126:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 32(SP)
-	JMP          rows100
+	JMP          rows134
 
-done101:
+done135:
 	ADDQ $0x00000080, 8(SP)
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns98
+	JMP  columns132
 
-done99:
-columns127:
+done133:
+columns161:
 	CMPQ 24(SP), $0x00000040
-	JLT  done128
+	JLT  done162
 	MOVQ 8(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+104(FP), R8
 	MOVQ R8, 40(SP)
 
-rows129:
+rows163:
 	CMPQ 40(SP), $0x0c
-	JGE  block139
+	JGE  block173
 	CMPQ 40(SP), $0x08
-	JGT  block135
+	JGT  block169
 	CMPQ 40(SP), $0x08
-	JGE  block139
+	JGE  block173
 	CMPQ 40(SP), $0x07
-	JGE  block138
+	JGE  block172
 	CMPQ 40(SP), $0x06
-	JGE  block137
+	JGE  block171
 	CMPQ 40(SP), $0x05
-	JGE  block136
+	JGE  block170
 	CMPQ 40(SP), $0x04
-	JGE  block135
+	JGE  block169
 	CMPQ 40(SP), $0x03
-	JGE  block134
+	JGE  block168
 	CMPQ 40(SP), $0x02
-	JGE  block133
+	JGE  block167
 	CMPQ 40(SP), $0x01
-	JGE  block132
-	JMP  done130
+	JGE  block166
+	JMP  done164
 
-block139:
+block173:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2578,7 +3572,7 @@ block139:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh140
+	JEQ     fresh174
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2596,13 +3590,13 @@ block139:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z7
 
-fresh140:
+fresh174:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat141:
+repeat175:
 	VMOVUPS      (R8), Z8
 	VBROADCASTSS (R9), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -2624,7 +3618,7 @@ repeat141:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat141
+	JNZ          repeat175
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2646,9 +3640,9 @@ repeat141:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 40(SP)
-	JMP          rows129
+	JMP          rows163
 
-block138:
+block172:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2658,7 +3652,7 @@ block138:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh142
+	JEQ     fresh176
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2674,13 +3668,13 @@ block138:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 
-fresh142:
+fresh176:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat143:
+repeat177:
 	VMOVUPS      (R8), Z7
 	VBROADCASTSS (R9), Z8
 	VFMADD231PS  Z7, Z8, Z0
@@ -2700,7 +3694,7 @@ repeat143:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat143
+	JNZ          repeat177
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2720,9 +3714,9 @@ repeat143:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 40(SP)
-	JMP          rows129
+	JMP          rows163
 
-block137:
+block171:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2731,7 +3725,7 @@ block137:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh144
+	JEQ     fresh178
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2745,13 +3739,13 @@ block137:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z5
 
-fresh144:
+fresh178:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat145:
+repeat179:
 	VMOVUPS      (R8), Z6
 	VBROADCASTSS (R9), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -2769,7 +3763,7 @@ repeat145:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat145
+	JNZ          repeat179
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2787,9 +3781,9 @@ repeat145:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 40(SP)
-	JMP          rows129
+	JMP          rows163
 
-block136:
+block170:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2797,7 +3791,7 @@ block136:
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh146
+	JEQ     fresh180
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2809,13 +3803,13 @@ block136:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 
-fresh146:
+fresh180:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat147:
+repeat181:
 	VMOVUPS      (R8), Z5
 	VBROADCASTSS (R9), Z6
 	VFMADD231PS  Z5, Z6, Z0
@@ -2831,7 +3825,7 @@ repeat147:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat147
+	JNZ          repeat181
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2847,16 +3841,16 @@ repeat147:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 40(SP)
-	JMP          rows129
+	JMP          rows163
 
-block135:
+block169:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh148
+	JEQ     fresh182
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2866,11 +3860,11 @@ block135:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 
-fresh148:
+fresh182:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat149:
+repeat183:
 	VMOVUPS      (R8), Z4
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -2883,7 +3877,7 @@ repeat149:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat149
+	JNZ          repeat183
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2897,15 +3891,15 @@ repeat149:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows129
+	JMP          rows163
 
-block134:
+block168:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh150
+	JEQ     fresh184
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -2913,11 +3907,11 @@ block134:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 
-fresh150:
+fresh184:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat151:
+repeat185:
 	VMOVUPS      (R8), Z3
 	VBROADCASTSS (R9), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -2928,7 +3922,7 @@ repeat151:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat151
+	JNZ          repeat185
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2940,24 +3934,24 @@ repeat151:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows129
+	JMP          rows163
 
-block133:
+block167:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh152
+	JEQ     fresh186
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z1
 
-fresh152:
+fresh186:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat153:
+repeat187:
 	VMOVUPS      (R8), Z2
 	VBROADCASTSS (R9), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -2966,7 +3960,7 @@ repeat153:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat153
+	JNZ          repeat187
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -2976,28 +3970,28 @@ repeat153:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows129
+	JMP          rows163
 
-block132:
+block166:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh154
+	JEQ     fresh188
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 
-fresh154:
+fresh188:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat155:
+repeat189:
 	VMOVUPS      (R8), Z1
 	VBROADCASTSS (R9), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat155
+	JNZ          repeat189
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	IMUL3Q       $0x01, (SP), R8
@@ -3005,74 +3999,74 @@ repeat155:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows129
+	JMP          rows163
 
-done130:
+done164:
 	ADDQ $0x00000040, 8(SP)
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns127
+	JMP  columns161
 
-done128:
+done162:
 	VZEROUPPER
 	RET
 
-// func distancesAVX512(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+// func distancesAVX512(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·distancesAVX512(SB), NOSPLIT, $56-152
-	MOVQ   gains_base+104(FP), AX
-	SUBQ   centres_Data_base+72(FP), AX
+	MOVQ   gains_base+72(FP), AX
+	SUBQ   centres_Data_base+32(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   c_Pitch+24(FP), AX
 	IMUL3Q $0x04, AX, AX
 	MOVQ   AX, 8(SP)
-	MOVQ   a_Row+56(FP), AX
+	MOVQ   centres_Row+56(FP), AX
 	IMUL3Q $0x04, AX, AX
-	MOVQ   a_Step+64(FP), DX
+	MOVQ   centres_Step+64(FP), DX
 	IMUL3Q $0x04, DX, DX
-	MOVQ   centres_Pitch+96(FP), BX
+	MOVQ   b_Pitch+120(FP), BX
 	IMUL3Q $0x04, BX, BX
 	LEAQ   (AX)(AX*2), CX
 	MOVQ   c_Data_base+0(FP), SI
 	MOVQ   SI, 16(SP)
-	MOVQ   centres_Data_base+72(FP), SI
+	MOVQ   b_Data_base+96(FP), SI
 	MOVQ   SI, 24(SP)
 	MOVQ   size_Cols+136(FP), SI
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 32(SP)
 
-columns156:
+columns190:
 	CMPQ 32(SP), $0x00000080
-	JLT  done157
+	JLT  done191
 	MOVQ 16(SP), SI
-	MOVQ a_Data_base+32(FP), DI
+	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 40(SP)
 
-rows158:
+rows192:
 	CMPQ 40(SP), $0x0c
-	JGE  block168
+	JGE  block202
 	CMPQ 40(SP), $0x08
-	JGT  block164
+	JGT  block198
 	CMPQ 40(SP), $0x08
-	JGE  block168
+	JGE  block202
 	CMPQ 40(SP), $0x07
-	JGE  block167
+	JGE  block201
 	CMPQ 40(SP), $0x06
-	JGE  block166
+	JGE  block200
 	CMPQ 40(SP), $0x05
-	JGE  block165
+	JGE  block199
 	CMPQ 40(SP), $0x04
-	JGE  block164
+	JGE  block198
 	CMPQ 40(SP), $0x03
-	JGE  block163
+	JGE  block197
 	CMPQ 40(SP), $0x02
-	JGE  block162
+	JGE  block196
 	CMPQ 40(SP), $0x01
-	JGE  block161
-	JMP  done159
+	JGE  block195
+	JMP  done193
 
-block168:
+block202:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3090,78 +4084,90 @@ block168:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	LEAQ   (R10)(AX*4), R10
 	MOVQ   DI, R11
-	LEAQ   (R11)(AX*4), R11
-	MOVQ   size_Depth+144(FP), R12
+	ADDQ   (SP), R11
+	MOVQ   DI, R12
+	ADDQ   (SP), R12
+	LEAQ   (R12)(AX*4), R12
+	MOVQ   size_Depth+144(FP), R13
 
-repeat169:
+repeat203:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
-	VMOVUPS      (R8)(R9*1), Z18
-	VMOVUPS      64(R8)(R9*1), Z19
-	VBROADCASTSS (R10), Z20
-	VSUBPS       Z20, Z16, Z21
-	VMULPS       Z21, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z0
-	VSUBPS       Z20, Z17, Z21
-	VMULPS       Z21, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z1
-	VBROADCASTSS (R10)(AX*1), Z20
-	VSUBPS       Z20, Z16, Z21
-	VMULPS       Z21, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z2
-	VSUBPS       Z20, Z17, Z21
-	VMULPS       Z21, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z3
-	VBROADCASTSS (R10)(AX*2), Z20
-	VSUBPS       Z20, Z16, Z21
-	VMULPS       Z21, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z4
-	VSUBPS       Z20, Z17, Z21
-	VMULPS       Z21, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z5
-	VBROADCASTSS (R10)(CX*1), Z20
-	VSUBPS       Z20, Z16, Z21
-	VMULPS       Z21, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z6
-	VSUBPS       Z20, Z17, Z21
-	VMULPS       Z21, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z7
-	VBROADCASTSS (R11), Z20
-	VSUBPS       Z20, Z16, Z21
-	VMULPS       Z21, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z8
-	VSUBPS       Z20, Z17, Z21
-	VMULPS       Z21, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z9
-	VBROADCASTSS (R11)(AX*1), Z20
-	VSUBPS       Z20, Z16, Z21
-	VMULPS       Z21, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z10
-	VSUBPS       Z20, Z17, Z21
-	VMULPS       Z21, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z11
-	VBROADCASTSS (R11)(AX*2), Z20
-	VSUBPS       Z20, Z16, Z21
-	VMULPS       Z21, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z12
-	VSUBPS       Z20, Z17, Z21
-	VMULPS       Z21, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z13
-	VBROADCASTSS (R11)(CX*1), Z20
-	VSUBPS       Z20, Z16, Z21
-	VMULPS       Z21, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z14
-	VSUBPS       Z20, Z17, Z21
-	VMULPS       Z21, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z15
+	VBROADCASTSS (R9), Z18
+	VBROADCASTSS (R11), Z19
+	VSUBPS       Z16, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z0
+	VSUBPS       Z17, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z1
+	VBROADCASTSS (R9)(AX*1), Z18
+	VBROADCASTSS (R11)(AX*1), Z19
+	VSUBPS       Z16, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z2
+	VSUBPS       Z17, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z3
+	VBROADCASTSS (R9)(AX*2), Z18
+	VBROADCASTSS (R11)(AX*2), Z19
+	VSUBPS       Z16, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z4
+	VSUBPS       Z17, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (R9)(CX*1), Z18
+	VBROADCASTSS (R11)(CX*1), Z19
+	VSUBPS       Z16, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z6
+	VSUBPS       Z17, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z7
+	VBROADCASTSS (R10), Z18
+	VBROADCASTSS (R12), Z19
+	VSUBPS       Z16, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z8
+	VSUBPS       Z17, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z9
+	VBROADCASTSS (R10)(AX*1), Z18
+	VBROADCASTSS (R12)(AX*1), Z19
+	VSUBPS       Z16, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z10
+	VSUBPS       Z17, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS (R10)(AX*2), Z18
+	VBROADCASTSS (R12)(AX*2), Z19
+	VSUBPS       Z16, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z12
+	VSUBPS       Z17, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z13
+	VBROADCASTSS (R10)(CX*1), Z18
+	VBROADCASTSS (R12)(CX*1), Z19
+	VSUBPS       Z16, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z14
+	VSUBPS       Z17, Z18, Z20
+	VMULPS       Z20, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z15
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         DX, R11
+	ADDQ         DX, R12
 	ADDQ         BX, R8
-	DECQ         R12
-	JNZ          repeat169
+	DECQ         R13
+	JNZ          repeat203
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3191,9 +4197,9 @@ repeat169:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 40(SP)
-	JMP          rows158
+	JMP          rows192
 
-block167:
+block201:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3209,71 +4215,82 @@ block167:
 	VXORPS Z11, Z11, Z11
 	VXORPS Z12, Z12, Z12
 	VXORPS Z13, Z13, Z13
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	LEAQ   (R10)(AX*4), R10
 	MOVQ   DI, R11
-	LEAQ   (R11)(AX*4), R11
-	MOVQ   size_Depth+144(FP), R12
+	ADDQ   (SP), R11
+	MOVQ   DI, R12
+	ADDQ   (SP), R12
+	LEAQ   (R12)(AX*4), R12
+	MOVQ   size_Depth+144(FP), R13
 
-repeat170:
+repeat204:
 	VMOVUPS      (R8), Z14
 	VMOVUPS      64(R8), Z15
-	VMOVUPS      (R8)(R9*1), Z16
-	VMOVUPS      64(R8)(R9*1), Z17
-	VBROADCASTSS (R10), Z18
-	VSUBPS       Z18, Z14, Z19
-	VMULPS       Z19, Z16, Z20
-	VFMADD231PS  Z19, Z20, Z0
-	VSUBPS       Z18, Z15, Z19
-	VMULPS       Z19, Z17, Z20
-	VFMADD231PS  Z19, Z20, Z1
-	VBROADCASTSS (R10)(AX*1), Z18
-	VSUBPS       Z18, Z14, Z19
-	VMULPS       Z19, Z16, Z20
-	VFMADD231PS  Z19, Z20, Z2
-	VSUBPS       Z18, Z15, Z19
-	VMULPS       Z19, Z17, Z20
-	VFMADD231PS  Z19, Z20, Z3
-	VBROADCASTSS (R10)(AX*2), Z18
-	VSUBPS       Z18, Z14, Z19
-	VMULPS       Z19, Z16, Z20
-	VFMADD231PS  Z19, Z20, Z4
-	VSUBPS       Z18, Z15, Z19
-	VMULPS       Z19, Z17, Z20
-	VFMADD231PS  Z19, Z20, Z5
-	VBROADCASTSS (R10)(CX*1), Z18
-	VSUBPS       Z18, Z14, Z19
-	VMULPS       Z19, Z16, Z20
-	VFMADD231PS  Z19, Z20, Z6
-	VSUBPS       Z18, Z15, Z19
-	VMULPS       Z19, Z17, Z20
-	VFMADD231PS  Z19, Z20, Z7
-	VBROADCASTSS (R11), Z18
-	VSUBPS       Z18, Z14, Z19
-	VMULPS       Z19, Z16, Z20
-	VFMADD231PS  Z19, Z20, Z8
-	VSUBPS       Z18, Z15, Z19
-	VMULPS       Z19, Z17, Z20
-	VFMADD231PS  Z19, Z20, Z9
-	VBROADCASTSS (R11)(AX*1), Z18
-	VSUBPS       Z18, Z14, Z19
-	VMULPS       Z19, Z16, Z20
-	VFMADD231PS  Z19, Z20, Z10
-	VSUBPS       Z18, Z15, Z19
-	VMULPS       Z19, Z17, Z20
-	VFMADD231PS  Z19, Z20, Z11
-	VBROADCASTSS (R11)(AX*2), Z18
-	VSUBPS       Z18, Z14, Z19
-	VMULPS       Z19, Z16, Z20
-	VFMADD231PS  Z19, Z20, Z12
-	VSUBPS       Z18, Z15, Z19
-	VMULPS       Z19, Z17, Z20
-	VFMADD231PS  Z19, Z20, Z13
+	VBROADCASTSS (R9), Z16
+	VBROADCASTSS (R11), Z17
+	VSUBPS       Z14, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z0
+	VSUBPS       Z15, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z1
+	VBROADCASTSS (R9)(AX*1), Z16
+	VBROADCASTSS (R11)(AX*1), Z17
+	VSUBPS       Z14, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z2
+	VSUBPS       Z15, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z3
+	VBROADCASTSS (R9)(AX*2), Z16
+	VBROADCASTSS (R11)(AX*2), Z17
+	VSUBPS       Z14, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z4
+	VSUBPS       Z15, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z5
+	VBROADCASTSS (R9)(CX*1), Z16
+	VBROADCASTSS (R11)(CX*1), Z17
+	VSUBPS       Z14, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z6
+	VSUBPS       Z15, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z7
+	VBROADCASTSS (R10), Z16
+	VBROADCASTSS (R12), Z17
+	VSUBPS       Z14, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z8
+	VSUBPS       Z15, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z9
+	VBROADCASTSS (R10)(AX*1), Z16
+	VBROADCASTSS (R12)(AX*1), Z17
+	VSUBPS       Z14, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z10
+	VSUBPS       Z15, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z11
+	VBROADCASTSS (R10)(AX*2), Z16
+	VBROADCASTSS (R12)(AX*2), Z17
+	VSUBPS       Z14, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z12
+	VSUBPS       Z15, Z16, Z18
+	VMULPS       Z18, Z17, Z19
+	VFMADD231PS  Z18, Z19, Z13
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         DX, R11
+	ADDQ         DX, R12
 	ADDQ         BX, R8
-	DECQ         R12
-	JNZ          repeat170
+	DECQ         R13
+	JNZ          repeat204
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3300,9 +4317,9 @@ repeat170:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 40(SP)
-	JMP          rows158
+	JMP          rows192
 
-block166:
+block200:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3316,64 +4333,74 @@ block166:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	LEAQ   (R10)(AX*4), R10
 	MOVQ   DI, R11
-	LEAQ   (R11)(AX*4), R11
-	MOVQ   size_Depth+144(FP), R12
+	ADDQ   (SP), R11
+	MOVQ   DI, R12
+	ADDQ   (SP), R12
+	LEAQ   (R12)(AX*4), R12
+	MOVQ   size_Depth+144(FP), R13
 
-repeat171:
+repeat205:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
-	VMOVUPS      (R8)(R9*1), Z14
-	VMOVUPS      64(R8)(R9*1), Z15
-	VBROADCASTSS (R10), Z16
-	VSUBPS       Z16, Z12, Z17
-	VMULPS       Z17, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z0
-	VSUBPS       Z16, Z13, Z17
-	VMULPS       Z17, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z1
-	VBROADCASTSS (R10)(AX*1), Z16
-	VSUBPS       Z16, Z12, Z17
-	VMULPS       Z17, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z2
-	VSUBPS       Z16, Z13, Z17
-	VMULPS       Z17, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z3
-	VBROADCASTSS (R10)(AX*2), Z16
-	VSUBPS       Z16, Z12, Z17
-	VMULPS       Z17, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z4
-	VSUBPS       Z16, Z13, Z17
-	VMULPS       Z17, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z5
-	VBROADCASTSS (R10)(CX*1), Z16
-	VSUBPS       Z16, Z12, Z17
-	VMULPS       Z17, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z6
-	VSUBPS       Z16, Z13, Z17
-	VMULPS       Z17, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z7
-	VBROADCASTSS (R11), Z16
-	VSUBPS       Z16, Z12, Z17
-	VMULPS       Z17, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z8
-	VSUBPS       Z16, Z13, Z17
-	VMULPS       Z17, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z9
-	VBROADCASTSS (R11)(AX*1), Z16
-	VSUBPS       Z16, Z12, Z17
-	VMULPS       Z17, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z10
-	VSUBPS       Z16, Z13, Z17
-	VMULPS       Z17, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R9), Z14
+	VBROADCASTSS (R11), Z15
+	VSUBPS       Z12, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z0
+	VSUBPS       Z13, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z1
+	VBROADCASTSS (R9)(AX*1), Z14
+	VBROADCASTSS (R11)(AX*1), Z15
+	VSUBPS       Z12, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z2
+	VSUBPS       Z13, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z3
+	VBROADCASTSS (R9)(AX*2), Z14
+	VBROADCASTSS (R11)(AX*2), Z15
+	VSUBPS       Z12, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z4
+	VSUBPS       Z13, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z5
+	VBROADCASTSS (R9)(CX*1), Z14
+	VBROADCASTSS (R11)(CX*1), Z15
+	VSUBPS       Z12, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z6
+	VSUBPS       Z13, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z7
+	VBROADCASTSS (R10), Z14
+	VBROADCASTSS (R12), Z15
+	VSUBPS       Z12, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z8
+	VSUBPS       Z13, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z9
+	VBROADCASTSS (R10)(AX*1), Z14
+	VBROADCASTSS (R12)(AX*1), Z15
+	VSUBPS       Z12, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z10
+	VSUBPS       Z13, Z14, Z16
+	VMULPS       Z16, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z11
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         DX, R11
+	ADDQ         DX, R12
 	ADDQ         BX, R8
-	DECQ         R12
-	JNZ          repeat171
+	DECQ         R13
+	JNZ          repeat205
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3397,9 +4424,9 @@ repeat171:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 40(SP)
-	JMP          rows158
+	JMP          rows192
 
-block165:
+block199:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3411,57 +4438,66 @@ block165:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	LEAQ   (R10)(AX*4), R10
 	MOVQ   DI, R11
-	LEAQ   (R11)(AX*4), R11
-	MOVQ   size_Depth+144(FP), R12
+	ADDQ   (SP), R11
+	MOVQ   DI, R12
+	ADDQ   (SP), R12
+	LEAQ   (R12)(AX*4), R12
+	MOVQ   size_Depth+144(FP), R13
 
-repeat172:
+repeat206:
 	VMOVUPS      (R8), Z10
 	VMOVUPS      64(R8), Z11
-	VMOVUPS      (R8)(R9*1), Z12
-	VMOVUPS      64(R8)(R9*1), Z13
-	VBROADCASTSS (R10), Z14
-	VSUBPS       Z14, Z10, Z15
-	VMULPS       Z15, Z12, Z16
-	VFMADD231PS  Z15, Z16, Z0
-	VSUBPS       Z14, Z11, Z15
-	VMULPS       Z15, Z13, Z16
-	VFMADD231PS  Z15, Z16, Z1
-	VBROADCASTSS (R10)(AX*1), Z14
-	VSUBPS       Z14, Z10, Z15
-	VMULPS       Z15, Z12, Z16
-	VFMADD231PS  Z15, Z16, Z2
-	VSUBPS       Z14, Z11, Z15
-	VMULPS       Z15, Z13, Z16
-	VFMADD231PS  Z15, Z16, Z3
-	VBROADCASTSS (R10)(AX*2), Z14
-	VSUBPS       Z14, Z10, Z15
-	VMULPS       Z15, Z12, Z16
-	VFMADD231PS  Z15, Z16, Z4
-	VSUBPS       Z14, Z11, Z15
-	VMULPS       Z15, Z13, Z16
-	VFMADD231PS  Z15, Z16, Z5
-	VBROADCASTSS (R10)(CX*1), Z14
-	VSUBPS       Z14, Z10, Z15
-	VMULPS       Z15, Z12, Z16
-	VFMADD231PS  Z15, Z16, Z6
-	VSUBPS       Z14, Z11, Z15
-	VMULPS       Z15, Z13, Z16
-	VFMADD231PS  Z15, Z16, Z7
-	VBROADCASTSS (R11), Z14
-	VSUBPS       Z14, Z10, Z15
-	VMULPS       Z15, Z12, Z16
-	VFMADD231PS  Z15, Z16, Z8
-	VSUBPS       Z14, Z11, Z15
-	VMULPS       Z15, Z13, Z16
-	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS (R9), Z12
+	VBROADCASTSS (R11), Z13
+	VSUBPS       Z10, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z0
+	VSUBPS       Z11, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z1
+	VBROADCASTSS (R9)(AX*1), Z12
+	VBROADCASTSS (R11)(AX*1), Z13
+	VSUBPS       Z10, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z2
+	VSUBPS       Z11, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z3
+	VBROADCASTSS (R9)(AX*2), Z12
+	VBROADCASTSS (R11)(AX*2), Z13
+	VSUBPS       Z10, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z4
+	VSUBPS       Z11, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS (R9)(CX*1), Z12
+	VBROADCASTSS (R11)(CX*1), Z13
+	VSUBPS       Z10, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z6
+	VSUBPS       Z11, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z7
+	VBROADCASTSS (R10), Z12
+	VBROADCASTSS (R12), Z13
+	VSUBPS       Z10, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z8
+	VSUBPS       Z11, Z12, Z14
+	VMULPS       Z14, Z13, Z15
+	VFMADD231PS  Z14, Z15, Z9
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         DX, R11
+	ADDQ         DX, R12
 	ADDQ         BX, R8
-	DECQ         R12
-	JNZ          repeat172
+	DECQ         R13
+	JNZ          repeat206
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3482,9 +4518,9 @@ repeat172:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 40(SP)
-	JMP          rows158
+	JMP          rows192
 
-block164:
+block198:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3494,47 +4530,51 @@ block164:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat173:
+repeat207:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
-	VMOVUPS      (R8)(R9*1), Z10
-	VMOVUPS      64(R8)(R9*1), Z11
-	VBROADCASTSS (R10), Z12
-	VSUBPS       Z12, Z8, Z13
-	VMULPS       Z13, Z10, Z14
-	VFMADD231PS  Z13, Z14, Z0
-	VSUBPS       Z12, Z9, Z13
-	VMULPS       Z13, Z11, Z14
-	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (R10)(AX*1), Z12
-	VSUBPS       Z12, Z8, Z13
-	VMULPS       Z13, Z10, Z14
-	VFMADD231PS  Z13, Z14, Z2
-	VSUBPS       Z12, Z9, Z13
-	VMULPS       Z13, Z11, Z14
-	VFMADD231PS  Z13, Z14, Z3
-	VBROADCASTSS (R10)(AX*2), Z12
-	VSUBPS       Z12, Z8, Z13
-	VMULPS       Z13, Z10, Z14
-	VFMADD231PS  Z13, Z14, Z4
-	VSUBPS       Z12, Z9, Z13
-	VMULPS       Z13, Z11, Z14
-	VFMADD231PS  Z13, Z14, Z5
-	VBROADCASTSS (R10)(CX*1), Z12
-	VSUBPS       Z12, Z8, Z13
-	VMULPS       Z13, Z10, Z14
-	VFMADD231PS  Z13, Z14, Z6
-	VSUBPS       Z12, Z9, Z13
-	VMULPS       Z13, Z11, Z14
-	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS (R9), Z10
+	VBROADCASTSS (R10), Z11
+	VSUBPS       Z8, Z10, Z12
+	VMULPS       Z12, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VSUBPS       Z9, Z10, Z12
+	VMULPS       Z12, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z1
+	VBROADCASTSS (R9)(AX*1), Z10
+	VBROADCASTSS (R10)(AX*1), Z11
+	VSUBPS       Z8, Z10, Z12
+	VMULPS       Z12, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VSUBPS       Z9, Z10, Z12
+	VMULPS       Z12, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z3
+	VBROADCASTSS (R9)(AX*2), Z10
+	VBROADCASTSS (R10)(AX*2), Z11
+	VSUBPS       Z8, Z10, Z12
+	VMULPS       Z12, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VSUBPS       Z9, Z10, Z12
+	VMULPS       Z12, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z5
+	VBROADCASTSS (R9)(CX*1), Z10
+	VBROADCASTSS (R10)(CX*1), Z11
+	VSUBPS       Z8, Z10, Z12
+	VMULPS       Z12, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VSUBPS       Z9, Z10, Z12
+	VMULPS       Z12, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z7
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat173
+	JNZ          repeat207
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3552,9 +4592,9 @@ repeat173:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows158
+	JMP          rows192
 
-block163:
+block197:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3562,40 +4602,43 @@ block163:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat174:
+repeat208:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
-	VMOVUPS      (R8)(R9*1), Z8
-	VMOVUPS      64(R8)(R9*1), Z9
-	VBROADCASTSS (R10), Z10
-	VSUBPS       Z10, Z6, Z11
-	VMULPS       Z11, Z8, Z12
-	VFMADD231PS  Z11, Z12, Z0
-	VSUBPS       Z10, Z7, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z1
-	VBROADCASTSS (R10)(AX*1), Z10
-	VSUBPS       Z10, Z6, Z11
-	VMULPS       Z11, Z8, Z12
-	VFMADD231PS  Z11, Z12, Z2
-	VSUBPS       Z10, Z7, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS (R10)(AX*2), Z10
-	VSUBPS       Z10, Z6, Z11
-	VMULPS       Z11, Z8, Z12
-	VFMADD231PS  Z11, Z12, Z4
-	VSUBPS       Z10, Z7, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (R9), Z8
+	VBROADCASTSS (R10), Z9
+	VSUBPS       Z6, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z0
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z1
+	VBROADCASTSS (R9)(AX*1), Z8
+	VBROADCASTSS (R10)(AX*1), Z9
+	VSUBPS       Z6, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z2
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z3
+	VBROADCASTSS (R9)(AX*2), Z8
+	VBROADCASTSS (R10)(AX*2), Z9
+	VSUBPS       Z6, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z4
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z5
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat174
+	JNZ          repeat208
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3610,41 +4653,43 @@ repeat174:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows158
+	JMP          rows192
 
-block162:
+block196:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat175:
+repeat209:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
-	VMOVUPS      (R8)(R9*1), Z6
-	VMOVUPS      64(R8)(R9*1), Z7
-	VBROADCASTSS (R10), Z8
-	VSUBPS       Z8, Z4, Z9
-	VMULPS       Z9, Z6, Z10
-	VFMADD231PS  Z9, Z10, Z0
-	VSUBPS       Z8, Z5, Z9
-	VMULPS       Z9, Z7, Z10
-	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (R10)(AX*1), Z8
-	VSUBPS       Z8, Z4, Z9
-	VMULPS       Z9, Z6, Z10
-	VFMADD231PS  Z9, Z10, Z2
-	VSUBPS       Z8, Z5, Z9
-	VMULPS       Z9, Z7, Z10
-	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS (R10), Z7
+	VSUBPS       Z4, Z6, Z8
+	VMULPS       Z8, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VSUBPS       Z5, Z6, Z8
+	VMULPS       Z8, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS (R9)(AX*1), Z6
+	VBROADCASTSS (R10)(AX*1), Z7
+	VSUBPS       Z4, Z6, Z8
+	VMULPS       Z8, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VSUBPS       Z5, Z6, Z8
+	VMULPS       Z8, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z3
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat175
+	JNZ          repeat209
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3656,32 +4701,33 @@ repeat175:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows158
+	JMP          rows192
 
-block161:
+block195:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat176:
+repeat210:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
-	VMOVUPS      (R8)(R9*1), Z4
-	VMOVUPS      64(R8)(R9*1), Z5
-	VBROADCASTSS (R10), Z6
-	VSUBPS       Z6, Z2, Z7
-	VMULPS       Z7, Z4, Z8
-	VFMADD231PS  Z7, Z8, Z0
-	VSUBPS       Z6, Z3, Z7
-	VMULPS       Z7, Z5, Z8
-	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R9), Z4
+	VBROADCASTSS (R10), Z5
+	VSUBPS       Z2, Z4, Z6
+	VMULPS       Z6, Z5, Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VSUBPS       Z3, Z4, Z6
+	VMULPS       Z6, Z5, Z7
+	VFMADD231PS  Z6, Z7, Z1
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat176
+	JNZ          repeat210
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3690,47 +4736,47 @@ repeat176:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows158
+	JMP          rows192
 
-done159:
+done193:
 	ADDQ $0x00000080, 16(SP)
 	ADDQ $0x00000080, 24(SP)
 	SUBQ $0x00000080, 32(SP)
-	JMP  columns156
+	JMP  columns190
 
-done157:
-columns177:
+done191:
+columns211:
 	CMPQ 32(SP), $0x00000040
-	JLT  done178
+	JLT  done212
 	MOVQ 16(SP), SI
-	MOVQ a_Data_base+32(FP), DI
+	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 48(SP)
 
-rows179:
+rows213:
 	CMPQ 48(SP), $0x0c
-	JGE  block189
+	JGE  block223
 	CMPQ 48(SP), $0x08
-	JGT  block185
+	JGT  block219
 	CMPQ 48(SP), $0x08
-	JGE  block189
+	JGE  block223
 	CMPQ 48(SP), $0x07
-	JGE  block188
+	JGE  block222
 	CMPQ 48(SP), $0x06
-	JGE  block187
+	JGE  block221
 	CMPQ 48(SP), $0x05
-	JGE  block186
+	JGE  block220
 	CMPQ 48(SP), $0x04
-	JGE  block185
+	JGE  block219
 	CMPQ 48(SP), $0x03
-	JGE  block184
+	JGE  block218
 	CMPQ 48(SP), $0x02
-	JGE  block183
+	JGE  block217
 	CMPQ 48(SP), $0x01
-	JGE  block182
-	JMP  done180
+	JGE  block216
+	JMP  done214
 
-block189:
+block223:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3740,52 +4786,65 @@ block189:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	LEAQ   (R10)(AX*4), R10
 	MOVQ   DI, R11
-	LEAQ   (R11)(AX*4), R11
-	MOVQ   size_Depth+144(FP), R12
+	ADDQ   (SP), R11
+	MOVQ   DI, R12
+	ADDQ   (SP), R12
+	LEAQ   (R12)(AX*4), R12
+	MOVQ   size_Depth+144(FP), R13
 
-repeat190:
+repeat224:
 	VMOVUPS      (R8), Z8
-	VMOVUPS      (R8)(R9*1), Z9
-	VBROADCASTSS (R10), Z10
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z0
-	VBROADCASTSS (R10)(AX*1), Z10
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z1
-	VBROADCASTSS (R10)(AX*2), Z10
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z2
-	VBROADCASTSS (R10)(CX*1), Z10
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (R9), Z9
 	VBROADCASTSS (R11), Z10
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z4
+	VSUBPS       Z8, Z9, Z11
+	VMULPS       Z11, Z10, Z12
+	VFMADD231PS  Z11, Z12, Z0
+	VBROADCASTSS (R9)(AX*1), Z9
 	VBROADCASTSS (R11)(AX*1), Z10
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z5
+	VSUBPS       Z8, Z9, Z11
+	VMULPS       Z11, Z10, Z12
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS (R9)(AX*2), Z9
 	VBROADCASTSS (R11)(AX*2), Z10
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z11, Z9, Z12
-	VFMADD231PS  Z11, Z12, Z6
+	VSUBPS       Z8, Z9, Z11
+	VMULPS       Z11, Z10, Z12
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R9)(CX*1), Z9
 	VBROADCASTSS (R11)(CX*1), Z10
-	VSUBPS       Z10, Z8, Z11
-	VMULPS       Z11, Z9, Z12
+	VSUBPS       Z8, Z9, Z11
+	VMULPS       Z11, Z10, Z12
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (R10), Z9
+	VBROADCASTSS (R12), Z10
+	VSUBPS       Z8, Z9, Z11
+	VMULPS       Z11, Z10, Z12
+	VFMADD231PS  Z11, Z12, Z4
+	VBROADCASTSS (R10)(AX*1), Z9
+	VBROADCASTSS (R12)(AX*1), Z10
+	VSUBPS       Z8, Z9, Z11
+	VMULPS       Z11, Z10, Z12
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (R10)(AX*2), Z9
+	VBROADCASTSS (R12)(AX*2), Z10
+	VSUBPS       Z8, Z9, Z11
+	VMULPS       Z11, Z10, Z12
+	VFMADD231PS  Z11, Z12, Z6
+	VBROADCASTSS (R10)(CX*1), Z9
+	VBROADCASTSS (R12)(CX*1), Z10
+	VSUBPS       Z8, Z9, Z11
+	VMULPS       Z11, Z10, Z12
 	VFMADD231PS  Z11, Z12, Z7
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         DX, R11
+	ADDQ         DX, R12
 	ADDQ         BX, R8
-	DECQ         R12
-	JNZ          repeat190
+	DECQ         R13
+	JNZ          repeat224
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3807,9 +4866,9 @@ repeat190:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 48(SP)
-	JMP          rows179
+	JMP          rows213
 
-block188:
+block222:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3818,48 +4877,60 @@ block188:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	LEAQ   (R10)(AX*4), R10
 	MOVQ   DI, R11
-	LEAQ   (R11)(AX*4), R11
-	MOVQ   size_Depth+144(FP), R12
+	ADDQ   (SP), R11
+	MOVQ   DI, R12
+	ADDQ   (SP), R12
+	LEAQ   (R12)(AX*4), R12
+	MOVQ   size_Depth+144(FP), R13
 
-repeat191:
+repeat225:
 	VMOVUPS      (R8), Z7
-	VMOVUPS      (R8)(R9*1), Z8
-	VBROADCASTSS (R10), Z9
-	VSUBPS       Z9, Z7, Z10
-	VMULPS       Z10, Z8, Z11
-	VFMADD231PS  Z10, Z11, Z0
-	VBROADCASTSS (R10)(AX*1), Z9
-	VSUBPS       Z9, Z7, Z10
-	VMULPS       Z10, Z8, Z11
-	VFMADD231PS  Z10, Z11, Z1
-	VBROADCASTSS (R10)(AX*2), Z9
-	VSUBPS       Z9, Z7, Z10
-	VMULPS       Z10, Z8, Z11
-	VFMADD231PS  Z10, Z11, Z2
-	VBROADCASTSS (R10)(CX*1), Z9
-	VSUBPS       Z9, Z7, Z10
-	VMULPS       Z10, Z8, Z11
-	VFMADD231PS  Z10, Z11, Z3
+	VBROADCASTSS (R9), Z8
 	VBROADCASTSS (R11), Z9
-	VSUBPS       Z9, Z7, Z10
-	VMULPS       Z10, Z8, Z11
-	VFMADD231PS  Z10, Z11, Z4
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z0
+	VBROADCASTSS (R9)(AX*1), Z8
 	VBROADCASTSS (R11)(AX*1), Z9
-	VSUBPS       Z9, Z7, Z10
-	VMULPS       Z10, Z8, Z11
-	VFMADD231PS  Z10, Z11, Z5
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z1
+	VBROADCASTSS (R9)(AX*2), Z8
 	VBROADCASTSS (R11)(AX*2), Z9
-	VSUBPS       Z9, Z7, Z10
-	VMULPS       Z10, Z8, Z11
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z2
+	VBROADCASTSS (R9)(CX*1), Z8
+	VBROADCASTSS (R11)(CX*1), Z9
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z3
+	VBROADCASTSS (R10), Z8
+	VBROADCASTSS (R12), Z9
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z4
+	VBROADCASTSS (R10)(AX*1), Z8
+	VBROADCASTSS (R12)(AX*1), Z9
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
+	VFMADD231PS  Z10, Z11, Z5
+	VBROADCASTSS (R10)(AX*2), Z8
+	VBROADCASTSS (R12)(AX*2), Z9
+	VSUBPS       Z7, Z8, Z10
+	VMULPS       Z10, Z9, Z11
 	VFMADD231PS  Z10, Z11, Z6
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         DX, R11
+	ADDQ         DX, R12
 	ADDQ         BX, R8
-	DECQ         R12
-	JNZ          repeat191
+	DECQ         R13
+	JNZ          repeat225
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3879,9 +4950,9 @@ repeat191:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 48(SP)
-	JMP          rows179
+	JMP          rows213
 
-block187:
+block221:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -3889,44 +4960,55 @@ block187:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	LEAQ   (R10)(AX*4), R10
 	MOVQ   DI, R11
-	LEAQ   (R11)(AX*4), R11
-	MOVQ   size_Depth+144(FP), R12
+	ADDQ   (SP), R11
+	MOVQ   DI, R12
+	ADDQ   (SP), R12
+	LEAQ   (R12)(AX*4), R12
+	MOVQ   size_Depth+144(FP), R13
 
-repeat192:
+repeat226:
 	VMOVUPS      (R8), Z6
-	VMOVUPS      (R8)(R9*1), Z7
-	VBROADCASTSS (R10), Z8
-	VSUBPS       Z8, Z6, Z9
-	VMULPS       Z9, Z7, Z10
-	VFMADD231PS  Z9, Z10, Z0
-	VBROADCASTSS (R10)(AX*1), Z8
-	VSUBPS       Z8, Z6, Z9
-	VMULPS       Z9, Z7, Z10
-	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (R10)(AX*2), Z8
-	VSUBPS       Z8, Z6, Z9
-	VMULPS       Z9, Z7, Z10
-	VFMADD231PS  Z9, Z10, Z2
-	VBROADCASTSS (R10)(CX*1), Z8
-	VSUBPS       Z8, Z6, Z9
-	VMULPS       Z9, Z7, Z10
-	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (R9), Z7
 	VBROADCASTSS (R11), Z8
-	VSUBPS       Z8, Z6, Z9
-	VMULPS       Z9, Z7, Z10
-	VFMADD231PS  Z9, Z10, Z4
+	VSUBPS       Z6, Z7, Z9
+	VMULPS       Z9, Z8, Z10
+	VFMADD231PS  Z9, Z10, Z0
+	VBROADCASTSS (R9)(AX*1), Z7
 	VBROADCASTSS (R11)(AX*1), Z8
-	VSUBPS       Z8, Z6, Z9
-	VMULPS       Z9, Z7, Z10
+	VSUBPS       Z6, Z7, Z9
+	VMULPS       Z9, Z8, Z10
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R9)(AX*2), Z7
+	VBROADCASTSS (R11)(AX*2), Z8
+	VSUBPS       Z6, Z7, Z9
+	VMULPS       Z9, Z8, Z10
+	VFMADD231PS  Z9, Z10, Z2
+	VBROADCASTSS (R9)(CX*1), Z7
+	VBROADCASTSS (R11)(CX*1), Z8
+	VSUBPS       Z6, Z7, Z9
+	VMULPS       Z9, Z8, Z10
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (R10), Z7
+	VBROADCASTSS (R12), Z8
+	VSUBPS       Z6, Z7, Z9
+	VMULPS       Z9, Z8, Z10
+	VFMADD231PS  Z9, Z10, Z4
+	VBROADCASTSS (R10)(AX*1), Z7
+	VBROADCASTSS (R12)(AX*1), Z8
+	VSUBPS       Z6, Z7, Z9
+	VMULPS       Z9, Z8, Z10
 	VFMADD231PS  Z9, Z10, Z5
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         DX, R11
+	ADDQ         DX, R12
 	ADDQ         BX, R8
-	DECQ         R12
-	JNZ          repeat192
+	DECQ         R13
+	JNZ          repeat226
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -3944,49 +5026,59 @@ repeat192:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 48(SP)
-	JMP          rows179
+	JMP          rows213
 
-block186:
+block220:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	LEAQ   (R10)(AX*4), R10
 	MOVQ   DI, R11
-	LEAQ   (R11)(AX*4), R11
-	MOVQ   size_Depth+144(FP), R12
+	ADDQ   (SP), R11
+	MOVQ   DI, R12
+	ADDQ   (SP), R12
+	LEAQ   (R12)(AX*4), R12
+	MOVQ   size_Depth+144(FP), R13
 
-repeat193:
+repeat227:
 	VMOVUPS      (R8), Z5
-	VMOVUPS      (R8)(R9*1), Z6
-	VBROADCASTSS (R10), Z7
-	VSUBPS       Z7, Z5, Z8
-	VMULPS       Z8, Z6, Z9
-	VFMADD231PS  Z8, Z9, Z0
-	VBROADCASTSS (R10)(AX*1), Z7
-	VSUBPS       Z7, Z5, Z8
-	VMULPS       Z8, Z6, Z9
-	VFMADD231PS  Z8, Z9, Z1
-	VBROADCASTSS (R10)(AX*2), Z7
-	VSUBPS       Z7, Z5, Z8
-	VMULPS       Z8, Z6, Z9
-	VFMADD231PS  Z8, Z9, Z2
-	VBROADCASTSS (R10)(CX*1), Z7
-	VSUBPS       Z7, Z5, Z8
-	VMULPS       Z8, Z6, Z9
-	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS (R9), Z6
 	VBROADCASTSS (R11), Z7
-	VSUBPS       Z7, Z5, Z8
-	VMULPS       Z8, Z6, Z9
+	VSUBPS       Z5, Z6, Z8
+	VMULPS       Z8, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS (R9)(AX*1), Z6
+	VBROADCASTSS (R11)(AX*1), Z7
+	VSUBPS       Z5, Z6, Z8
+	VMULPS       Z8, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS (R9)(AX*2), Z6
+	VBROADCASTSS (R11)(AX*2), Z7
+	VSUBPS       Z5, Z6, Z8
+	VMULPS       Z8, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R9)(CX*1), Z6
+	VBROADCASTSS (R11)(CX*1), Z7
+	VSUBPS       Z5, Z6, Z8
+	VMULPS       Z8, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS (R10), Z6
+	VBROADCASTSS (R12), Z7
+	VSUBPS       Z5, Z6, Z8
+	VMULPS       Z8, Z7, Z9
 	VFMADD231PS  Z8, Z9, Z4
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         DX, R11
+	ADDQ         DX, R12
 	ADDQ         BX, R8
-	DECQ         R12
-	JNZ          repeat193
+	DECQ         R13
+	JNZ          repeat227
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -4002,41 +5094,46 @@ repeat193:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 48(SP)
-	JMP          rows179
+	JMP          rows213
 
-block185:
+block219:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat194:
+repeat228:
 	VMOVUPS      (R8), Z4
-	VMOVUPS      (R8)(R9*1), Z5
+	VBROADCASTSS (R9), Z5
 	VBROADCASTSS (R10), Z6
-	VSUBPS       Z6, Z4, Z7
-	VMULPS       Z7, Z5, Z8
+	VSUBPS       Z4, Z5, Z7
+	VMULPS       Z7, Z6, Z8
 	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS (R9)(AX*1), Z5
 	VBROADCASTSS (R10)(AX*1), Z6
-	VSUBPS       Z6, Z4, Z7
-	VMULPS       Z7, Z5, Z8
+	VSUBPS       Z4, Z5, Z7
+	VMULPS       Z7, Z6, Z8
 	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R9)(AX*2), Z5
 	VBROADCASTSS (R10)(AX*2), Z6
-	VSUBPS       Z6, Z4, Z7
-	VMULPS       Z7, Z5, Z8
+	VSUBPS       Z4, Z5, Z7
+	VMULPS       Z7, Z6, Z8
 	VFMADD231PS  Z7, Z8, Z2
+	VBROADCASTSS (R9)(CX*1), Z5
 	VBROADCASTSS (R10)(CX*1), Z6
-	VSUBPS       Z6, Z4, Z7
-	VMULPS       Z7, Z5, Z8
+	VSUBPS       Z4, Z5, Z7
+	VMULPS       Z7, Z6, Z8
 	VFMADD231PS  Z7, Z8, Z3
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat194
+	JNZ          repeat228
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -4050,36 +5147,40 @@ repeat194:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 48(SP)
-	JMP          rows179
+	JMP          rows213
 
-block184:
+block218:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat195:
+repeat229:
 	VMOVUPS      (R8), Z3
-	VMOVUPS      (R8)(R9*1), Z4
+	VBROADCASTSS (R9), Z4
 	VBROADCASTSS (R10), Z5
-	VSUBPS       Z5, Z3, Z6
-	VMULPS       Z6, Z4, Z7
+	VSUBPS       Z3, Z4, Z6
+	VMULPS       Z6, Z5, Z7
 	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (R9)(AX*1), Z4
 	VBROADCASTSS (R10)(AX*1), Z5
-	VSUBPS       Z5, Z3, Z6
-	VMULPS       Z6, Z4, Z7
+	VSUBPS       Z3, Z4, Z6
+	VMULPS       Z6, Z5, Z7
 	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (R9)(AX*2), Z4
 	VBROADCASTSS (R10)(AX*2), Z5
-	VSUBPS       Z5, Z3, Z6
-	VMULPS       Z6, Z4, Z7
+	VSUBPS       Z3, Z4, Z6
+	VMULPS       Z6, Z5, Z7
 	VFMADD231PS  Z6, Z7, Z2
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat195
+	JNZ          repeat229
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -4091,31 +5192,34 @@ repeat195:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 48(SP)
-	JMP          rows179
+	JMP          rows213
 
-block183:
+block217:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat196:
+repeat230:
 	VMOVUPS      (R8), Z2
-	VMOVUPS      (R8)(R9*1), Z3
+	VBROADCASTSS (R9), Z3
 	VBROADCASTSS (R10), Z4
-	VSUBPS       Z4, Z2, Z5
-	VMULPS       Z5, Z3, Z6
+	VSUBPS       Z2, Z3, Z5
+	VMULPS       Z5, Z4, Z6
 	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS (R9)(AX*1), Z3
 	VBROADCASTSS (R10)(AX*1), Z4
-	VSUBPS       Z4, Z2, Z5
-	VMULPS       Z5, Z3, Z6
+	VSUBPS       Z2, Z3, Z5
+	VMULPS       Z5, Z4, Z6
 	VFMADD231PS  Z5, Z6, Z1
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat196
+	JNZ          repeat230
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -4125,26 +5229,28 @@ repeat196:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 48(SP)
-	JMP          rows179
+	JMP          rows213
 
-block182:
+block216:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
-	MOVQ   (SP), R9
+	MOVQ   DI, R9
 	MOVQ   DI, R10
+	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat197:
+repeat231:
 	VMOVUPS      (R8), Z1
-	VMOVUPS      (R8)(R9*1), Z2
+	VBROADCASTSS (R9), Z2
 	VBROADCASTSS (R10), Z3
-	VSUBPS       Z3, Z1, Z4
-	VMULPS       Z4, Z2, Z5
+	VSUBPS       Z1, Z2, Z4
+	VMULPS       Z4, Z3, Z5
 	VFMADD231PS  Z4, Z5, Z0
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat197
+	JNZ          repeat231
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	IMUL3Q       $0x01, 8(SP), R8
@@ -4152,753 +5258,37 @@ repeat197:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 48(SP)
-	JMP          rows179
+	JMP          rows213
 
-done180:
+done214:
 	ADDQ $0x00000040, 16(SP)
 	ADDQ $0x00000040, 24(SP)
 	SUBQ $0x00000040, 32(SP)
-	JMP  columns177
+	JMP  columns211
 
-done178:
+done212:
 	VZEROUPPER
 	RET
 
-// func momentsAVX512(first Tile, second []float32, centres []float32, a Scalars, b Tile, size Size, add bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·momentsAVX512(SB), NOSPLIT, $64-177
-	MOVQ   second_base+32(FP), AX
-	SUBQ   first_Data_base+0(FP), AX
-	MOVQ   AX, (SP)
-	MOVQ   centres_base+56(FP), AX
-	SUBQ   first_Data_base+0(FP), AX
-	MOVQ   AX, 8(SP)
-	MOVQ   first_Pitch+24(FP), AX
-	IMUL3Q $0x04, AX, AX
-	MOVQ   AX, 16(SP)
-	MOVQ   a_Row+104(FP), AX
-	IMUL3Q $0x04, AX, AX
-	MOVQ   a_Step+112(FP), DX
-	IMUL3Q $0x04, DX, DX
-	MOVQ   b_Pitch+144(FP), BX
-	IMUL3Q $0x04, BX, BX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   first_Data_base+0(FP), SI
-	MOVQ   SI, 24(SP)
-	MOVQ   b_Data_base+120(FP), SI
-	MOVQ   SI, 32(SP)
-	MOVQ   size_Cols+160(FP), SI
-	IMUL3Q $0x04, SI, SI
-	MOVQ   SI, 40(SP)
-
-columns198:
-	CMPQ 40(SP), $0x00000080
-	JLT  done199
-	MOVQ 24(SP), SI
-	MOVQ a_Data_base+80(FP), DI
-	MOVQ size_Rows+152(FP), R8
-	MOVQ R8, 48(SP)
-
-rows200:
-	CMPQ 48(SP), $0x04
-	JGE  block206
-	CMPQ 48(SP), $0x03
-	JGE  block205
-	CMPQ 48(SP), $0x02
-	JGE  block204
-	CMPQ 48(SP), $0x01
-	JGE  block203
-	JMP  done201
-
-block206:
-	MOVQ    32(SP), R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	MOVQ    SI, R9
-	ADDQ    8(SP), R9
-	VMOVUPS (R9), Z16
-	VMOVUPS 64(R9), Z17
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z18
-	VMOVUPS 64(R9), Z19
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z20
-	VMOVUPS 64(R9), Z21
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z22
-	VMOVUPS 64(R9), Z23
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh207
-	MOVQ    SI, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	MOVQ    SI, R9
-	ADDQ    (SP), R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z10
-	VMOVUPS 64(R9), Z11
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z14
-	VMOVUPS 64(R9), Z15
-
-fresh207:
-	MOVQ DI, R9
-	MOVQ size_Depth+168(FP), R10
-
-repeat208:
-	VMOVUPS     (R8), Z24
-	VMOVUPS     64(R8), Z25
-	VSUBPS.BCST (R9), Z16, Z26
-	VMULPS      Z26, Z24, Z27
-	VADDPS      Z27, Z0, Z0
-	VFMADD231PS Z26, Z27, Z8
-	VSUBPS.BCST (R9), Z17, Z26
-	VMULPS      Z26, Z25, Z27
-	VADDPS      Z27, Z1, Z1
-	VFMADD231PS Z26, Z27, Z9
-	VSUBPS.BCST (R9)(AX*1), Z18, Z26
-	VMULPS      Z26, Z24, Z27
-	VADDPS      Z27, Z2, Z2
-	VFMADD231PS Z26, Z27, Z10
-	VSUBPS.BCST (R9)(AX*1), Z19, Z26
-	VMULPS      Z26, Z25, Z27
-	VADDPS      Z27, Z3, Z3
-	VFMADD231PS Z26, Z27, Z11
-	VSUBPS.BCST (R9)(AX*2), Z20, Z26
-	VMULPS      Z26, Z24, Z27
-	VADDPS      Z27, Z4, Z4
-	VFMADD231PS Z26, Z27, Z12
-	VSUBPS.BCST (R9)(AX*2), Z21, Z26
-	VMULPS      Z26, Z25, Z27
-	VADDPS      Z27, Z5, Z5
-	VFMADD231PS Z26, Z27, Z13
-	VSUBPS.BCST (R9)(CX*1), Z22, Z26
-	VMULPS      Z26, Z24, Z27
-	VADDPS      Z27, Z6, Z6
-	VFMADD231PS Z26, Z27, Z14
-	VSUBPS.BCST (R9)(CX*1), Z23, Z26
-	VMULPS      Z26, Z25, Z27
-	VADDPS      Z27, Z7, Z7
-	VFMADD231PS Z26, Z27, Z15
-	ADDQ        DX, R9
-	ADDQ        BX, R8
-	DECQ        R10
-	JNZ         repeat208
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	VMOVUPS     Z1, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z2, (R8)
-	VMOVUPS     Z3, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z4, (R8)
-	VMOVUPS     Z5, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z6, (R8)
-	VMOVUPS     Z7, 64(R8)
-	MOVQ        SI, R8
-	ADDQ        (SP), R8
-	VMOVUPS     Z8, (R8)
-	VMOVUPS     Z9, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z10, (R8)
-	VMOVUPS     Z11, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z12, (R8)
-	VMOVUPS     Z13, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z14, (R8)
-	VMOVUPS     Z15, 64(R8)
-	IMUL3Q      $0x04, 16(SP), R8
-	ADDQ        R8, SI
-	IMUL3Q      $0x04, AX, R8
-	ADDQ        R8, DI
-	SUBQ        $0x04, 48(SP)
-	JMP         rows200
-
-block205:
-	MOVQ    32(SP), R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	MOVQ    SI, R9
-	ADDQ    8(SP), R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z14
-	VMOVUPS 64(R9), Z15
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z16
-	VMOVUPS 64(R9), Z17
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh209
-	MOVQ    SI, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	MOVQ    SI, R9
-	ADDQ    (SP), R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z10
-	VMOVUPS 64(R9), Z11
-
-fresh209:
-	MOVQ DI, R9
-	MOVQ size_Depth+168(FP), R10
-
-repeat210:
-	VMOVUPS     (R8), Z18
-	VMOVUPS     64(R8), Z19
-	VSUBPS.BCST (R9), Z12, Z20
-	VMULPS      Z20, Z18, Z21
-	VADDPS      Z21, Z0, Z0
-	VFMADD231PS Z20, Z21, Z6
-	VSUBPS.BCST (R9), Z13, Z20
-	VMULPS      Z20, Z19, Z21
-	VADDPS      Z21, Z1, Z1
-	VFMADD231PS Z20, Z21, Z7
-	VSUBPS.BCST (R9)(AX*1), Z14, Z20
-	VMULPS      Z20, Z18, Z21
-	VADDPS      Z21, Z2, Z2
-	VFMADD231PS Z20, Z21, Z8
-	VSUBPS.BCST (R9)(AX*1), Z15, Z20
-	VMULPS      Z20, Z19, Z21
-	VADDPS      Z21, Z3, Z3
-	VFMADD231PS Z20, Z21, Z9
-	VSUBPS.BCST (R9)(AX*2), Z16, Z20
-	VMULPS      Z20, Z18, Z21
-	VADDPS      Z21, Z4, Z4
-	VFMADD231PS Z20, Z21, Z10
-	VSUBPS.BCST (R9)(AX*2), Z17, Z20
-	VMULPS      Z20, Z19, Z21
-	VADDPS      Z21, Z5, Z5
-	VFMADD231PS Z20, Z21, Z11
-	ADDQ        DX, R9
-	ADDQ        BX, R8
-	DECQ        R10
-	JNZ         repeat210
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	VMOVUPS     Z1, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z2, (R8)
-	VMOVUPS     Z3, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z4, (R8)
-	VMOVUPS     Z5, 64(R8)
-	MOVQ        SI, R8
-	ADDQ        (SP), R8
-	VMOVUPS     Z6, (R8)
-	VMOVUPS     Z7, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z8, (R8)
-	VMOVUPS     Z9, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z10, (R8)
-	VMOVUPS     Z11, 64(R8)
-	IMUL3Q      $0x03, 16(SP), R8
-	ADDQ        R8, SI
-	IMUL3Q      $0x03, AX, R8
-	ADDQ        R8, DI
-	SUBQ        $0x03, 48(SP)
-	JMP         rows200
-
-block204:
-	MOVQ    32(SP), R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	MOVQ    SI, R9
-	ADDQ    8(SP), R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z10
-	VMOVUPS 64(R9), Z11
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh211
-	MOVQ    SI, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	MOVQ    SI, R9
-	ADDQ    (SP), R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-
-fresh211:
-	MOVQ DI, R9
-	MOVQ size_Depth+168(FP), R10
-
-repeat212:
-	VMOVUPS     (R8), Z12
-	VMOVUPS     64(R8), Z13
-	VSUBPS.BCST (R9), Z8, Z14
-	VMULPS      Z14, Z12, Z15
-	VADDPS      Z15, Z0, Z0
-	VFMADD231PS Z14, Z15, Z4
-	VSUBPS.BCST (R9), Z9, Z14
-	VMULPS      Z14, Z13, Z15
-	VADDPS      Z15, Z1, Z1
-	VFMADD231PS Z14, Z15, Z5
-	VSUBPS.BCST (R9)(AX*1), Z10, Z14
-	VMULPS      Z14, Z12, Z15
-	VADDPS      Z15, Z2, Z2
-	VFMADD231PS Z14, Z15, Z6
-	VSUBPS.BCST (R9)(AX*1), Z11, Z14
-	VMULPS      Z14, Z13, Z15
-	VADDPS      Z15, Z3, Z3
-	VFMADD231PS Z14, Z15, Z7
-	ADDQ        DX, R9
-	ADDQ        BX, R8
-	DECQ        R10
-	JNZ         repeat212
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	VMOVUPS     Z1, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z2, (R8)
-	VMOVUPS     Z3, 64(R8)
-	MOVQ        SI, R8
-	ADDQ        (SP), R8
-	VMOVUPS     Z4, (R8)
-	VMOVUPS     Z5, 64(R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z6, (R8)
-	VMOVUPS     Z7, 64(R8)
-	IMUL3Q      $0x02, 16(SP), R8
-	ADDQ        R8, SI
-	IMUL3Q      $0x02, AX, R8
-	ADDQ        R8, DI
-	SUBQ        $0x02, 48(SP)
-	JMP         rows200
-
-block203:
-	MOVQ    32(SP), R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	MOVQ    SI, R9
-	ADDQ    8(SP), R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh213
-	MOVQ    SI, R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	MOVQ    SI, R9
-	ADDQ    (SP), R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-
-fresh213:
-	MOVQ DI, R9
-	MOVQ size_Depth+168(FP), R10
-
-repeat214:
-	VMOVUPS     (R8), Z6
-	VMOVUPS     64(R8), Z7
-	VSUBPS.BCST (R9), Z4, Z8
-	VMULPS      Z8, Z6, Z9
-	VADDPS      Z9, Z0, Z0
-	VFMADD231PS Z8, Z9, Z2
-	VSUBPS.BCST (R9), Z5, Z8
-	VMULPS      Z8, Z7, Z9
-	VADDPS      Z9, Z1, Z1
-	VFMADD231PS Z8, Z9, Z3
-	ADDQ        DX, R9
-	ADDQ        BX, R8
-	DECQ        R10
-	JNZ         repeat214
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	VMOVUPS     Z1, 64(R8)
-	MOVQ        SI, R8
-	ADDQ        (SP), R8
-	VMOVUPS     Z2, (R8)
-	VMOVUPS     Z3, 64(R8)
-	IMUL3Q      $0x01, 16(SP), R8
-	ADDQ        R8, SI
-	IMUL3Q      $0x01, AX, R8
-	ADDQ        R8, DI
-	SUBQ        $0x01, 48(SP)
-	JMP         rows200
-
-done201:
-	ADDQ $0x00000080, 24(SP)
-	ADDQ $0x00000080, 32(SP)
-	SUBQ $0x00000080, 40(SP)
-	JMP  columns198
-
-done199:
-columns215:
-	CMPQ 40(SP), $0x00000040
-	JLT  done216
-	MOVQ 24(SP), SI
-	MOVQ a_Data_base+80(FP), DI
-	MOVQ size_Rows+152(FP), R8
-	MOVQ R8, 56(SP)
-
-rows217:
-	CMPQ 56(SP), $0x04
-	JGE  block223
-	CMPQ 56(SP), $0x03
-	JGE  block222
-	CMPQ 56(SP), $0x02
-	JGE  block221
-	CMPQ 56(SP), $0x01
-	JGE  block220
-	JMP  done218
-
-block223:
-	MOVQ    32(SP), R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	MOVQ    SI, R9
-	ADDQ    8(SP), R9
-	VMOVUPS (R9), Z8
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z9
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z10
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z11
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh224
-	MOVQ    SI, R9
-	VMOVUPS (R9), Z0
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z1
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z2
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z3
-	MOVQ    SI, R9
-	ADDQ    (SP), R9
-	VMOVUPS (R9), Z4
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z5
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z6
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z7
-
-fresh224:
-	MOVQ DI, R9
-	MOVQ size_Depth+168(FP), R10
-
-repeat225:
-	VMOVUPS     (R8), Z12
-	VSUBPS.BCST (R9), Z8, Z13
-	VMULPS      Z13, Z12, Z14
-	VADDPS      Z14, Z0, Z0
-	VFMADD231PS Z13, Z14, Z4
-	VSUBPS.BCST (R9)(AX*1), Z9, Z13
-	VMULPS      Z13, Z12, Z14
-	VADDPS      Z14, Z1, Z1
-	VFMADD231PS Z13, Z14, Z5
-	VSUBPS.BCST (R9)(AX*2), Z10, Z13
-	VMULPS      Z13, Z12, Z14
-	VADDPS      Z14, Z2, Z2
-	VFMADD231PS Z13, Z14, Z6
-	VSUBPS.BCST (R9)(CX*1), Z11, Z13
-	VMULPS      Z13, Z12, Z14
-	VADDPS      Z14, Z3, Z3
-	VFMADD231PS Z13, Z14, Z7
-	ADDQ        DX, R9
-	ADDQ        BX, R8
-	DECQ        R10
-	JNZ         repeat225
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z1, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z2, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z3, (R8)
-	MOVQ        SI, R8
-	ADDQ        (SP), R8
-	VMOVUPS     Z4, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z5, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z6, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z7, (R8)
-	IMUL3Q      $0x04, 16(SP), R8
-	ADDQ        R8, SI
-	IMUL3Q      $0x04, AX, R8
-	ADDQ        R8, DI
-	SUBQ        $0x04, 56(SP)
-	JMP         rows217
-
-block222:
-	MOVQ    32(SP), R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    SI, R9
-	ADDQ    8(SP), R9
-	VMOVUPS (R9), Z6
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z7
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z8
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh226
-	MOVQ    SI, R9
-	VMOVUPS (R9), Z0
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z1
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z2
-	MOVQ    SI, R9
-	ADDQ    (SP), R9
-	VMOVUPS (R9), Z3
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z4
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z5
-
-fresh226:
-	MOVQ DI, R9
-	MOVQ size_Depth+168(FP), R10
-
-repeat227:
-	VMOVUPS     (R8), Z9
-	VSUBPS.BCST (R9), Z6, Z10
-	VMULPS      Z10, Z9, Z11
-	VADDPS      Z11, Z0, Z0
-	VFMADD231PS Z10, Z11, Z3
-	VSUBPS.BCST (R9)(AX*1), Z7, Z10
-	VMULPS      Z10, Z9, Z11
-	VADDPS      Z11, Z1, Z1
-	VFMADD231PS Z10, Z11, Z4
-	VSUBPS.BCST (R9)(AX*2), Z8, Z10
-	VMULPS      Z10, Z9, Z11
-	VADDPS      Z11, Z2, Z2
-	VFMADD231PS Z10, Z11, Z5
-	ADDQ        DX, R9
-	ADDQ        BX, R8
-	DECQ        R10
-	JNZ         repeat227
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z1, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z2, (R8)
-	MOVQ        SI, R8
-	ADDQ        (SP), R8
-	VMOVUPS     Z3, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z4, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z5, (R8)
-	IMUL3Q      $0x03, 16(SP), R8
-	ADDQ        R8, SI
-	IMUL3Q      $0x03, AX, R8
-	ADDQ        R8, DI
-	SUBQ        $0x03, 56(SP)
-	JMP         rows217
-
-block221:
-	MOVQ    32(SP), R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	MOVQ    SI, R9
-	ADDQ    8(SP), R9
-	VMOVUPS (R9), Z4
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z5
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh228
-	MOVQ    SI, R9
-	VMOVUPS (R9), Z0
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z1
-	MOVQ    SI, R9
-	ADDQ    (SP), R9
-	VMOVUPS (R9), Z2
-	ADDQ    16(SP), R9
-	VMOVUPS (R9), Z3
-
-fresh228:
-	MOVQ DI, R9
-	MOVQ size_Depth+168(FP), R10
-
-repeat229:
-	VMOVUPS     (R8), Z6
-	VSUBPS.BCST (R9), Z4, Z7
-	VMULPS      Z7, Z6, Z8
-	VADDPS      Z8, Z0, Z0
-	VFMADD231PS Z7, Z8, Z2
-	VSUBPS.BCST (R9)(AX*1), Z5, Z7
-	VMULPS      Z7, Z6, Z8
-	VADDPS      Z8, Z1, Z1
-	VFMADD231PS Z7, Z8, Z3
-	ADDQ        DX, R9
-	ADDQ        BX, R8
-	DECQ        R10
-	JNZ         repeat229
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z1, (R8)
-	MOVQ        SI, R8
-	ADDQ        (SP), R8
-	VMOVUPS     Z2, (R8)
-	ADDQ        16(SP), R8
-	VMOVUPS     Z3, (R8)
-	IMUL3Q      $0x02, 16(SP), R8
-	ADDQ        R8, SI
-	IMUL3Q      $0x02, AX, R8
-	ADDQ        R8, DI
-	SUBQ        $0x02, 56(SP)
-	JMP         rows217
-
-block220:
-	MOVQ    32(SP), R8
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	MOVQ    SI, R9
-	ADDQ    8(SP), R9
-	VMOVUPS (R9), Z2
-	CMPB    add+176(FP), $0x00
-	JEQ     fresh230
-	MOVQ    SI, R9
-	VMOVUPS (R9), Z0
-	MOVQ    SI, R9
-	ADDQ    (SP), R9
-	VMOVUPS (R9), Z1
-
-fresh230:
-	MOVQ DI, R9
-	MOVQ size_Depth+168(FP), R10
-
-repeat231:
-	VMOVUPS     (R8), Z3
-	VSUBPS.BCST (R9), Z2, Z4
-	VMULPS      Z4, Z3, Z5
-	VADDPS      Z5, Z0, Z0
-	VFMADD231PS Z4, Z5, Z1
-	ADDQ        DX, R9
-	ADDQ        BX, R8
-	DECQ        R10
-	JNZ         repeat231
-	MOVQ        SI, R8
-	VMOVUPS     Z0, (R8)
-	MOVQ        SI, R8
-	ADDQ        (SP), R8
-	VMOVUPS     Z1, (R8)
-	IMUL3Q      $0x01, 16(SP), R8
-	ADDQ        R8, SI
-	IMUL3Q      $0x01, AX, R8
-	ADDQ        R8, DI
-	SUBQ        $0x01, 56(SP)
-	JMP         rows217
-
-done218:
-	ADDQ $0x00000040, 24(SP)
-	ADDQ $0x00000040, 32(SP)
-	SUBQ $0x00000040, 40(SP)
-	JMP  columns215
-
-done216:
-	VZEROUPPER
-	RET
-
-// func slopesAVX512(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+// func slopesAVX512(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·slopesAVX512(SB), NOSPLIT, $56-152
-	MOVQ   gains_base+104(FP), AX
-	SUBQ   centres_Data_base+72(FP), AX
+	MOVQ   gains_base+72(FP), AX
+	SUBQ   centres_Data_base+32(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   c_Pitch+24(FP), AX
 	IMUL3Q $0x04, AX, AX
 	MOVQ   AX, 8(SP)
-	MOVQ   a_Row+56(FP), AX
+	MOVQ   centres_Row+56(FP), AX
 	IMUL3Q $0x04, AX, AX
-	MOVQ   a_Step+64(FP), DX
+	MOVQ   centres_Step+64(FP), DX
 	IMUL3Q $0x04, DX, DX
-	MOVQ   centres_Pitch+96(FP), BX
+	MOVQ   b_Pitch+120(FP), BX
 	IMUL3Q $0x04, BX, BX
 	LEAQ   (AX)(AX*2), CX
 	MOVQ   c_Data_base+0(FP), SI
 	MOVQ   SI, 16(SP)
-	MOVQ   centres_Data_base+72(FP), SI
+	MOVQ   b_Data_base+96(FP), SI
 	MOVQ   SI, 24(SP)
 	MOVQ   size_Cols+136(FP), SI
 	IMUL3Q $0x04, SI, SI
@@ -4908,7 +5298,7 @@ columns232:
 	CMPQ 32(SP), $0x00000080
 	JLT  done233
 	MOVQ 16(SP), SI
-	MOVQ a_Data_base+32(FP), DI
+	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 40(SP)
 
@@ -4945,43 +5335,47 @@ block240:
 	ADDQ    8(SP), R9
 	VMOVUPS (R9), Z14
 	VMOVUPS 64(R9), Z15
-	MOVQ    (SP), R9
+	MOVQ    DI, R9
 	MOVQ    DI, R10
+	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
 repeat241:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
-	VMOVUPS      (R8)(R9*1), Z18
-	VMOVUPS      64(R8)(R9*1), Z19
-	VBROADCASTSS (R10), Z20
-	VSUBPS       Z16, Z8, Z21
-	VMULPS       Z20, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z0
-	VSUBPS       Z17, Z9, Z21
-	VMULPS       Z20, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z1
-	VBROADCASTSS (R10)(AX*1), Z20
-	VSUBPS       Z16, Z10, Z21
-	VMULPS       Z20, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z2
-	VSUBPS       Z17, Z11, Z21
-	VMULPS       Z20, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z3
-	VBROADCASTSS (R10)(AX*2), Z20
-	VSUBPS       Z16, Z12, Z21
-	VMULPS       Z20, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z4
-	VSUBPS       Z17, Z13, Z21
-	VMULPS       Z20, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z5
-	VBROADCASTSS (R10)(CX*1), Z20
-	VSUBPS       Z16, Z14, Z21
-	VMULPS       Z20, Z18, Z22
-	VFMADD231PS  Z21, Z22, Z6
-	VSUBPS       Z17, Z15, Z21
-	VMULPS       Z20, Z19, Z22
-	VFMADD231PS  Z21, Z22, Z7
+	VBROADCASTSS (R9), Z18
+	VBROADCASTSS (R10), Z19
+	VSUBPS       Z18, Z8, Z20
+	VMULPS       Z16, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z0
+	VSUBPS       Z18, Z9, Z20
+	VMULPS       Z17, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z1
+	VBROADCASTSS (R9)(AX*1), Z18
+	VBROADCASTSS (R10)(AX*1), Z19
+	VSUBPS       Z18, Z10, Z20
+	VMULPS       Z16, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z2
+	VSUBPS       Z18, Z11, Z20
+	VMULPS       Z17, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z3
+	VBROADCASTSS (R9)(AX*2), Z18
+	VBROADCASTSS (R10)(AX*2), Z19
+	VSUBPS       Z18, Z12, Z20
+	VMULPS       Z16, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z4
+	VSUBPS       Z18, Z13, Z20
+	VMULPS       Z17, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (R9)(CX*1), Z18
+	VBROADCASTSS (R10)(CX*1), Z19
+	VSUBPS       Z18, Z14, Z20
+	VMULPS       Z16, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z6
+	VSUBPS       Z18, Z15, Z20
+	VMULPS       Z17, Z19, Z21
+	VFMADD231PS  Z20, Z21, Z7
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
@@ -5022,36 +5416,39 @@ block239:
 	ADDQ    8(SP), R9
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
-	MOVQ    (SP), R9
+	MOVQ    DI, R9
 	MOVQ    DI, R10
+	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
 repeat242:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
-	VMOVUPS      (R8)(R9*1), Z14
-	VMOVUPS      64(R8)(R9*1), Z15
-	VBROADCASTSS (R10), Z16
-	VSUBPS       Z12, Z6, Z17
-	VMULPS       Z16, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z0
-	VSUBPS       Z13, Z7, Z17
-	VMULPS       Z16, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z1
-	VBROADCASTSS (R10)(AX*1), Z16
-	VSUBPS       Z12, Z8, Z17
-	VMULPS       Z16, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z2
-	VSUBPS       Z13, Z9, Z17
-	VMULPS       Z16, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z3
-	VBROADCASTSS (R10)(AX*2), Z16
-	VSUBPS       Z12, Z10, Z17
-	VMULPS       Z16, Z14, Z18
-	VFMADD231PS  Z17, Z18, Z4
-	VSUBPS       Z13, Z11, Z17
-	VMULPS       Z16, Z15, Z18
-	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (R9), Z14
+	VBROADCASTSS (R10), Z15
+	VSUBPS       Z14, Z6, Z16
+	VMULPS       Z12, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z0
+	VSUBPS       Z14, Z7, Z16
+	VMULPS       Z13, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z1
+	VBROADCASTSS (R9)(AX*1), Z14
+	VBROADCASTSS (R10)(AX*1), Z15
+	VSUBPS       Z14, Z8, Z16
+	VMULPS       Z12, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z2
+	VSUBPS       Z14, Z9, Z16
+	VMULPS       Z13, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z3
+	VBROADCASTSS (R9)(AX*2), Z14
+	VBROADCASTSS (R10)(AX*2), Z15
+	VSUBPS       Z14, Z10, Z16
+	VMULPS       Z12, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z4
+	VSUBPS       Z14, Z11, Z16
+	VMULPS       Z13, Z15, Z17
+	VFMADD231PS  Z16, Z17, Z5
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
@@ -5084,29 +5481,31 @@ block238:
 	ADDQ    8(SP), R9
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
-	MOVQ    (SP), R9
+	MOVQ    DI, R9
 	MOVQ    DI, R10
+	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
 repeat243:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
-	VMOVUPS      (R8)(R9*1), Z10
-	VMOVUPS      64(R8)(R9*1), Z11
-	VBROADCASTSS (R10), Z12
-	VSUBPS       Z8, Z4, Z13
-	VMULPS       Z12, Z10, Z14
-	VFMADD231PS  Z13, Z14, Z0
-	VSUBPS       Z9, Z5, Z13
-	VMULPS       Z12, Z11, Z14
-	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (R10)(AX*1), Z12
-	VSUBPS       Z8, Z6, Z13
-	VMULPS       Z12, Z10, Z14
-	VFMADD231PS  Z13, Z14, Z2
-	VSUBPS       Z9, Z7, Z13
-	VMULPS       Z12, Z11, Z14
-	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS (R9), Z10
+	VBROADCASTSS (R10), Z11
+	VSUBPS       Z10, Z4, Z12
+	VMULPS       Z8, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VSUBPS       Z10, Z5, Z12
+	VMULPS       Z9, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z1
+	VBROADCASTSS (R9)(AX*1), Z10
+	VBROADCASTSS (R10)(AX*1), Z11
+	VSUBPS       Z10, Z6, Z12
+	VMULPS       Z8, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VSUBPS       Z10, Z7, Z12
+	VMULPS       Z9, Z11, Z13
+	VFMADD231PS  Z12, Z13, Z3
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
@@ -5131,22 +5530,23 @@ block237:
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
-	MOVQ    (SP), R9
+	MOVQ    DI, R9
 	MOVQ    DI, R10
+	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
 repeat244:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
-	VMOVUPS      (R8)(R9*1), Z6
-	VMOVUPS      64(R8)(R9*1), Z7
-	VBROADCASTSS (R10), Z8
-	VSUBPS       Z4, Z2, Z9
-	VMULPS       Z8, Z6, Z10
-	VFMADD231PS  Z9, Z10, Z0
-	VSUBPS       Z5, Z3, Z9
-	VMULPS       Z8, Z7, Z10
-	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R9), Z6
+	VBROADCASTSS (R10), Z7
+	VSUBPS       Z6, Z2, Z8
+	VMULPS       Z4, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VSUBPS       Z6, Z3, Z8
+	VMULPS       Z5, Z7, Z9
+	VFMADD231PS  Z8, Z9, Z1
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
@@ -5172,7 +5572,7 @@ columns245:
 	CMPQ 32(SP), $0x00000040
 	JLT  done246
 	MOVQ 16(SP), SI
-	MOVQ a_Data_base+32(FP), DI
+	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 48(SP)
 
@@ -5201,29 +5601,34 @@ block253:
 	VMOVUPS (R9), Z6
 	ADDQ    8(SP), R9
 	VMOVUPS (R9), Z7
-	MOVQ    (SP), R9
+	MOVQ    DI, R9
 	MOVQ    DI, R10
+	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
 repeat254:
 	VMOVUPS      (R8), Z8
-	VMOVUPS      (R8)(R9*1), Z9
+	VBROADCASTSS (R9), Z9
 	VBROADCASTSS (R10), Z10
-	VSUBPS       Z8, Z4, Z11
-	VMULPS       Z10, Z9, Z12
+	VSUBPS       Z9, Z4, Z11
+	VMULPS       Z8, Z10, Z12
 	VFMADD231PS  Z11, Z12, Z0
+	VBROADCASTSS (R9)(AX*1), Z9
 	VBROADCASTSS (R10)(AX*1), Z10
-	VSUBPS       Z8, Z5, Z11
-	VMULPS       Z10, Z9, Z12
+	VSUBPS       Z9, Z5, Z11
+	VMULPS       Z8, Z10, Z12
 	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS (R9)(AX*2), Z9
 	VBROADCASTSS (R10)(AX*2), Z10
-	VSUBPS       Z8, Z6, Z11
-	VMULPS       Z10, Z9, Z12
+	VSUBPS       Z9, Z6, Z11
+	VMULPS       Z8, Z10, Z12
 	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R9)(CX*1), Z9
 	VBROADCASTSS (R10)(CX*1), Z10
-	VSUBPS       Z8, Z7, Z11
-	VMULPS       Z10, Z9, Z12
+	VSUBPS       Z9, Z7, Z11
+	VMULPS       Z8, Z10, Z12
 	VFMADD231PS  Z11, Z12, Z3
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
@@ -5254,25 +5659,29 @@ block252:
 	VMOVUPS (R9), Z4
 	ADDQ    8(SP), R9
 	VMOVUPS (R9), Z5
-	MOVQ    (SP), R9
+	MOVQ    DI, R9
 	MOVQ    DI, R10
+	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
 repeat255:
 	VMOVUPS      (R8), Z6
-	VMOVUPS      (R8)(R9*1), Z7
+	VBROADCASTSS (R9), Z7
 	VBROADCASTSS (R10), Z8
-	VSUBPS       Z6, Z3, Z9
-	VMULPS       Z8, Z7, Z10
+	VSUBPS       Z7, Z3, Z9
+	VMULPS       Z6, Z8, Z10
 	VFMADD231PS  Z9, Z10, Z0
+	VBROADCASTSS (R9)(AX*1), Z7
 	VBROADCASTSS (R10)(AX*1), Z8
-	VSUBPS       Z6, Z4, Z9
-	VMULPS       Z8, Z7, Z10
+	VSUBPS       Z7, Z4, Z9
+	VMULPS       Z6, Z8, Z10
 	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R9)(AX*2), Z7
 	VBROADCASTSS (R10)(AX*2), Z8
-	VSUBPS       Z6, Z5, Z9
-	VMULPS       Z8, Z7, Z10
+	VSUBPS       Z7, Z5, Z9
+	VMULPS       Z6, Z8, Z10
 	VFMADD231PS  Z9, Z10, Z2
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
@@ -5298,21 +5707,24 @@ block251:
 	VMOVUPS (R9), Z2
 	ADDQ    8(SP), R9
 	VMOVUPS (R9), Z3
-	MOVQ    (SP), R9
+	MOVQ    DI, R9
 	MOVQ    DI, R10
+	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
 repeat256:
 	VMOVUPS      (R8), Z4
-	VMOVUPS      (R8)(R9*1), Z5
+	VBROADCASTSS (R9), Z5
 	VBROADCASTSS (R10), Z6
-	VSUBPS       Z4, Z2, Z7
-	VMULPS       Z6, Z5, Z8
+	VSUBPS       Z5, Z2, Z7
+	VMULPS       Z4, Z6, Z8
 	VFMADD231PS  Z7, Z8, Z0
+	VBROADCASTSS (R9)(AX*1), Z5
 	VBROADCASTSS (R10)(AX*1), Z6
-	VSUBPS       Z4, Z3, Z7
-	VMULPS       Z6, Z5, Z8
+	VSUBPS       Z5, Z3, Z7
+	VMULPS       Z4, Z6, Z8
 	VFMADD231PS  Z7, Z8, Z1
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
@@ -5333,17 +5745,19 @@ block250:
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z1
-	MOVQ    (SP), R9
+	MOVQ    DI, R9
 	MOVQ    DI, R10
+	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
 repeat257:
 	VMOVUPS      (R8), Z2
-	VMOVUPS      (R8)(R9*1), Z3
+	VBROADCASTSS (R9), Z3
 	VBROADCASTSS (R10), Z4
-	VSUBPS       Z2, Z1, Z5
-	VMULPS       Z4, Z3, Z6
+	VSUBPS       Z3, Z1, Z5
+	VMULPS       Z2, Z4, Z6
 	VFMADD231PS  Z5, Z6, Z0
+	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
@@ -5916,11 +6330,598 @@ done259:
 	VZEROUPPER
 	RET
 
-// func softmaxAVX512(f Tile, rows int, cols int)
+// func dotsAVX512(c Tile, a Tile, b Tile, size Size)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·dotsAVX512(SB), NOSPLIT, $40-120
+	MOVQ   a_Pitch+56(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   c_Pitch+24(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   DX, (SP)
+	MOVQ   size_Cols+104(FP), DX
+	MOVQ   size_Depth+112(FP), BX
+	ADDQ   $0x03, DX
+	SHRQ   $0x02, DX
+	SHRQ   $0x04, BX
+	MOVQ   DX, 8(SP)
+	MOVQ   BX, 16(SP)
+	MOVQ   size_Rows+96(FP), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   a_Data_base+32(FP), DX
+	MOVQ   c_Data_base+0(FP), BX
+	MOVQ   BX, 32(SP)
+
+rows279:
+	CMPQ 24(SP), $0x04
+	JLT  done280
+	MOVQ b_Data_base+64(FP), BX
+	MOVQ 32(SP), SI
+	MOVQ 8(SP), DI
+
+repeat281:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   DX, R8
+	MOVQ   BX, R9
+	MOVQ   16(SP), R10
+
+repeat282:
+	VMOVUPS       (R9), Z16
+	VMOVUPS       (R9)(AX*1), Z17
+	VMOVUPS       (R9)(AX*2), Z18
+	VMOVUPS       (R9)(CX*1), Z19
+	VMOVUPS       (R8), Z20
+	VFMADD231PS   Z20, Z16, Z0
+	VFMADD231PS   Z20, Z17, Z1
+	VFMADD231PS   Z20, Z18, Z2
+	VFMADD231PS   Z20, Z19, Z3
+	VMOVUPS       (R8)(AX*1), Z20
+	VFMADD231PS   Z20, Z16, Z4
+	VFMADD231PS   Z20, Z17, Z5
+	VFMADD231PS   Z20, Z18, Z6
+	VFMADD231PS   Z20, Z19, Z7
+	VMOVUPS       (R8)(AX*2), Z20
+	VFMADD231PS   Z20, Z16, Z8
+	VFMADD231PS   Z20, Z17, Z9
+	VFMADD231PS   Z20, Z18, Z10
+	VFMADD231PS   Z20, Z19, Z11
+	VMOVUPS       (R8)(CX*1), Z20
+	VFMADD231PS   Z20, Z16, Z12
+	VFMADD231PS   Z20, Z17, Z13
+	VFMADD231PS   Z20, Z18, Z14
+	VFMADD231PS   Z20, Z19, Z15
+	ADDQ          $0x40, R8
+	ADDQ          $0x40, R9
+	DECQ          R10
+	JNZ           repeat282
+	VSHUFPS       $0x88, Z1, Z0, Z16
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z16
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z16, Z2, Z2
+	VSHUFPS       $0x88, Z5, Z4, Z16
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z16, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z16
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z16, Z6, Z6
+	VSHUFPS       $0x88, Z9, Z8, Z16
+	VSHUFPS       $0xdd, Z9, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFPS       $0x88, Z11, Z10, Z16
+	VSHUFPS       $0xdd, Z11, Z10, Z10
+	VADDPS        Z16, Z10, Z10
+	VSHUFPS       $0x88, Z13, Z12, Z16
+	VSHUFPS       $0xdd, Z13, Z12, Z12
+	VADDPS        Z16, Z12, Z12
+	VSHUFPS       $0x88, Z15, Z14, Z16
+	VSHUFPS       $0xdd, Z15, Z14, Z14
+	VADDPS        Z16, Z14, Z14
+	VSHUFPS       $0x88, Z2, Z0, Z16
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFPS       $0x88, Z6, Z4, Z16
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z16, Z4, Z4
+	VSHUFPS       $0x88, Z10, Z8, Z16
+	VSHUFPS       $0xdd, Z10, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFPS       $0x88, Z14, Z12, Z16
+	VSHUFPS       $0xdd, Z14, Z12, Z12
+	VADDPS        Z16, Z12, Z12
+	VSHUFF32X4    $0x88, Z4, Z0, Z16
+	VSHUFF32X4    $0xdd, Z4, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFF32X4    $0x88, Z12, Z8, Z16
+	VSHUFF32X4    $0xdd, Z12, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFF32X4    $0x88, Z8, Z0, Z16
+	VSHUFF32X4    $0xdd, Z8, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	MOVQ          SI, R8
+	VADDPS        (R8), X0, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	VEXTRACTF32X4 $0x01, Z0, X17
+	VADDPS        (R8), X17, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	VEXTRACTF32X4 $0x02, Z0, X17
+	VADDPS        (R8), X17, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	VEXTRACTF32X4 $0x03, Z0, X17
+	VADDPS        (R8), X17, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	LEAQ          (BX)(AX*4), BX
+	ADDQ          $0x10, SI
+	DECQ          DI
+	JNZ           repeat281
+	IMUL3Q        $0x04, (SP), BX
+	ADDQ          BX, 32(SP)
+	LEAQ          (DX)(AX*4), DX
+	SUBQ          $0x04, 24(SP)
+	JMP           rows279
+
+done280:
+rows283:
+	CMPQ 24(SP), $0x02
+	JLT  done284
+	MOVQ b_Data_base+64(FP), BX
+	MOVQ 32(SP), SI
+	MOVQ 8(SP), DI
+
+repeat285:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   DX, R8
+	MOVQ   BX, R9
+	MOVQ   16(SP), R10
+
+repeat286:
+	VMOVUPS       (R9), Z8
+	VMOVUPS       (R9)(AX*1), Z9
+	VMOVUPS       (R9)(AX*2), Z10
+	VMOVUPS       (R9)(CX*1), Z11
+	VMOVUPS       (R8), Z12
+	VFMADD231PS   Z12, Z8, Z0
+	VFMADD231PS   Z12, Z9, Z1
+	VFMADD231PS   Z12, Z10, Z2
+	VFMADD231PS   Z12, Z11, Z3
+	VMOVUPS       (R8)(AX*1), Z12
+	VFMADD231PS   Z12, Z8, Z4
+	VFMADD231PS   Z12, Z9, Z5
+	VFMADD231PS   Z12, Z10, Z6
+	VFMADD231PS   Z12, Z11, Z7
+	ADDQ          $0x40, R8
+	ADDQ          $0x40, R9
+	DECQ          R10
+	JNZ           repeat286
+	VSHUFPS       $0x88, Z1, Z0, Z8
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z8
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z8, Z2, Z2
+	VSHUFPS       $0x88, Z5, Z4, Z8
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z8, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z8
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z8, Z6, Z6
+	VSHUFPS       $0x88, Z2, Z0, Z8
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFPS       $0x88, Z6, Z4, Z8
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z8, Z4, Z4
+	VSHUFF32X4    $0x88, Z4, Z0, Z8
+	VSHUFF32X4    $0xdd, Z4, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFF32X4    $0x88, Z0, Z0, Z8
+	VSHUFF32X4    $0xdd, Z0, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	MOVQ          SI, R8
+	VADDPS        (R8), X0, X9
+	VMOVUPS       X9, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	VEXTRACTF32X4 $0x01, Z0, X9
+	VADDPS        (R8), X9, X9
+	VMOVUPS       X9, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	LEAQ          (BX)(AX*4), BX
+	ADDQ          $0x10, SI
+	DECQ          DI
+	JNZ           repeat285
+	IMUL3Q        $0x02, (SP), BX
+	ADDQ          BX, 32(SP)
+	LEAQ          (DX)(AX*2), DX
+	SUBQ          $0x02, 24(SP)
+	JMP           rows283
+
+done284:
+rows287:
+	CMPQ 24(SP), $0x01
+	JLT  done288
+	MOVQ b_Data_base+64(FP), BX
+	MOVQ 32(SP), SI
+	MOVQ 8(SP), DI
+
+repeat289:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   DX, R8
+	MOVQ   BX, R9
+	MOVQ   16(SP), R10
+
+repeat290:
+	VMOVUPS     (R9), Z4
+	VMOVUPS     (R9)(AX*1), Z5
+	VMOVUPS     (R9)(AX*2), Z6
+	VMOVUPS     (R9)(CX*1), Z7
+	VMOVUPS     (R8), Z8
+	VFMADD231PS Z8, Z4, Z0
+	VFMADD231PS Z8, Z5, Z1
+	VFMADD231PS Z8, Z6, Z2
+	VFMADD231PS Z8, Z7, Z3
+	ADDQ        $0x40, R8
+	ADDQ        $0x40, R9
+	DECQ        R10
+	JNZ         repeat290
+	VSHUFPS     $0x88, Z1, Z0, Z4
+	VSHUFPS     $0xdd, Z1, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VSHUFPS     $0x88, Z3, Z2, Z4
+	VSHUFPS     $0xdd, Z3, Z2, Z2
+	VADDPS      Z4, Z2, Z2
+	VSHUFPS     $0x88, Z2, Z0, Z4
+	VSHUFPS     $0xdd, Z2, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z4
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z4
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	MOVQ        SI, R8
+	VADDPS      (R8), X0, X5
+	VMOVUPS     X5, (R8)
+	PREFETCHT1  128(R8)
+	ADDQ        (SP), R8
+	LEAQ        (BX)(AX*4), BX
+	ADDQ        $0x10, SI
+	DECQ        DI
+	JNZ         repeat289
+	IMUL3Q      $0x01, (SP), BX
+	ADDQ        BX, 32(SP)
+	LEAQ        (DX)(AX*1), DX
+	SUBQ        $0x01, 24(SP)
+	JMP         rows287
+
+done288:
+	VZEROUPPER
+	RET
+
+// func momentsAVX512(c Tile, second []float32, centres []float32, a Tile, b Tile, size Size)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·momentsAVX512(SB), NOSPLIT, $56-168
+	MOVQ   centres_base+56(FP), AX
+	SUBQ   c_Data_base+0(FP), AX
+	MOVQ   AX, (SP)
+	MOVQ   second_base+32(FP), AX
+	SUBQ   c_Data_base+0(FP), AX
+	MOVQ   AX, 8(SP)
+	MOVQ   a_Pitch+104(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   c_Pitch+24(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   size_Cols+152(FP), DX
+	MOVQ   size_Depth+160(FP), BX
+	ADDQ   $0x03, DX
+	SHRQ   $0x02, DX
+	SHRQ   $0x04, BX
+	MOVQ   DX, 24(SP)
+	MOVQ   BX, 32(SP)
+	MOVQ   size_Rows+144(FP), DX
+	MOVQ   DX, 40(SP)
+	MOVQ   a_Data_base+80(FP), DX
+	MOVQ   c_Data_base+0(FP), BX
+	MOVQ   BX, 48(SP)
+
+rows291:
+	CMPQ 40(SP), $0x02
+	JLT  done292
+	MOVQ b_Data_base+112(FP), BX
+	MOVQ 48(SP), SI
+	MOVQ 24(SP), DI
+
+repeat293:
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	MOVQ         DX, R8
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	ADDQ         (SP), R10
+	VBROADCASTSS (R10), Z16
+	VBROADCASTSS 4(R10), Z17
+	VBROADCASTSS 8(R10), Z18
+	VBROADCASTSS 12(R10), Z19
+	ADDQ         16(SP), R10
+	VBROADCASTSS (R10), Z20
+	VBROADCASTSS 4(R10), Z21
+	VBROADCASTSS 8(R10), Z22
+	VBROADCASTSS 12(R10), Z23
+	MOVQ         32(SP), R10
+
+repeat294:
+	VMOVUPS       (R8), Z24
+	VMOVUPS       (R8)(AX*1), Z25
+	VMOVUPS       (R9), Z26
+	VSUBPS        Z24, Z16, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z0, Z0
+	VFMADD231PS   Z27, Z28, Z4
+	VSUBPS        Z25, Z20, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z8, Z8
+	VFMADD231PS   Z27, Z28, Z12
+	VMOVUPS       (R9)(AX*1), Z26
+	VSUBPS        Z24, Z17, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z1, Z1
+	VFMADD231PS   Z27, Z28, Z5
+	VSUBPS        Z25, Z21, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z9, Z9
+	VFMADD231PS   Z27, Z28, Z13
+	VMOVUPS       (R9)(AX*2), Z26
+	VSUBPS        Z24, Z18, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z2, Z2
+	VFMADD231PS   Z27, Z28, Z6
+	VSUBPS        Z25, Z22, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z10, Z10
+	VFMADD231PS   Z27, Z28, Z14
+	VMOVUPS       (R9)(CX*1), Z26
+	VSUBPS        Z24, Z19, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z3, Z3
+	VFMADD231PS   Z27, Z28, Z7
+	VSUBPS        Z25, Z23, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z11, Z11
+	VFMADD231PS   Z27, Z28, Z15
+	ADDQ          $0x40, R8
+	ADDQ          $0x40, R9
+	DECQ          R10
+	JNZ           repeat294
+	VSHUFPS       $0x88, Z1, Z0, Z16
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z16
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z16, Z2, Z2
+	VSHUFPS       $0x88, Z5, Z4, Z16
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z16, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z16
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z16, Z6, Z6
+	VSHUFPS       $0x88, Z9, Z8, Z16
+	VSHUFPS       $0xdd, Z9, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFPS       $0x88, Z11, Z10, Z16
+	VSHUFPS       $0xdd, Z11, Z10, Z10
+	VADDPS        Z16, Z10, Z10
+	VSHUFPS       $0x88, Z13, Z12, Z16
+	VSHUFPS       $0xdd, Z13, Z12, Z12
+	VADDPS        Z16, Z12, Z12
+	VSHUFPS       $0x88, Z15, Z14, Z16
+	VSHUFPS       $0xdd, Z15, Z14, Z14
+	VADDPS        Z16, Z14, Z14
+	VSHUFPS       $0x88, Z2, Z0, Z16
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFPS       $0x88, Z6, Z4, Z16
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z16, Z4, Z4
+	VSHUFPS       $0x88, Z10, Z8, Z16
+	VSHUFPS       $0xdd, Z10, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFPS       $0x88, Z14, Z12, Z16
+	VSHUFPS       $0xdd, Z14, Z12, Z12
+	VADDPS        Z16, Z12, Z12
+	VSHUFF32X4    $0x88, Z4, Z0, Z16
+	VSHUFF32X4    $0xdd, Z4, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFF32X4    $0x88, Z12, Z8, Z16
+	VSHUFF32X4    $0xdd, Z12, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFF32X4    $0x88, Z8, Z0, Z16
+	VSHUFF32X4    $0xdd, Z8, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	MOVQ          SI, R8
+	VADDPS        (R8), X0, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	MOVQ          8(SP), R9
+	VEXTRACTF32X4 $0x01, Z0, X17
+	VADDPS        (R8)(R9*1), X17, X17
+	VMOVUPS       X17, (R8)(R9*1)
+	PREFETCHT1    128(R8)(R9*1)
+	ADDQ          16(SP), R8
+	VEXTRACTF32X4 $0x02, Z0, X17
+	VADDPS        (R8), X17, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	MOVQ          8(SP), R9
+	VEXTRACTF32X4 $0x03, Z0, X17
+	VADDPS        (R8)(R9*1), X17, X17
+	VMOVUPS       X17, (R8)(R9*1)
+	PREFETCHT1    128(R8)(R9*1)
+	ADDQ          16(SP), R8
+	LEAQ          (BX)(AX*4), BX
+	ADDQ          $0x10, SI
+	DECQ          DI
+	JNZ           repeat293
+	IMUL3Q        $0x02, 16(SP), BX
+	ADDQ          BX, 48(SP)
+	LEAQ          (DX)(AX*2), DX
+	SUBQ          $0x02, 40(SP)
+	JMP           rows291
+
+done292:
+rows295:
+	CMPQ 40(SP), $0x01
+	JLT  done296
+	MOVQ b_Data_base+112(FP), BX
+	MOVQ 48(SP), SI
+	MOVQ 24(SP), DI
+
+repeat297:
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         DX, R8
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	ADDQ         (SP), R10
+	VBROADCASTSS (R10), Z8
+	VBROADCASTSS 4(R10), Z9
+	VBROADCASTSS 8(R10), Z10
+	VBROADCASTSS 12(R10), Z11
+	MOVQ         32(SP), R10
+
+repeat298:
+	VMOVUPS       (R8), Z12
+	VMOVUPS       (R9), Z13
+	VSUBPS        Z12, Z8, Z14
+	VMULPS        Z14, Z13, Z15
+	VADDPS        Z15, Z0, Z0
+	VFMADD231PS   Z14, Z15, Z4
+	VMOVUPS       (R9)(AX*1), Z13
+	VSUBPS        Z12, Z9, Z14
+	VMULPS        Z14, Z13, Z15
+	VADDPS        Z15, Z1, Z1
+	VFMADD231PS   Z14, Z15, Z5
+	VMOVUPS       (R9)(AX*2), Z13
+	VSUBPS        Z12, Z10, Z14
+	VMULPS        Z14, Z13, Z15
+	VADDPS        Z15, Z2, Z2
+	VFMADD231PS   Z14, Z15, Z6
+	VMOVUPS       (R9)(CX*1), Z13
+	VSUBPS        Z12, Z11, Z14
+	VMULPS        Z14, Z13, Z15
+	VADDPS        Z15, Z3, Z3
+	VFMADD231PS   Z14, Z15, Z7
+	ADDQ          $0x40, R8
+	ADDQ          $0x40, R9
+	DECQ          R10
+	JNZ           repeat298
+	VSHUFPS       $0x88, Z1, Z0, Z8
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z8
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z8, Z2, Z2
+	VSHUFPS       $0x88, Z5, Z4, Z8
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z8, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z8
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z8, Z6, Z6
+	VSHUFPS       $0x88, Z2, Z0, Z8
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFPS       $0x88, Z6, Z4, Z8
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z8, Z4, Z4
+	VSHUFF32X4    $0x88, Z4, Z0, Z8
+	VSHUFF32X4    $0xdd, Z4, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFF32X4    $0x88, Z0, Z0, Z8
+	VSHUFF32X4    $0xdd, Z0, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	MOVQ          SI, R8
+	VADDPS        (R8), X0, X9
+	VMOVUPS       X9, (R8)
+	PREFETCHT1    128(R8)
+	MOVQ          8(SP), R9
+	VEXTRACTF32X4 $0x01, Z0, X9
+	VADDPS        (R8)(R9*1), X9, X9
+	VMOVUPS       X9, (R8)(R9*1)
+	PREFETCHT1    128(R8)(R9*1)
+	ADDQ          16(SP), R8
+	LEAQ          (BX)(AX*4), BX
+	ADDQ          $0x10, SI
+	DECQ          DI
+	JNZ           repeat297
+	IMUL3Q        $0x01, 16(SP), BX
+	ADDQ          BX, 48(SP)
+	LEAQ          (DX)(AX*1), DX
+	SUBQ          $0x01, 40(SP)
+	JMP           rows295
+
+done296:
+	VZEROUPPER
+	RET
+
+// func powersAVX512(f Tile, notes Tile, rows int, cols int, topsKnown bool)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·softmaxAVX512(SB), NOSPLIT, $0-48
-	MOVQ         cols+40(FP), AX
-	IMUL3Q       $0x04, AX, AX
+TEXT ·powersAVX512(SB), NOSPLIT, $8-81
 	VBROADCASTSS floatc2800000<>+0(SB), Z0
 	VBROADCASTSS float4b40007f<>+0(SB), Z1
 	VBROADCASTSS float3aaddd0a<>+0(SB), Z2
@@ -5929,205 +6930,682 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSS float3e75fcde<>+0(SB), Z5
 	VBROADCASTSS float3f317215<>+0(SB), Z6
 	VBROADCASTSS float3f800000<>+0(SB), Z7
-	MOVQ         f_Data_base+0(FP), CX
-	MOVQ         f_Pitch+24(FP), DX
-	IMUL3Q       $0x04, DX, DX
-	MOVQ         rows+32(FP), BX
+	MOVQ         f_Pitch+24(FP), CX
+	IMUL3Q       $0x04, CX, CX
+	MOVQ         cols+72(FP), AX
+	IMUL3Q       $0x04, AX, AX
+	MOVQ         AX, (SP)
+	XORQ         AX, AX
 
-repeat279:
-	VMOVUPS (CX), Z8
-	XORQ    SI, SI
+strips299:
+	CMPQ         (SP), $0x00000100
+	JLT          done300
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	MOVQ         notes_Data_base+32(FP), DX
+	ADDQ         AX, DX
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS      192(DX), Z12
+	ADDQ         CX, DX
+	CMPB         topsKnown+80(FP), $0x00
+	JNE          known301
+	VBROADCASTSS floatff7fffff<>+0(SB), Z9
+	VBROADCASTSS floatff7fffff<>+0(SB), Z10
+	VBROADCASTSS floatff7fffff<>+0(SB), Z11
+	VBROADCASTSS floatff7fffff<>+0(SB), Z12
+	MOVQ         f_Data_base+0(FP), DX
+	ADDQ         AX, DX
+	MOVQ         rows+64(FP), BX
 
-across280:
-	VMAXPS     (CX)(SI*1), Z8, Z8
-	ADDQ       $0x40, SI
-	CMPQ       SI, AX
-	JLT        across280
-	VSHUFF32X4 $0x4e, Z8, Z8, Z10
-	VMAXPS     Z10, Z8, Z8
-	VSHUFF32X4 $0xb1, Z8, Z8, Z10
-	VMAXPS     Z10, Z8, Z8
-	VPERMILPS  $0x4e, Z8, Z10
-	VMAXPS     Z10, Z8, Z8
-	VPERMILPS  $0xb1, Z8, Z10
-	VMAXPS     Z10, Z8, Z8
-	XORQ       SI, SI
+repeat302:
+	VMAXPS (DX), Z9, Z9
+	VMAXPS 64(DX), Z10, Z10
+	VMAXPS 128(DX), Z11, Z11
+	VMAXPS 192(DX), Z12, Z12
+	ADDQ   CX, DX
+	DECQ   BX
+	JNZ    repeat302
 
-across281:
-	VMOVUPS (CX)(SI*1), Z9
-	VSUBPS  Z8, Z9, Z9
-	VMOVUPS Z9, (CX)(SI*1)
-	ADDQ    $0x40, SI
-	CMPQ    SI, AX
-	JLT     across281
-	ADDQ    DX, CX
-	DECQ    BX
-	JNZ     repeat279
-	MOVQ    f_Data_base+0(FP), CX
-	MOVQ    f_Pitch+24(FP), DX
-	IMUL3Q  $0x04, DX, DX
-	MOVQ    rows+32(FP), BX
+known301:
+	MOVQ f_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ rows+64(FP), BX
 
-repeat282:
-	XORQ SI, SI
-
-across283:
-	VMOVUPS      (CX)(SI*1), Z9
-	VCMPPS       $0x05, Z0, Z9, K1
-	VADDPS       Z1, Z9, Z10
-	VSUBPS       Z1, Z10, Z11
-	VSUBPS       Z11, Z9, Z9
-	VMOVAPS      Z2, Z11
-	VFMADD213PS  Z3, Z9, Z11
-	VFMADD213PS  Z4, Z9, Z11
-	VFMADD213PS  Z5, Z9, Z11
-	VFMADD213PS  Z6, Z9, Z11
-	VFMADD213PS  Z7, Z9, Z11
-	VPSLLD       $0x17, Z10, Z10
-	VMULPS.Z     Z10, Z11, K1, Z9
-	VMOVUPS      Z9, (CX)(SI*1)
-	ADDQ         $0x40, SI
-	CMPQ         SI, AX
-	JLT          across283
-	ADDQ         DX, CX
+repeat303:
+	VMOVUPS      (DX), Z8
+	VSUBPS       Z9, Z8, Z8
+	VCMPPS       $0x05, Z0, Z8, K1
+	VADDPS       Z1, Z8, Z17
+	VSUBPS       Z1, Z17, Z18
+	VSUBPS       Z18, Z8, Z8
+	VMOVAPS      Z2, Z18
+	VFMADD213PS  Z3, Z8, Z18
+	VFMADD213PS  Z4, Z8, Z18
+	VFMADD213PS  Z5, Z8, Z18
+	VFMADD213PS  Z6, Z8, Z18
+	VFMADD213PS  Z7, Z8, Z18
+	VPSLLD       $0x17, Z17, Z17
+	VMULPS.Z     Z17, Z18, K1, Z8
+	VMOVUPS      Z8, (DX)
+	VADDPS       Z8, Z13, Z13
+	VMOVUPS      64(DX), Z8
+	VSUBPS       Z10, Z8, Z8
+	VCMPPS       $0x05, Z0, Z8, K1
+	VADDPS       Z1, Z8, Z17
+	VSUBPS       Z1, Z17, Z18
+	VSUBPS       Z18, Z8, Z8
+	VMOVAPS      Z2, Z18
+	VFMADD213PS  Z3, Z8, Z18
+	VFMADD213PS  Z4, Z8, Z18
+	VFMADD213PS  Z5, Z8, Z18
+	VFMADD213PS  Z6, Z8, Z18
+	VFMADD213PS  Z7, Z8, Z18
+	VPSLLD       $0x17, Z17, Z17
+	VMULPS.Z     Z17, Z18, K1, Z8
+	VMOVUPS      Z8, 64(DX)
+	VADDPS       Z8, Z14, Z14
+	VMOVUPS      128(DX), Z8
+	VSUBPS       Z11, Z8, Z8
+	VCMPPS       $0x05, Z0, Z8, K1
+	VADDPS       Z1, Z8, Z17
+	VSUBPS       Z1, Z17, Z18
+	VSUBPS       Z18, Z8, Z8
+	VMOVAPS      Z2, Z18
+	VFMADD213PS  Z3, Z8, Z18
+	VFMADD213PS  Z4, Z8, Z18
+	VFMADD213PS  Z5, Z8, Z18
+	VFMADD213PS  Z6, Z8, Z18
+	VFMADD213PS  Z7, Z8, Z18
+	VPSLLD       $0x17, Z17, Z17
+	VMULPS.Z     Z17, Z18, K1, Z8
+	VMOVUPS      Z8, 128(DX)
+	VADDPS       Z8, Z15, Z15
+	VMOVUPS      192(DX), Z8
+	VSUBPS       Z12, Z8, Z8
+	VCMPPS       $0x05, Z0, Z8, K1
+	VADDPS       Z1, Z8, Z17
+	VSUBPS       Z1, Z17, Z18
+	VSUBPS       Z18, Z8, Z8
+	VMOVAPS      Z2, Z18
+	VFMADD213PS  Z3, Z8, Z18
+	VFMADD213PS  Z4, Z8, Z18
+	VFMADD213PS  Z5, Z8, Z18
+	VFMADD213PS  Z6, Z8, Z18
+	VFMADD213PS  Z7, Z8, Z18
+	VPSLLD       $0x17, Z17, Z17
+	VMULPS.Z     Z17, Z18, K1, Z8
+	VMOVUPS      Z8, 192(DX)
+	VADDPS       Z8, Z16, Z16
+	ADDQ         CX, DX
 	DECQ         BX
-	JNZ          repeat282
-	VBROADCASTSS float3f800000<>+0(SB), Z10
-	MOVQ         f_Data_base+0(FP), CX
-	MOVQ         f_Pitch+24(FP), DX
-	IMUL3Q       $0x04, DX, DX
-	MOVQ         rows+32(FP), BX
+	JNZ          repeat303
+	MOVQ         notes_Data_base+32(FP), DX
+	ADDQ         AX, DX
+	VMOVUPS      Z9, (DX)
+	VMOVUPS      Z10, 64(DX)
+	VMOVUPS      Z11, 128(DX)
+	VMOVUPS      Z12, 192(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Z13, (DX)
+	VMOVUPS      Z14, 64(DX)
+	VMOVUPS      Z15, 128(DX)
+	VMOVUPS      Z16, 192(DX)
+	ADDQ         CX, DX
+	VBROADCASTSS float3f800000<>+0(SB), Z8
+	VDIVPS       Z13, Z8, Z8
+	VMOVUPS      Z8, (DX)
+	VBROADCASTSS float3f800000<>+0(SB), Z8
+	VDIVPS       Z14, Z8, Z8
+	VMOVUPS      Z8, 64(DX)
+	VBROADCASTSS float3f800000<>+0(SB), Z8
+	VDIVPS       Z15, Z8, Z8
+	VMOVUPS      Z8, 128(DX)
+	VBROADCASTSS float3f800000<>+0(SB), Z8
+	VDIVPS       Z16, Z8, Z8
+	VMOVUPS      Z8, 192(DX)
+	ADDQ         CX, DX
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000100, (SP)
+	JMP          strips299
 
-repeat284:
-	VXORPS Z8, Z8, Z8
-	XORQ   SI, SI
+done300:
+strips304:
+	CMPQ         (SP), $0x00000080
+	JLT          done305
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	MOVQ         notes_Data_base+32(FP), DX
+	ADDQ         AX, DX
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	ADDQ         CX, DX
+	CMPB         topsKnown+80(FP), $0x00
+	JNE          known306
+	VBROADCASTSS floatff7fffff<>+0(SB), Z9
+	VBROADCASTSS floatff7fffff<>+0(SB), Z10
+	MOVQ         f_Data_base+0(FP), DX
+	ADDQ         AX, DX
+	MOVQ         rows+64(FP), BX
 
-across285:
-	VADDPS       (CX)(SI*1), Z8, Z8
-	ADDQ         $0x40, SI
-	CMPQ         SI, AX
-	JLT          across285
-	VSHUFF32X4   $0x4e, Z8, Z8, Z11
-	VADDPS       Z11, Z8, Z8
-	VSHUFF32X4   $0xb1, Z8, Z8, Z11
-	VADDPS       Z11, Z8, Z8
-	VPERMILPS    $0x4e, Z8, Z11
-	VADDPS       Z11, Z8, Z8
-	VPERMILPS    $0xb1, Z8, Z11
-	VADDPS       Z11, Z8, Z8
-	VDIVSS       X8, X10, X8
-	VBROADCASTSS X8, Z8
-	XORQ         SI, SI
+repeat307:
+	VMAXPS (DX), Z9, Z9
+	VMAXPS 64(DX), Z10, Z10
+	ADDQ   CX, DX
+	DECQ   BX
+	JNZ    repeat307
 
-across286:
-	VMOVUPS (CX)(SI*1), Z9
-	VMULPS  Z8, Z9, Z9
-	VMOVUPS Z9, (CX)(SI*1)
-	ADDQ    $0x40, SI
-	CMPQ    SI, AX
-	JLT     across286
-	ADDQ    DX, CX
-	DECQ    BX
-	JNZ     repeat284
+known306:
+	MOVQ f_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ rows+64(FP), BX
+
+repeat308:
+	VMOVUPS      (DX), Z8
+	VSUBPS       Z9, Z8, Z8
+	VCMPPS       $0x05, Z0, Z8, K1
+	VADDPS       Z1, Z8, Z13
+	VSUBPS       Z1, Z13, Z14
+	VSUBPS       Z14, Z8, Z8
+	VMOVAPS      Z2, Z14
+	VFMADD213PS  Z3, Z8, Z14
+	VFMADD213PS  Z4, Z8, Z14
+	VFMADD213PS  Z5, Z8, Z14
+	VFMADD213PS  Z6, Z8, Z14
+	VFMADD213PS  Z7, Z8, Z14
+	VPSLLD       $0x17, Z13, Z13
+	VMULPS.Z     Z13, Z14, K1, Z8
+	VMOVUPS      Z8, (DX)
+	VADDPS       Z8, Z11, Z11
+	VMOVUPS      64(DX), Z8
+	VSUBPS       Z10, Z8, Z8
+	VCMPPS       $0x05, Z0, Z8, K1
+	VADDPS       Z1, Z8, Z13
+	VSUBPS       Z1, Z13, Z14
+	VSUBPS       Z14, Z8, Z8
+	VMOVAPS      Z2, Z14
+	VFMADD213PS  Z3, Z8, Z14
+	VFMADD213PS  Z4, Z8, Z14
+	VFMADD213PS  Z5, Z8, Z14
+	VFMADD213PS  Z6, Z8, Z14
+	VFMADD213PS  Z7, Z8, Z14
+	VPSLLD       $0x17, Z13, Z13
+	VMULPS.Z     Z13, Z14, K1, Z8
+	VMOVUPS      Z8, 64(DX)
+	VADDPS       Z8, Z12, Z12
+	ADDQ         CX, DX
+	DECQ         BX
+	JNZ          repeat308
+	MOVQ         notes_Data_base+32(FP), DX
+	ADDQ         AX, DX
+	VMOVUPS      Z9, (DX)
+	VMOVUPS      Z10, 64(DX)
+	ADDQ         CX, DX
+	VMOVUPS      Z11, (DX)
+	VMOVUPS      Z12, 64(DX)
+	ADDQ         CX, DX
+	VBROADCASTSS float3f800000<>+0(SB), Z8
+	VDIVPS       Z11, Z8, Z8
+	VMOVUPS      Z8, (DX)
+	VBROADCASTSS float3f800000<>+0(SB), Z8
+	VDIVPS       Z12, Z8, Z8
+	VMOVUPS      Z8, 64(DX)
+	ADDQ         CX, DX
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000080, (SP)
+	JMP          strips304
+
+done305:
+strips309:
+	CMPQ         (SP), $0x00000040
+	JLT          done310
+	VXORPS       Z10, Z10, Z10
+	MOVQ         notes_Data_base+32(FP), DX
+	ADDQ         AX, DX
+	VMOVUPS      (DX), Z9
+	ADDQ         CX, DX
+	CMPB         topsKnown+80(FP), $0x00
+	JNE          known311
+	VBROADCASTSS floatff7fffff<>+0(SB), Z9
+	MOVQ         f_Data_base+0(FP), DX
+	ADDQ         AX, DX
+	MOVQ         rows+64(FP), BX
+
+repeat312:
+	VMAXPS (DX), Z9, Z9
+	ADDQ   CX, DX
+	DECQ   BX
+	JNZ    repeat312
+
+known311:
+	MOVQ f_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ rows+64(FP), BX
+
+repeat313:
+	VMOVUPS      (DX), Z8
+	VSUBPS       Z9, Z8, Z8
+	VCMPPS       $0x05, Z0, Z8, K1
+	VADDPS       Z1, Z8, Z11
+	VSUBPS       Z1, Z11, Z12
+	VSUBPS       Z12, Z8, Z8
+	VMOVAPS      Z2, Z12
+	VFMADD213PS  Z3, Z8, Z12
+	VFMADD213PS  Z4, Z8, Z12
+	VFMADD213PS  Z5, Z8, Z12
+	VFMADD213PS  Z6, Z8, Z12
+	VFMADD213PS  Z7, Z8, Z12
+	VPSLLD       $0x17, Z11, Z11
+	VMULPS.Z     Z11, Z12, K1, Z8
+	VMOVUPS      Z8, (DX)
+	VADDPS       Z8, Z10, Z10
+	ADDQ         CX, DX
+	DECQ         BX
+	JNZ          repeat313
+	MOVQ         notes_Data_base+32(FP), DX
+	ADDQ         AX, DX
+	VMOVUPS      Z9, (DX)
+	ADDQ         CX, DX
+	VMOVUPS      Z10, (DX)
+	ADDQ         CX, DX
+	VBROADCASTSS float3f800000<>+0(SB), Z8
+	VDIVPS       Z10, Z8, Z8
+	VMOVUPS      Z8, (DX)
+	ADDQ         CX, DX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000040, (SP)
+	JMP          strips309
+
+done310:
 	VZEROUPPER
 	RET
 
-// func mixAVX512(y []float32, f Tile, g Tile, size Size)
+// func mixAVX512(y Tile, f Tile, g Tile, size Size)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·mixAVX512(SB), NOSPLIT, $0-112
-	MOVQ   y_base+0(FP), AX
-	MOVQ   size_Cols+96(FP), CX
+TEXT ·mixAVX512(SB), NOSPLIT, $8-120
+	MOVQ   f_Pitch+56(FP), CX
 	IMUL3Q $0x04, CX, CX
-	MOVQ   f_Data_base+24(FP), DX
-	MOVQ   f_Pitch+48(FP), BX
-	IMUL3Q $0x04, BX, BX
-	MOVQ   g_Data_base+56(FP), SI
-	MOVQ   g_Pitch+80(FP), DI
-	IMUL3Q $0x04, DI, DI
-	MOVQ   size_Rows+88(FP), R8
+	MOVQ   size_Cols+104(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   AX, (SP)
+	XORQ   AX, AX
 
-repeat287:
-	MOVQ SI, R9
-	MOVQ size_Depth+104(FP), R10
+strips314:
+	CMPQ (SP), $0x00000100
+	JLT  done315
+	MOVQ y_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ g_Data_base+64(FP), BX
+	ADDQ AX, BX
+	MOVQ size_Rows+96(FP), SI
 
-repeat288:
-	VXORPS Z0, Z0, Z0
-	XORQ   R11, R11
+repeat316:
+	MOVQ   f_Data_base+32(FP), DI
+	ADDQ   AX, DI
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   size_Depth+112(FP), R8
 
-across289:
-	VMOVUPS     (DX)(R11*1), Z1
-	VFMADD231PS (R9)(R11*1), Z1, Z0
-	ADDQ        $0x40, R11
-	CMPQ        R11, CX
-	JLT         across289
-	VSHUFF32X4  $0x4e, Z0, Z0, Z2
-	VADDPS      Z2, Z0, Z0
-	VSHUFF32X4  $0xb1, Z0, Z0, Z2
-	VADDPS      Z2, Z0, Z0
-	VPERMILPS   $0x4e, Z0, Z2
-	VADDPS      Z2, Z0, Z0
-	VPERMILPS   $0xb1, Z0, Z2
-	VADDPS      Z2, Z0, Z0
-	VMOVSS      X0, (AX)
-	ADDQ        $0x04, AX
-	ADDQ        CX, R9
-	DECQ        R10
-	JNZ         repeat288
-	ADDQ        BX, DX
-	ADDQ        DI, SI
+repeat317:
+	VMOVUPS     (DI), Z0
+	VFMADD231PS (BX), Z0, Z1
+	VMOVUPS     64(DI), Z0
+	VFMADD231PS 64(BX), Z0, Z2
+	VMOVUPS     128(DI), Z0
+	VFMADD231PS 128(BX), Z0, Z3
+	VMOVUPS     192(DI), Z0
+	VFMADD231PS 192(BX), Z0, Z4
+	ADDQ        CX, DI
+	ADDQ        CX, BX
 	DECQ        R8
-	JNZ         repeat287
+	JNZ         repeat317
+	VMOVUPS     Z1, (DX)
+	VMOVUPS     Z2, 64(DX)
+	VMOVUPS     Z3, 128(DX)
+	VMOVUPS     Z4, 192(DX)
+	ADDQ        CX, DX
+	DECQ        SI
+	JNZ         repeat316
+	ADDQ        $0x00000100, AX
+	SUBQ        $0x00000100, (SP)
+	JMP         strips314
+
+done315:
+strips318:
+	CMPQ (SP), $0x00000080
+	JLT  done319
+	MOVQ y_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ g_Data_base+64(FP), BX
+	ADDQ AX, BX
+	MOVQ size_Rows+96(FP), SI
+
+repeat320:
+	MOVQ   f_Data_base+32(FP), DI
+	ADDQ   AX, DI
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   size_Depth+112(FP), R8
+
+repeat321:
+	VMOVUPS     (DI), Z0
+	VFMADD231PS (BX), Z0, Z1
+	VMOVUPS     64(DI), Z0
+	VFMADD231PS 64(BX), Z0, Z2
+	ADDQ        CX, DI
+	ADDQ        CX, BX
+	DECQ        R8
+	JNZ         repeat321
+	VMOVUPS     Z1, (DX)
+	VMOVUPS     Z2, 64(DX)
+	ADDQ        CX, DX
+	DECQ        SI
+	JNZ         repeat320
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x00000080, (SP)
+	JMP         strips318
+
+done319:
+strips322:
+	CMPQ (SP), $0x00000040
+	JLT  done323
+	MOVQ y_Data_base+0(FP), DX
+	ADDQ AX, DX
+	MOVQ g_Data_base+64(FP), BX
+	ADDQ AX, BX
+	MOVQ size_Rows+96(FP), SI
+
+repeat324:
+	MOVQ   f_Data_base+32(FP), DI
+	ADDQ   AX, DI
+	VXORPS Z1, Z1, Z1
+	MOVQ   size_Depth+112(FP), R8
+
+repeat325:
+	VMOVUPS     (DI), Z0
+	VFMADD231PS (BX), Z0, Z1
+	ADDQ        CX, DI
+	ADDQ        CX, BX
+	DECQ        R8
+	JNZ         repeat325
+	VMOVUPS     Z1, (DX)
+	ADDQ        CX, DX
+	DECQ        SI
+	JNZ         repeat324
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x00000040, (SP)
+	JMP         strips322
+
+done323:
 	VZEROUPPER
 	RET
 
-// func unmixAVX512(f Tile, g Tile, y []float32, dy []float32, size Size)
+// func unmixAVX512(f Tile, g Tile, y Tile, dy Tile, size Size)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·unmixAVX512(SB), NOSPLIT, $0-136
-	MOVQ   y_base+64(FP), AX
-	MOVQ   dy_base+88(FP), CX
-	MOVQ   size_Cols+120(FP), DX
-	IMUL3Q $0x04, DX, DX
-	MOVQ   size_Depth+128(FP), BX
+TEXT ·unmixAVX512(SB), NOSPLIT, $16-152
+	MOVQ   y_Data_base+64(FP), AX
+	SUBQ   dy_Data_base+96(FP), AX
+	MOVQ   AX, (SP)
+	MOVQ   (SP), AX
+	MOVQ   f_Pitch+24(FP), CX
+	IMUL3Q $0x04, CX, CX
+	IMULQ  size_Depth+144(FP), CX
+	MOVQ   f_Pitch+24(FP), BX
 	IMUL3Q $0x04, BX, BX
-	MOVQ   f_Data_base+0(FP), SI
-	MOVQ   f_Pitch+24(FP), DI
-	IMUL3Q $0x04, DI, DI
-	MOVQ   g_Data_base+32(FP), R8
-	MOVQ   g_Pitch+56(FP), R9
-	IMUL3Q $0x04, R9, R9
-	MOVQ   size_Rows+112(FP), R10
+	MOVQ   size_Cols+136(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   DX, 8(SP)
+	XORQ   DX, DX
 
-repeat290:
-	XORQ R11, R11
+strips326:
+	CMPQ 8(SP), $0x00000100
+	JLT  done327
+	MOVQ f_Data_base+0(FP), SI
+	ADDQ DX, SI
+	MOVQ g_Data_base+32(FP), DI
+	ADDQ DX, DI
+	MOVQ size_Depth+144(FP), R8
 
-across291:
-	VMOVUPS (SI)(R11*1), Z0
-	VXORPS  Z1, Z1, Z1
-	LEAQ    (R8)(R11*1), R12
-	XORQ    R13, R13
+repeat328:
+	MOVQ    DI, R9
+	MOVQ    dy_Data_base+96(FP), R10
+	ADDQ    DX, R10
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VMOVUPS (SI), Z2
+	VMOVUPS 64(SI), Z3
+	VMOVUPS 128(SI), Z4
+	VMOVUPS 192(SI), Z5
+	MOVQ    size_Rows+128(FP), R11
 
-outputs292:
-	VBROADCASTSS (CX)(R13*1), Z2
-	VBROADCASTSS (AX)(R13*1), Z4
-	VSUBPS       (R12), Z4, Z3
-	VFNMADD231PS Z3, Z2, Z1
-	VMULPS       Z0, Z2, Z2
-	VMOVUPS      Z2, (R12)
-	ADDQ         DX, R12
-	ADDQ         $0x04, R13
-	CMPQ         R13, BX
-	JLT          outputs292
-	VMULPS       Z0, Z1, Z1
-	VMOVUPS      Z1, (SI)(R11*1)
-	ADDQ         $0x40, R11
-	CMPQ         R11, DX
-	JLT          across291
-	ADDQ         BX, AX
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	DECQ         R10
-	JNZ          repeat290
+repeat329:
+	VMOVUPS     (R9), Z1
+	VSUBPS      (R10)(AX*1), Z1, Z1
+	VMULPS      (R10), Z2, Z0
+	VFMADD231PS Z1, Z0, Z6
+	VMOVUPS     Z0, (R9)
+	VMOVUPS     64(R9), Z1
+	VSUBPS      64(R10)(AX*1), Z1, Z1
+	VMULPS      64(R10), Z3, Z0
+	VFMADD231PS Z1, Z0, Z7
+	VMOVUPS     Z0, 64(R9)
+	VMOVUPS     128(R9), Z1
+	VSUBPS      128(R10)(AX*1), Z1, Z1
+	VMULPS      128(R10), Z4, Z0
+	VFMADD231PS Z1, Z0, Z8
+	VMOVUPS     Z0, 128(R9)
+	VMOVUPS     192(R9), Z1
+	VSUBPS      192(R10)(AX*1), Z1, Z1
+	VMULPS      192(R10), Z5, Z0
+	VFMADD231PS Z1, Z0, Z9
+	VMOVUPS     Z0, 192(R9)
+	ADDQ        BX, R10
+	ADDQ        CX, R9
+	DECQ        R11
+	JNZ         repeat329
+	VMOVUPS     Z6, (SI)
+	VMOVUPS     Z7, 64(SI)
+	VMOVUPS     Z8, 128(SI)
+	VMOVUPS     Z9, 192(SI)
+	ADDQ        BX, SI
+	ADDQ        BX, DI
+	DECQ        R8
+	JNZ         repeat328
+	ADDQ        $0x00000100, DX
+	SUBQ        $0x00000100, 8(SP)
+	JMP         strips326
+
+done327:
+strips330:
+	CMPQ 8(SP), $0x00000080
+	JLT  done331
+	MOVQ f_Data_base+0(FP), SI
+	ADDQ DX, SI
+	MOVQ g_Data_base+32(FP), DI
+	ADDQ DX, DI
+	MOVQ size_Depth+144(FP), R8
+
+repeat332:
+	MOVQ    DI, R9
+	MOVQ    dy_Data_base+96(FP), R10
+	ADDQ    DX, R10
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VMOVUPS (SI), Z2
+	VMOVUPS 64(SI), Z3
+	MOVQ    size_Rows+128(FP), R11
+
+repeat333:
+	VMOVUPS     (R9), Z1
+	VSUBPS      (R10)(AX*1), Z1, Z1
+	VMULPS      (R10), Z2, Z0
+	VFMADD231PS Z1, Z0, Z4
+	VMOVUPS     Z0, (R9)
+	VMOVUPS     64(R9), Z1
+	VSUBPS      64(R10)(AX*1), Z1, Z1
+	VMULPS      64(R10), Z3, Z0
+	VFMADD231PS Z1, Z0, Z5
+	VMOVUPS     Z0, 64(R9)
+	ADDQ        BX, R10
+	ADDQ        CX, R9
+	DECQ        R11
+	JNZ         repeat333
+	VMOVUPS     Z4, (SI)
+	VMOVUPS     Z5, 64(SI)
+	ADDQ        BX, SI
+	ADDQ        BX, DI
+	DECQ        R8
+	JNZ         repeat332
+	ADDQ        $0x00000080, DX
+	SUBQ        $0x00000080, 8(SP)
+	JMP         strips330
+
+done331:
+strips334:
+	CMPQ 8(SP), $0x00000040
+	JLT  done335
+	MOVQ f_Data_base+0(FP), SI
+	ADDQ DX, SI
+	MOVQ g_Data_base+32(FP), DI
+	ADDQ DX, DI
+	MOVQ size_Depth+144(FP), R8
+
+repeat336:
+	MOVQ    DI, R9
+	MOVQ    dy_Data_base+96(FP), R10
+	ADDQ    DX, R10
+	VXORPS  Z3, Z3, Z3
+	VMOVUPS (SI), Z2
+	MOVQ    size_Rows+128(FP), R11
+
+repeat337:
+	VMOVUPS     (R9), Z1
+	VSUBPS      (R10)(AX*1), Z1, Z1
+	VMULPS      (R10), Z2, Z0
+	VFMADD231PS Z1, Z0, Z3
+	VMOVUPS     Z0, (R9)
+	ADDQ        BX, R10
+	ADDQ        CX, R9
+	DECQ        R11
+	JNZ         repeat337
+	VMOVUPS     Z3, (SI)
+	ADDQ        BX, SI
+	ADDQ        BX, DI
+	DECQ        R8
+	JNZ         repeat336
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000040, 8(SP)
+	JMP         strips334
+
+done335:
+	VZEROUPPER
+	RET
+
+// func weighAVX512(dst Tile, src Tile, weights []float32, scale float32, rows int, cols int)
+// Requires: AVX, AVX512F
+TEXT ·weighAVX512(SB), NOSPLIT, $8-112
+	VBROADCASTSS scale+88(FP), Z0
+	MOVQ         dst_Pitch+24(FP), CX
+	IMUL3Q       $0x04, CX, CX
+	MOVQ         cols+104(FP), AX
+	IMUL3Q       $0x04, AX, AX
+	MOVQ         AX, (SP)
+	XORQ         AX, AX
+
+strips338:
+	CMPQ   (SP), $0x00000100
+	JLT    done339
+	MOVQ   dst_Data_base+0(FP), DX
+	ADDQ   AX, DX
+	MOVQ   src_Data_base+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   weights_base+64(FP), SI
+	ADDQ   AX, SI
+	VMULPS (SI), Z0, Z2
+	VMULPS 64(SI), Z0, Z3
+	VMULPS 128(SI), Z0, Z4
+	VMULPS 192(SI), Z0, Z5
+	ADDQ   CX, SI
+	MOVQ   rows+96(FP), SI
+
+repeat340:
+	VMULPS  (BX), Z2, Z1
+	VMOVUPS Z1, (DX)
+	VMULPS  64(BX), Z3, Z1
+	VMOVUPS Z1, 64(DX)
+	VMULPS  128(BX), Z4, Z1
+	VMOVUPS Z1, 128(DX)
+	VMULPS  192(BX), Z5, Z1
+	VMOVUPS Z1, 192(DX)
+	ADDQ    CX, BX
+	ADDQ    CX, DX
+	DECQ    SI
+	JNZ     repeat340
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x00000100, (SP)
+	JMP     strips338
+
+done339:
+strips341:
+	CMPQ   (SP), $0x00000080
+	JLT    done342
+	MOVQ   dst_Data_base+0(FP), DX
+	ADDQ   AX, DX
+	MOVQ   src_Data_base+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   weights_base+64(FP), SI
+	ADDQ   AX, SI
+	VMULPS (SI), Z0, Z2
+	VMULPS 64(SI), Z0, Z3
+	ADDQ   CX, SI
+	MOVQ   rows+96(FP), SI
+
+repeat343:
+	VMULPS  (BX), Z2, Z1
+	VMOVUPS Z1, (DX)
+	VMULPS  64(BX), Z3, Z1
+	VMOVUPS Z1, 64(DX)
+	ADDQ    CX, BX
+	ADDQ    CX, DX
+	DECQ    SI
+	JNZ     repeat343
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000080, (SP)
+	JMP     strips341
+
+done342:
+strips344:
+	CMPQ   (SP), $0x00000040
+	JLT    done345
+	MOVQ   dst_Data_base+0(FP), DX
+	ADDQ   AX, DX
+	MOVQ   src_Data_base+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   weights_base+64(FP), SI
+	ADDQ   AX, SI
+	VMULPS (SI), Z0, Z2
+	ADDQ   CX, SI
+	MOVQ   rows+96(FP), SI
+
+repeat346:
+	VMULPS  (BX), Z2, Z1
+	VMOVUPS Z1, (DX)
+	ADDQ    CX, BX
+	ADDQ    CX, DX
+	DECQ    SI
+	JNZ     repeat346
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000040, (SP)
+	JMP     strips344
+
+done345:
 	VZEROUPPER
 	RET
 
@@ -6137,22 +7615,22 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Z0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done293
+	JZ           done347
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	MOVQ         b_base+48(FP), BX
 	XORQ         SI, SI
 
-across294:
+across348:
 	VMOVUPS     (DX)(SI*1), Z1
 	VFMADD231PS (BX)(SI*1), Z0, Z1
 	VMOVUPS     Z1, (CX)(SI*1)
 	ADDQ        $0x40, SI
 	CMPQ        SI, AX
-	JLT         across294
+	JLT         across348
 
-done293:
+done347:
 	VZEROUPPER
 	RET
 
@@ -6162,23 +7640,23 @@ TEXT ·productAVX512(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Z0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done295
+	JZ           done349
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	MOVQ         b_base+48(FP), BX
 	XORQ         SI, SI
 
-across296:
+across350:
 	VMOVUPS (DX)(SI*1), Z1
 	VMULPS  (BX)(SI*1), Z1, Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (CX)(SI*1)
 	ADDQ    $0x40, SI
 	CMPQ    SI, AX
-	JLT     across296
+	JLT     across350
 
-done295:
+done349:
 	VZEROUPPER
 	RET
 
@@ -6198,13 +7676,13 @@ TEXT ·exp2AVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS gain+52(FP), Z10
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done297
+	JZ           done351
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	XORQ         BX, BX
 
-across298:
+across352:
 	VMULPS      (DX)(BX*1), Z9, Z11
 	VMINPS      Z11, Z8, Z11
 	VCMPPS      $0x05, Z0, Z11, K1
@@ -6223,9 +7701,9 @@ across298:
 	VMOVUPS     Z11, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, AX
-	JLT         across298
+	JLT         across352
 
-done297:
+done351:
 	VZEROUPPER
 	RET
 
@@ -6246,7 +7724,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-192
 	VBROADCASTSS r_Averaging+188(FP), Z11
 	MOVQ         b_Params_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done299
+	JZ           done353
 	SHLQ         $0x02, AX
 	MOVQ         b_Params_base+0(FP), CX
 	MOVQ         b_Gradient_base+24(FP), DX
@@ -6256,7 +7734,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-192
 	MOVQ         b_Average_base+120(FP), R8
 	XORQ         R9, R9
 
-across300:
+across354:
 	VMOVUPS      (CX)(R9*1), Z12
 	VSUBPS       (BX)(R9*1), Z12, Z13
 	VFMADD213PS  (DX)(R9*1), Z8, Z13
@@ -6283,9 +7761,9 @@ across300:
 	VMOVUPS      Z15, (R8)(R9*1)
 	ADDQ         $0x40, R9
 	CMPQ         R9, AX
-	JLT          across300
+	JLT          across354
 
-done299:
+done353:
 	VZEROUPPER
 	RET
 
@@ -6308,7 +7786,7 @@ TEXT ·multiplyAddsAVX512(SB), NOSPLIT, $0-16
 	VXORPS       Z14, Z14, Z14
 	MOVQ         turns+0(FP), AX
 
-repeat301:
+repeat355:
 	VFMADD231PS Z0, Z1, Z3
 	VFMADD231PS Z0, Z1, Z4
 	VFMADD231PS Z0, Z1, Z5
@@ -6322,8 +7800,9 @@ repeat301:
 	VFMADD231PS Z0, Z1, Z13
 	VFMADD231PS Z0, Z1, Z14
 	DECQ        AX
-	JNZ         repeat301
-	IMUL3Q      $0x000000c0, turns+0(FP), AX
+	JNZ         repeat355
+	MOVQ        turns+0(FP), AX
+	IMUL3Q      $0x000000c0, AX, AX
 	MOVQ        AX, ret+8(FP)
 	VZEROUPPER
 	RET
@@ -6347,7 +7826,7 @@ TEXT ·pairsAVX512(SB), NOSPLIT, $0-16
 	VXORPS       Z14, Z14, Z14
 	MOVQ         turns+0(FP), AX
 
-repeat302:
+repeat356:
 	VPMINSD Z0, Z1, Z2
 	VPMAXSD Z2, Z3, Z3
 	VPMINSD Z0, Z1, Z2
@@ -6373,8 +7852,9 @@ repeat302:
 	VPMINSD Z0, Z1, Z2
 	VPMAXSD Z2, Z14, Z14
 	DECQ    AX
-	JNZ     repeat302
-	IMUL3Q  $0x000000c0, turns+0(FP), AX
+	JNZ     repeat356
+	MOVQ    turns+0(FP), AX
+	IMUL3Q  $0x000000c0, AX, AX
 	MOVQ    AX, ret+8(FP)
 	VZEROUPPER
 	RET

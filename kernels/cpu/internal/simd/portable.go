@@ -2,16 +2,17 @@ package simd
 
 import (
 	"math"
-	"slices"
 	"sync/atomic"
 )
 
 var portable = Set{
-	Name:     "portable",
-	Multiply: multiply, Distances: distances, Moments: moments, Slopes: slopes, Gram: gram,
-	Softmax: softmax, Mix: mix, Unmix: unmix,
+	Name:      "portable",
+	Transpose: transpose, Prefetch: func(Tile, []uint32) {},
+	Multiply: multiply, Distances: distances, Slopes: slopes, Gram: gram, Dots: dots, Moments: moments,
+	Powers: powers, Mix: mix, Unmix: unmix, Weigh: weigh,
 	Sum: sum, Product: product, Exp2: exp2, Adam: adam,
 	MultiplyAdds: multiplyAdds, Pairs: pairs,
+	Dense: portableDense, Compose: portableCompose, Rules: portableRules,
 }
 
 func (a Scalars) at(i, s int) float32 { return a.Data[i*a.Row+s*a.Step] }
@@ -28,46 +29,75 @@ func multiply(c Tile, a Scalars, b Tile, size Size, add bool) {
 	}
 }
 
-func distances(c Tile, a Scalars, centres Tile, gains []float32, size Size) {
+func transpose(dst, src Tile, rows []uint32, cols int) {
+	if len(rows) < cols {
+		for i, row := range rows {
+			for j, value := range src.Row(int(row), cols) {
+				dst.Data[j*dst.Pitch+i] = value
+			}
+		}
+		return
+	}
+	for j := range cols {
+		column, out := src.Data[j:], dst.Row(j, len(rows))
+		for i, row := range rows {
+			out[i] = column[int(row)*src.Pitch]
+		}
+	}
+}
+
+func distances(c Tile, centres Scalars, gains []float32, b Tile, size Size) {
 	for i := range size.Rows {
 		row := c.Row(i, size.Cols)
 		clear(row)
 		for s := range size.Depth {
-			x, gain := a.at(i, s), gains[s*centres.Pitch:][:size.Cols]
-			for j, centre := range centres.Row(s, size.Cols) {
-				row[j] += gain[j] * (centre - x) * (centre - x)
+			centre, gain := centres.at(i, s), gains[i*centres.Row+s*centres.Step]
+			for j, x := range b.Row(s, size.Cols) {
+				row[j] += gain * (centre - x) * (centre - x)
 			}
 		}
 	}
 }
 
-func moments(first Tile, second, centres []float32, a Scalars, b Tile, size Size, add bool) {
-	for i := range size.Rows {
-		m1, m2, centre := first.Row(i, size.Cols), second[i*first.Pitch:][:size.Cols], centres[i*first.Pitch:][:size.Cols]
-		if !add {
-			clear(m1)
-			clear(m2)
-		}
-		for s := range size.Depth {
-			x := a.at(i, s)
-			for j, weight := range b.Row(s, size.Cols) {
-				offset := centre[j] - x
-				m1[j] += weight * offset
-				m2[j] += weight * offset * offset
-			}
-		}
-	}
-}
-
-func slopes(c Tile, a Scalars, centres Tile, gains []float32, size Size) {
+func slopes(c Tile, centres Scalars, gains []float32, b Tile, size Size) {
 	for i := range size.Rows {
 		row := c.Row(i, size.Cols)
 		for j, x := range row {
 			var total float32
 			for s := range size.Depth {
-				total += a.at(i, s) * gains[s*centres.Pitch+j] * (x - centres.Data[s*centres.Pitch+j])
+				total += b.Data[s*b.Pitch+j] * gains[i*centres.Row+s*centres.Step] * (x - centres.at(i, s))
 			}
 			row[j] = total
+		}
+	}
+}
+
+func dots(c, a, b Tile, size Size) {
+	for j := 0; j < size.Cols; j += Panel {
+		b0, b1, b2, b3 := b.Row(j, size.Depth), b.Row(j+1, size.Depth), b.Row(j+2, size.Depth), b.Row(j+3, size.Depth)
+		for i := range size.Rows {
+			var c0, c1, c2, c3 float32
+			for s, x := range a.Row(i, size.Depth) {
+				c0, c1, c2, c3 = c0+x*b0[s], c1+x*b1[s], c2+x*b2[s], c3+x*b3[s]
+			}
+			to := c.Data[i*c.Pitch+j:][:Panel]
+			to[0], to[1], to[2], to[3] = to[0]+c0, to[1]+c1, to[2]+c2, to[3]+c3
+		}
+	}
+}
+
+func moments(c Tile, second, centres []float32, a, b Tile, size Size) {
+	for j := range size.Cols {
+		weights := b.Row(j, size.Depth)
+		for i := range size.Rows {
+			var m1, m2 float32
+			at := i*c.Pitch + j
+			centre := centres[at]
+			for s, x := range a.Row(i, size.Depth) {
+				weighted := weights[s] * (centre - x)
+				m1, m2 = m1+weighted, m2+weighted*(centre-x)
+			}
+			c.Data[at], second[at] = c.Data[at]+m1, second[at]+m2
 		}
 	}
 }
@@ -84,46 +114,61 @@ func gram(c, a, b []float64, pitch int, size Size) {
 	}
 }
 
-func softmax(f Tile, rows, cols int) {
+func powers(f, notes Tile, rows, cols int, topsKnown bool) {
+	tops, totals := notes.Row(Tops, cols), notes.Row(Totals, cols)
+	for j := range tops {
+		if totals[j] = 0; !topsKnown {
+			tops[j] = -math.MaxFloat32
+		}
+	}
+	for i := 0; i < rows && !topsKnown; i++ {
+		for j, l := range f.Row(i, cols) {
+			tops[j] = max(tops[j], l)
+		}
+	}
 	for i := range rows {
 		row := f.Row(i, cols)
-		top, total := slices.Max(row), float32(0)
 		for j, l := range row {
-			row[j] = power(l-top, softmaxFloor)
-			total += row[j]
+			row[j] = power(l-tops[j], softmaxFloor)
+			totals[j] += row[j]
 		}
-		scale := 1 / total
-		for j := range row {
-			row[j] *= scale
-		}
+	}
+	for j, total := range totals {
+		notes.Row(Reciprocals, cols)[j] = 1 / total
 	}
 }
 
-func mix(y []float32, f, g Tile, size Size) {
-	for i := range size.Rows {
-		for k := range size.Depth {
-			conclusions, total := g.Data[i*g.Pitch+k*size.Cols:][:size.Cols], float32(0)
-			for j, share := range f.Row(i, size.Cols) {
-				total += share * conclusions[j]
+func mix(y, f, g Tile, size Size) {
+	for k := range size.Rows {
+		totals := y.Row(k, size.Cols)
+		clear(totals)
+		for s := range size.Depth {
+			answers := g.Row(k*size.Depth+s, size.Cols)
+			for j, share := range f.Row(s, size.Cols) {
+				totals[j] += share * answers[j]
 			}
-			y[i*size.Depth+k] = total
 		}
 	}
 }
 
-func unmix(f, g Tile, y, dy []float32, size Size) {
-	for i := range size.Rows {
-		shares, conclusions := f.Row(i, size.Cols), g.Row(i, size.Depth*size.Cols)
-		outputs := y[i*size.Depth:][:size.Depth]
+func unmix(f, g, y, dy Tile, size Size) {
+	for s := range size.Depth {
+		shares := f.Row(s, size.Cols)
 		for j, share := range shares {
 			var pull float32
-			for k, output := range outputs {
-				gradient := dy[i*size.Depth+k]
-				pull += gradient * (conclusions[k*size.Cols+j] - output)
-				conclusions[k*size.Cols+j] = share * gradient
+			for k := range size.Rows {
+				answer, gradient := &g.Data[(k*size.Depth+s)*g.Pitch+j], share*dy.Data[k*dy.Pitch+j]
+				pull += gradient * (*answer - y.Data[k*y.Pitch+j])
+				*answer = gradient
 			}
-			shares[j] = share * pull
+			shares[j] = pull
 		}
+	}
+}
+
+func weigh(dst, src Tile, weights []float32, scale float32, rows, cols int) {
+	for i := range rows {
+		product(dst.Row(i, cols), src.Row(i, cols), weights, scale)
 	}
 }
 

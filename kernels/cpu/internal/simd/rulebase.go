@@ -19,7 +19,7 @@ const (
 // TallyWords lists the numbers of words that a lane of a tally may have.
 var TallyWords = []int{2, 4, 6, 8}
 
-// RuleSet is one implementation of the loops of rule bases.
+// RuleSet holds the loops of rule bases.
 type RuleSet struct {
 	// Gates runs code some times, moving on by stride in the table and the sums. Code is a list of
 	// banks: a kind up to kernels.GateLog2, the number of gates, then each gate's To, the length of
@@ -39,10 +39,7 @@ type RuleSet struct {
 	Meet func(dst, src Tile, rows []uint32, caps, peaks []float32, cols int, floor float32, product bool)
 }
 
-var ruleSets = map[string]*RuleSet{portable.Name: {Gates: gates, Rank: rank, Tally: tally, TallyBack: tallyBack, Meet: meet}}
-
-// Rules returns the loops of rule bases for the set's instructions.
-func (s *Set) Rules() *RuleSet { return ruleSets[s.Name] }
+var portableRules = RuleSet{Gates: gates, Rank: rank, Tally: tally, TallyBack: tallyBack, Meet: meet}
 
 func gates(slots []float32, code []int32, table, sums []float32, turns, stride int) {
 	for turn := range turns {

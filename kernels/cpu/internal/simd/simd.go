@@ -1,33 +1,57 @@
 // Package simd holds the inner loops of the CPU kernels: a portable set, and twins of it in AVX2
 // and AVX-512 that ../../gen generates.
 //
-// The loops check no bounds. The columns of a [Size] are a multiple of [Lanes], and its other
-// sizes are at least 1. The element-wise loops take any length, and dst may be one of their inputs.
+// The loops check no bounds. Vector lanes run along the rows of tiles, whose lengths are a multiple
+// of [Lanes], and every size is at least 1. The element-wise loops take any length, and dst may be
+// one of their inputs.
 package simd
+
+import "github.com/fuzzygrad/fuzzygrad/kernels"
+
+// Panel is the number of rows of b that Dots and Moments take together.
+const Panel = 4
 
 // Set is one implementation of the loops.
 type Set struct {
 	Name string
 
+	// Transpose sets dst[j][i] = src[rows[i]][j] for each j below cols. It takes any number of rows.
+	Transpose func(dst, src Tile, rows []uint32, cols int)
+	// transposeNarrow takes a multiple of four rows.
+	transposeNarrow func(dst, src Tile, rows []uint32, cols int)
+	// Prefetch starts the listed rows of src, which has no gaps, on their way to the cache.
+	Prefetch func(src Tile, rows []uint32)
+	// Permute is nil, or serves [kernels.Shuffle.FillWith].
+	Permute kernels.Permuter
+
 	// Multiply sets c[i][j] = Σ_s a[i][s]·b[s][j], or with add, adds that to c.
 	Multiply func(c Tile, a Scalars, b Tile, size Size, add bool)
-	// Distances sets c[i][j] = Σ_s gains[s][j]·(centres[s][j] − a[i][s])². Gains has the pitch of centres.
-	Distances func(c Tile, a Scalars, centres Tile, gains []float32, size Size)
-	// Moments sets, or adds to, first[i][j] = Σ_s b[s][j]·(centres[i][j] − a[i][s]), and second
-	// likewise with the difference squared. Second and centres have the pitch of first.
-	Moments func(first Tile, second, centres []float32, a Scalars, b Tile, size Size, add bool)
-	// Slopes replaces c[i][j] by Σ_s a[i][s]·gains[s][j]·(c[i][j] − centres[s][j]).
-	Slopes func(c Tile, a Scalars, centres Tile, gains []float32, size Size)
+	// Distances sets c[i][j] = Σ_s gains[i][s]·(centres[i][s] − b[s][j])². Gains is laid out like centres.
+	Distances func(c Tile, centres Scalars, gains []float32, b Tile, size Size)
+	// Slopes replaces c[i][j] by Σ_s b[s][j]·gains[i][s]·(c[i][j] − centres[i][s]).
+	Slopes func(c Tile, centres Scalars, gains []float32, b Tile, size Size)
 	// Gram adds Σ_s a[s][i]·b[s][j] to c[i][j]. All three have the same pitch.
 	Gram func(c, a, b []float64, pitch int, size Size)
 
-	// Softmax replaces each row by 2^row, scaled to sum to 1.
-	Softmax func(f Tile, rows, cols int)
-	// Mix sets y[i][k] = Σ_j f[i][j]·g[i][k][j], where k runs up to the depth.
-	Mix func(y []float32, f, g Tile, size Size)
-	// Unmix takes Mix and a softmax backwards, in place: f[i][j] becomes
-	// f[i][j]·Σ_k dy[i][k]·(g[i][k][j] − y[i][k]), and g[i][k][j] becomes f[i][j]·dy[i][k].
-	Unmix func(f, g Tile, y, dy []float32, size Size)
+	// In the loops below, all the tiles with vector lanes have one pitch.
+
+	// Dots adds Σ_s a[i][s]·b[j][s] to c[i][j]. It may run j on to a multiple of Panel, which does no
+	// harm where those rows of b hold zeros and c has that much memory after it.
+	Dots func(c, a, b Tile, size Size)
+	// Moments likewise adds Σ_s b[j][s]·(centres[i][j] − a[i][s]) to c[i][j], and the same with the
+	// difference squared to second. Second and centres are laid out like c.
+	Moments func(c Tile, second, centres []float32, a, b Tile, size Size)
+
+	// Powers replaces each column of f by 2^(f − top), and writes the rows of notes: see [Tops].
+	// With topsKnown it reads the tops instead.
+	Powers func(f, notes Tile, rows, cols int, topsKnown bool)
+	// Mix sets y[k][j] = Σ_s f[s][j]·g[k·Depth + s][j].
+	Mix func(y, f, g Tile, size Size)
+	// Unmix takes Mix and a softmax backwards, in place: f[s][j] becomes
+	// f[s][j]·Σ_k dy[k][j]·(g[k·Depth + s][j] − y[k][j]), and that g becomes f[s][j]·dy[k][j].
+	Unmix func(f, g, y, dy Tile, size Size)
+	// Weigh sets dst[i][j] = src[i][j]·weights[j]·scale.
+	Weigh func(dst, src Tile, weights []float32, scale float32, rows, cols int)
 
 	// Sum sets dst = a + scale·b.
 	Sum func(dst, a, b []float32, scale float32)
@@ -41,7 +65,19 @@ type Set struct {
 	// MultiplyAdds and Pairs (of a minimum and a maximum) do nothing else, in registers, for some
 	// turns. They return the number done.
 	MultiplyAdds, Pairs func(turns int) int
+
+	Dense   DenseSet
+	Compose ComposeSet
+	Rules   RuleSet
 }
+
+// The rows that Powers notes for each column: its largest value, the sum of its powers, and 1 over that.
+const (
+	Tops = iota
+	Totals
+	Reciprocals
+	Notes
+)
 
 // Pad rounds n up to a multiple of Lanes.
 func Pad(n int) int { return (n + Lanes - 1) / Lanes * Lanes }

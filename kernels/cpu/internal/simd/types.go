@@ -5,6 +5,9 @@ package simd
 // Lanes is the multiple to which the columns of a tile are padded.
 const Lanes = 16
 
+// Group is the number of rows of b that Dots and Moments keep in the nearest cache.
+const Group = 32
+
 // Tile is a matrix whose rows start Pitch values apart.
 type Tile struct {
 	Data  []float32
