@@ -17,7 +17,7 @@ import (
 type column struct {
 	name    string
 	at      int       // among the columns of its table
-	worded  bool      // a column of a whole table has words in some part
+	worded  bool      // a column of a whole table has words, other than blankWords, in some part
 	numbers []float64 // NaN for a word or a missing value
 	codes   []int32   // nil if there are no words; otherwise 1 + the index in words, or 0
 	words   []string
@@ -130,7 +130,7 @@ var dressedNumber = regexp.MustCompile(`^['(]?[-+−–]?(\p{Sc}\p{Zs}?)?[-−]?
 
 // requireNumbers refuses a word or an infinity in a column. The advice is added for a word.
 func (t *Table) requireNumbers(c *column, advice string) error {
-	if row := slices.IndexFunc(c.codes, func(code int32) bool { return code != 0 }); row >= 0 {
+	if row := slices.IndexFunc(c.codes, func(code int32) bool { return code != 0 && isRealWord(c.words[code-1]) }); row >= 0 {
 		if likeThousands.MatchString(c.text(row)) {
 			return t.cellError(row, c, "%q is ambiguous, as its mark may separate thousands or decimals; save the file with no thousands separators, decimal points, and commas between cells%s", c.text(row), advice)
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
-	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // Rows are rows in the form that training uses, laid end to end.
@@ -75,19 +74,18 @@ type destination struct {
 	rows  rowSet
 	into  Rows
 	spool *Spool
-	done  int
 }
 
 // fill encodes the rows that train and those that are held, spooling the former if the memory is short.
 func (d *Data) fill(l *labelled, held rowSet, memory int64, random *rand.Rand) (err error) {
 	training, most := l.rows.without(held), l.mostInMemory(memory)
-	var destinations []*destination
+	var destinations []destination
 	if most < l.n {
 		d.Spool = &Spool{rows: training.len(), schema: d.Schema, weighted: l.weighted()}
 		if d.Spool.file, err = newScratch(); err != nil {
 			return err
 		}
-		destinations = append(destinations, &destination{rows: training, spool: d.Spool})
+		destinations = append(destinations, destination{rows: training, spool: d.Spool})
 		training = training.sample(most, random)
 		d.Notes = append(d.Notes, fmt.Sprintf("the rows would take %s, over a third of the %s of memory: training streams its %s from a temporary file, and starts from a sample of %d",
 			size(int64(l.n)*l.rowBytes()), size(memory), english.Plural(d.Spool.rows, "row", ""), training.len()))
@@ -99,7 +97,7 @@ func (d *Data) fill(l *labelled, held rowSet, memory int64, random *rand.Rand) (
 	d.Train = training.len()
 	d.Rows = l.newRows(d.Train + held.len())
 	d.Valid = d.Rows.Slice(d.Train, d.Rows.N)
-	return l.encode(append(destinations, &destination{rows: training, into: d.Rows}, &destination{rows: held, into: d.Valid})...)
+	return l.encode(append(destinations, destination{rows: training, into: d.Rows}, destination{rows: held, into: d.Valid})...)
 }
 
 // encoder is the buffers of one core.
@@ -109,50 +107,86 @@ type encoder struct {
 	spooled     Rows
 }
 
-func (l *labelled) encode(destinations ...*destination) error {
+func (l *labelled) encode(destinations ...destination) error {
 	encoders := sync.Pool{New: func() any {
-		return &encoder{raw: make([]float64, len(l.columns)), scaled: make([]float64, max(l.schema.Features(), l.schema.Width()))}
+		return &encoder{raw: make([]float64, len(l.models)), scaled: make([]float64, len(l.models))}
 	}}
 	compact := indexed(l.schema)
-	var places []int // for each part of a batch, and each destination
-	return l.scan(l.rows, func(batch []*part, views []view) error {
-		places = places[:0]
-		for _, p := range batch {
-			for _, to := range destinations {
-				places = append(places, to.done)
-				to.done += to.rows.count(p.first, p.rows)
+	var ranks []func(row int) int
+	for _, to := range destinations {
+		ranks = append(ranks, to.rows.ranks())
+	}
+	return l.eachView(func(p *part, v view) (err error) {
+		e := encoders.Get().(*encoder)
+		defer encoders.Put(e)
+		for k, to := range destinations {
+			e.rows = to.rows.within(e.rows, p.first, p.rows)
+			if at := ranks[k](p.first); to.spool == nil {
+				into := to.into.Slice(at, at+len(e.rows))
+				e.encode(into, v, compact)
+				into.expand(l.schema)
+			} else {
+				e.spooled.resize(len(e.rows), compact, l.weighted())
+				e.encode(e.spooled, v, compact)
+				err = cmp.Or(err, to.spool.transfer(to.spool.file.put, e.spooled, at))
 			}
 		}
-		return parallel.Try(len(batch), func(i int) (err error) {
-			e := encoders.Get().(*encoder)
-			defer encoders.Put(e)
-			for k, to := range destinations {
-				e.rows = to.rows.within(e.rows, batch[i].first, batch[i].rows)
-				if at := places[i*len(destinations)+k]; to.spool == nil {
-					e.encode(to.into.Slice(at, at+len(e.rows)), views[i], l.schema)
-				} else {
-					e.spooled.resize(len(e.rows), compact, l.weighted())
-					e.encode(e.spooled, views[i], compact)
-					err = cmp.Or(err, to.spool.transfer(to.spool.file.put, e.spooled, at))
-				}
-			}
-			return err
-		})
-
+		return err
 	})
 }
 
-func (e *encoder) encode(into Rows, from view, schema fuzzy.Schema) {
-	features, width := schema.Features(), schema.Width()
+// encode writes one value for each column, under an indexed schema.
+func (e *encoder) encode(into Rows, from view, compact fuzzy.Schema) {
+	inputs, outputs := len(compact.Inputs), len(compact.Outputs)
 	for i, r := range e.rows {
 		from.inputs.read(r, e.raw)
-		schema.EncodeInputs(e.raw, e.scaled)
-		narrow(into.X[i*features:][:features], e.scaled)
+		compact.EncodeInputs(e.raw, e.scaled)
+		narrow(into.X[i*inputs:][:inputs], e.scaled)
 		from.targets.read(r, e.raw)
-		schema.EncodeTargets(e.raw, e.scaled)
-		narrow(into.Y[i*width:][:width], e.scaled)
+		compact.EncodeTargets(e.raw, e.scaled)
+		narrow(into.Y[i*outputs:][:outputs], e.scaled)
 		if into.Weights != nil {
 			into.Weights[i] = float32(from.weight(r))
+		}
+	}
+}
+
+// indexed is the schema under which a category stays its index.
+func indexed(schema fuzzy.Schema) fuzzy.Schema {
+	convert := func(columns []fuzzy.Column) []fuzzy.Column {
+		columns = slices.Clone(columns)
+		for i, c := range columns {
+			if c.IsText() {
+				columns[i] = fuzzy.Column{Scale: 1, Fill: c.Fill}
+			}
+		}
+		return columns
+	}
+	return fuzzy.Schema{Inputs: convert(schema.Inputs), Outputs: convert(schema.Outputs)}
+}
+
+// expand turns rows of one value for each column into rows of features, in place.
+func (r Rows) expand(schema fuzzy.Schema) {
+	expand(r.X, r.N, schema.Inputs, schema.Features())
+	expand(r.Y, r.N, schema.Outputs, schema.Width())
+}
+
+func expand(values []float32, rows int, columns []fuzzy.Column, features int) {
+	if !slices.ContainsFunc(columns, func(c fuzzy.Column) bool { return c.IsText() }) {
+		return
+	}
+	from, to := rows*len(columns), rows*features
+	for range rows {
+		for i := len(columns) - 1; i >= 0; i-- {
+			from--
+			value, categories := values[from], len(columns[i].Categories)
+			if to -= max(categories, 1); categories == 0 {
+				values[to] = value
+				continue
+			}
+			if clear(values[to : to+categories]); value >= 0 {
+				values[to+int(value)] = 1
+			}
 		}
 	}
 }
@@ -186,6 +220,6 @@ func (d *Data) encodeOther(t *Table, spec Spec, random *rand.Rand) (Rows, error)
 	} else if most < l.n {
 		d.Notes = append(d.Notes, fmt.Sprintf("%s: only a sample of its %d rows fits in memory", t.name, l.n))
 	}
-	to := &destination{rows: l.rows.sample(most, random), into: l.newRows(most)}
+	to := destination{rows: l.rows.sample(most, random), into: l.newRows(most)}
 	return to.into, l.encode(to)
 }

@@ -20,13 +20,12 @@ func (d *Data) takeGrades(t *Table, r roles, spec Spec) error {
 	}
 	d.Schema = fuzzy.Schema{Inputs: fuzzy.GradeColumns(columnNames(r.inputs)...), Outputs: fuzzy.GradeColumns(columnNames(r.targets)...)}
 	outputs := d.Schema.Outputs
-	if err := t.each(pass{columns: r.targets}, func(p *part) error {
-		for k, target := range p.columns {
-			for _, grade := range target.numbers {
-				outputs[k].Fill += grade
-			}
+	if err := t.eachColumn(pass{columns: r.targets}, func(k int, target *column, _ []int) {
+		sum := outputs[k].Fill
+		for _, grade := range target.numbers {
+			sum += grade
 		}
-		return nil
+		outputs[k].Fill = sum
 	}); err != nil {
 		return err
 	}
@@ -42,18 +41,15 @@ func (d *Data) takeGrades(t *Table, r roles, spec Spec) error {
 func (d *Data) gradeTargets(t *Table, r roles) error {
 	for k, target := range r.targets {
 		mean := d.Schema.Outputs[k].Mean
-		if err := t.check(target, func(part *Table, c *column) error {
-			if row := slices.IndexFunc(c.numbers, func(v float64) bool { return v < 0 || v > 1 }); row >= 0 {
-				return part.cellError(row, c, "%s is not a grade from 0 to 1; if the values are classes, add --classify", c.text(row))
-			}
-			return nil
-		}); err != nil {
-			return err
-		}
 		d.Schema.Outputs[k] = fuzzy.GradeColumns(target.name)[0]
 		d.Schema.Outputs[k].Fill = mean
 	}
-	return nil
+	return t.check(r.targets, func(part *Table, c *column) error {
+		if row := slices.IndexFunc(c.numbers, func(v float64) bool { return v < 0 || v > 1 }); row >= 0 {
+			return part.cellError(row, c, "%s is not a grade from 0 to 1; if the values are classes, add --classify", c.text(row))
+		}
+		return nil
+	})
 }
 
 // span names a few columns, or the first and the last of many.
@@ -66,12 +62,12 @@ func span(columns []*column) string {
 
 // requireGrades refuses any cell of a column that is not a number from 0 to 1.
 func (t *Table) requireGrades(c *column) error {
-	for row, number := range c.numbers {
-		if err := fuzzy.CheckGrade(number); c.isWord(row) {
-			return t.cellError(row, c, "%.40q is not a grade; give a number from 0 to 1, with a decimal point", c.text(row))
-		} else if err != nil {
-			return t.cellError(row, c, "%v", err)
-		}
+	switch row := slices.IndexFunc(c.numbers, func(v float64) bool { return !(v >= 0 && v <= 1) }); {
+	case row < 0:
+		return nil
+	case c.isWord(row):
+		return t.cellError(row, c, "%.40q is not a grade; give a number from 0 to 1, with a decimal point", c.text(row))
+	default:
+		return t.cellError(row, c, "%v", fuzzy.CheckGrade(c.numbers[row]))
 	}
-	return nil
 }

@@ -15,7 +15,7 @@ import (
 
 // findStart drops the titles and comments above the header, and says whether there is one. It drops
 // nothing that could be a row or the only line of names.
-func (d *dialect) findStart(records []record, expected []string) ([]record, error) {
+func (d *dialect) findStart(records []record, text []byte, expected []string) ([]record, error) {
 	const mostTitles = 50
 	width, _ := usualWidth(records)
 	used := make([]bool, width)
@@ -33,54 +33,39 @@ func (d *dialect) findStart(records []record, expected []string) ([]record, erro
 		}
 		return filled(cells) <= width || !slices.Contains(used, true)
 	}
-	below := func(i int) []record {
-		rows := records[i+1 : min(i+51, len(records))]
-		if holdNumbers(rows) && !slices.ContainsFunc(records[i].cells, isNumber) { // joined files repeat their header
-			rows = slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return slices.Equal(r.cells, records[i].cells) })
-		}
-		return rows
+	records, named := d.skipComments(records, text, complete)
+	if named {
+		return records, nil
 	}
-	start := 0 // after the comments
-	for ; start+1 < len(records) && isComment(records[start].cells); start++ {
-		names := records[start].cells
-		if len(names[0]) == 1 && d.separator == blanks {
-			names = names[1:] // as NumPy writes a header
-		}
-		// Octave's last comment, "# columns: 2", names nothing.
-		if next := records[start+1].cells; filled(names) > 0 && !strings.HasSuffix(names[0], ":") && complete(names) && !isComment(next) && headerEvidence(next, below(start+1)) != strong {
-			records[start].cells = names
-			return records[start:], nil
-		}
-	}
-	short := true // each title fills at most half of the columns
-	for i := start; i < min(len(records), start+mostTitles); i++ {
-		if hasAll(records[i].cells, expected) && (i == start || !slices.ContainsFunc(expected, isNumber)) {
+	above := records[:min(len(records), mostTitles)]
+	for i, r := range above {
+		if hasAll(r.cells, expected) && (i == 0 || !slices.ContainsFunc(expected, isNumber)) {
 			return d.skipTitles(records, i), nil
 		}
 	}
-	for i := start; i < min(len(records), start+mostTitles); i++ {
-		cells := records[i].cells
-		if complete(cells) {
-			evidence := headerEvidence(cells, below(i))
-			if next := i + 1; evidence != none && next+1 < len(records) && records[next].line > records[i].line+1 && records[next+1].line == records[next].line+1 &&
-				complete(records[next].cells) && headerEvidence(records[next].cells, below(next)) == strong {
-				short = false // a title as wide as the table, with a blank line under it
-				continue
-			}
-			if i > start && (evidence == strong || evidence == weak && short) {
-				return d.skipTitles(records, i), nil
-			}
-			break
+	short := true // each title fills at most half of the columns
+	for i, r := range above {
+		if !complete(r.cells) {
+			short = short && 2*(len(r.cells)-countOf(r.cells, "")) <= width
+			continue
 		}
-		short = short && 2*(len(cells)-countOf(cells, "")) <= width
+		evidence := headerEvidence(records[i:])
+		if rest := records[i+1:]; evidence != none && len(rest) > 1 && rest[0].line > r.line+1 && rest[1].line == rest[0].line+1 &&
+			complete(rest[0].cells) && headerEvidence(rest) == strong {
+			short = false // a title as wide as the table, with a blank line under it
+			continue
+		}
+		if i > 0 && (evidence == strong || evidence != none && short) {
+			return d.skipTitles(records, i), nil
+		}
+		break
 	}
-	first := records[start]
-	if len(first.cells) < filled(records[(start+len(records))/2].cells) {
+	if first, usual := records[0], records[len(records)/2]; len(first.cells) < filled(usual.cells) {
 		return nil, fmt.Errorf("%s, line %d has %s, but the lines below have %d; name every column below any title, and with commas between cells, write decimals with a point",
-			d.file, first.line, english.Plural(len(first.cells), "cell", ""), len(records[(start+len(records))/2].cells))
+			d.file, first.line, english.Plural(len(first.cells), "cell", ""), len(usual.cells))
 	}
-	d.headerless = headerEvidence(first.cells, below(start)) == none
-	return records[start:], nil
+	d.headerless = headerEvidence(records) == none
+	return records, nil
 }
 
 // holdNumbers reports records of which most have a number.
@@ -148,7 +133,7 @@ func (d *dialect) nameColumns(records []record, expected []string) error {
 			d.header = append(d.header, strings.Clone(cell))
 		}
 	}
-	d.names, d.positions = names, positionsOf(names)
+	d.names, d.positions, d.unnamedFirst = names, positionsOf(names), !d.headerless && first.cells[0] == ""
 	return nil
 }
 
@@ -169,14 +154,6 @@ func hasAll(cells, names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return lookUp(positions, name) == nil })
 }
 
-// isComment reports a line that begins as comments do in MATLAB's, NumPy's and gnuplot's data.
-func isComment(cells []string) bool {
-	return slices.ContainsFunc([]string{"#", "%", "//"}, func(mark string) bool {
-		return cells[0] == mark || strings.HasPrefix(cells[0], mark+" ") ||
-			strings.HasPrefix(cells[0], mark) && len(cells) == 1 && mark != "#"
-	})
-}
-
 func isNumber(cell string) bool {
 	number, ok := fuzzy.ParseNumber(cell)
 	return ok && !math.IsNaN(number) || !ok && dressedNumber.MatchString(cell)
@@ -188,10 +165,16 @@ type evidence int
 const (
 	none evidence = iota
 	weak
-	strong // it has no numbers, and a word stands above some
+	fair   // a word stands above some numbers
+	strong // and the line has no numbers
 )
 
-func headerEvidence(first []string, below []record) evidence {
+// headerEvidence judges the first record by the next fifty.
+func headerEvidence(records []record) evidence {
+	first, below := records[0].cells, records[1:min(51, len(records))]
+	if holdNumbers(below) && !slices.ContainsFunc(first, isNumber) { // joined files repeat their header
+		below = slices.DeleteFunc(slices.Clone(below), func(r record) bool { return slices.Equal(r.cells, first) })
+	}
 	numbers, recurring, counting, unlike, aboveNumbers := 0, 0, 0, false, false
 	for i, name := range first {
 		if name == strconv.Itoa(i) || name == strconv.Itoa(i-1) && first[0] == "" || i == 0 && name == "" {
@@ -202,7 +185,7 @@ func headerEvidence(first []string, below []record) evidence {
 			continue
 		}
 		cells := cellsOf(below, i)
-		if _, missing := fuzzy.ParseNumber(name); missing || slices.Contains(cells, name) {
+		if _, missing := parseNumber(name, '.'); missing || !isRealWord(name) || slices.Contains(cells, name) {
 			recurring++
 		} else if !aboveNumbers {
 			aboveNumbers = slices.ContainsFunc(cells, isNumber)
@@ -213,7 +196,9 @@ func headerEvidence(first []string, below []record) evidence {
 	switch {
 	case aboveNumbers && numbers == 0:
 		return strong
-	case aboveNumbers || unlike || numbers == 0 && recurring < len(first):
+	case aboveNumbers:
+		return fair
+	case unlike || numbers == 0 && recurring < len(first):
 		return weak
 	case counting == len(first) && counting > 2: // 0,1,2,... is the header that pandas gives to an array
 		return weak

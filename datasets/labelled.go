@@ -3,6 +3,7 @@ package datasets
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -55,18 +56,24 @@ func (t *Table) usableRows(targets []*column, weight *column) (rows rowSet, note
 	if weight != nil {
 		columns = append(columns, weight)
 	}
-	err = t.each(pass{columns: columns}, func(p *part) error {
-		for r := range p.rows {
-			switch last := p.columns[len(columns)-1]; {
-			case slices.ContainsFunc(p.columns[:len(targets)], func(c *column) bool { return c.missing(r) }):
-				untargeted++
-			case weight == nil || last.numbers[r] > 0:
-				rows.add(p.first + r)
-			case last.numbers[r] != 0:
-				return p.cellError(r, last, "a weight must be a number that is 0 or more, not %q", last.text(r))
+	err = reduce(t, pass{columns: columns}, func(p *part) (untargeted int, err error) {
+		for _, c := range p.columns[:len(targets)] {
+			if slices.ContainsFunc(c.numbers, math.IsNaN) {
+				p.chosen = slices.DeleteFunc(p.chosen, c.missing)
 			}
 		}
-		return nil
+		if untargeted = p.rows - len(p.chosen); weight == nil {
+			return untargeted, nil
+		}
+		weights := p.columns[len(targets)]
+		if bad := slices.IndexFunc(p.chosen, func(r int) bool { return !(weights.numbers[r] >= 0) }); bad >= 0 {
+			return 0, p.cellError(p.chosen[bad], weights, "a weight must be a number that is 0 or more, not %q", weights.text(p.chosen[bad]))
+		}
+		p.chosen = slices.DeleteFunc(p.chosen, func(r int) bool { return weights.numbers[r] == 0 })
+		return untargeted, nil
+	}, func(p *part, more int) {
+		untargeted += more
+		rows.addAll(p.first, p.chosen)
 	})
 	switch {
 	case err != nil:
@@ -105,11 +112,10 @@ func (t *Table) labelWithout(skipped rowSet, schema fuzzy.Schema, weight string)
 		return nil, errors.New("--weight balanced evens out classes, but the target is a number; name a column of weights instead")
 	}
 	targets, named := l.columns[len(schema.Inputs):], matchNotes(t.name, l.columns, l.models)
-	for k := 0; k < len(targets) && schema.Outputs[k].Grade && err == nil; k++ {
-		err = t.check(targets[k], (*Table).requireGrades) // a missing grade is no reason to skip a row
-	}
-	if err != nil {
-		return nil, err
+	if schema.Outputs[0].Grade { // a missing grade is no reason to skip a row
+		if err := t.check(targets, (*Table).requireGrades); err != nil {
+			return nil, err
+		}
 	}
 	if l.rows, l.notes, err = t.usableRows(targets, weights); err != nil {
 		return nil, err
@@ -126,18 +132,29 @@ func (t *Table) labelWithout(skipped rowSet, schema fuzzy.Schema, weight string)
 // takeCensus checks every cell, and counts the gaps, the classes and the weights.
 func (l *labelled) takeCensus() (g gaps, err error) {
 	l.classSizes = make([]int, len(l.schema.Outputs[0].Categories)+1)
-	var all fields
-	err = l.scan(l.rows, func(batch []*part, views []view) error {
-		for i, v := range views {
-			all = append(append(all[:0], v.inputs...), v.targets...)
-			g.count(all, batch[i].chosen)
-			for _, r := range batch[i].chosen {
-				if l.classSizes[v.targets[0].class(r)]++; v.weights != nil {
-					l.meanWeight += v.weights.numbers[r] / float64(l.n)
-				}
-			}
+	type census struct {
+		view
+		gaps       gaps
+		classSizes []int
+	}
+	err = reduce(l.table, pass{columns: l.columns, rows: l.rows}, func(p *part) (c census, err error) {
+		if c.view, err = l.viewOf(p); err != nil {
+			return c, err
 		}
-		return nil
+		c.gaps.count(slices.Concat(c.inputs, c.targets), p.chosen)
+		c.classSizes = make([]int, len(l.classSizes))
+		for _, r := range p.chosen {
+			c.classSizes[c.targets[0].class(r)]++
+		}
+		return c, nil
+	}, func(p *part, c census) {
+		g.merge(c.gaps)
+		for class, size := range c.classSizes {
+			l.classSizes[class] += size
+		}
+		for i := 0; c.weights != nil && i < len(p.chosen); i++ {
+			l.meanWeight += c.weights.numbers[p.chosen[i]] / float64(l.n)
+		}
 	})
 	for _, size := range l.classSizes {
 		if l.balanced && size > 0 {
@@ -147,22 +164,26 @@ func (l *labelled) takeCensus() (g gaps, err error) {
 	return g, err
 }
 
-// scan is Table.scan with a view of each part.
-func (l *labelled) scan(rows rowSet, use func(batch []*part, views []view) error) error {
-	var views []view
-	return l.table.scan(pass{columns: l.columns, rows: rows}, func(batch []*part) error {
-		views = resized(views, len(batch))
-		if err := parallel.Try(len(batch), func(i int) error {
-			all, err := batch[i].fieldsOf(batch[i].columns, l.models)
-			views[i] = view{l, all[:len(l.schema.Inputs)], all[len(l.schema.Inputs):], nil}
-			if len(l.columns) > len(l.models) {
-				views[i].weights = batch[i].columns[len(l.models)]
+// viewOf checks a part that has the labelled columns.
+func (l *labelled) viewOf(p *part) (view, error) {
+	all, err := p.fieldsOf(p.columns, l.models)
+	v := view{l, all[:len(l.schema.Inputs)], all[len(l.schema.Inputs):], nil}
+	if len(l.columns) > len(l.models) {
+		v.weights = p.columns[len(l.models)]
+	}
+	return v, err
+}
+
+// eachView visits the parts on every core.
+func (l *labelled) eachView(visit func(p *part, v view) error) error {
+	return l.table.scan(pass{columns: l.columns, rows: l.rows}, func(batch []*part) error {
+		return parallel.Try(len(batch), func(i int) error {
+			v, err := l.viewOf(batch[i])
+			if err != nil {
+				return err
 			}
-			return err
-		}); err != nil {
-			return err
-		}
-		return use(batch, views)
+			return visit(batch[i], v)
+		})
 	})
 }
 
@@ -185,93 +206,4 @@ func (f *field) class(row int) int {
 		return int(class)
 	}
 	return len(f.model.Categories)
-}
-
-// rowsPerRun is how many rows of a width make a job for one core.
-func rowsPerRun(width int) int { return min(max(1<<14/width, 8), 2048) }
-
-// Score scores a model on the rows of a table that have targets. Weight is "", a column's name or
-// Balanced. The notes count what was filled, skipped or out of range.
-func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, notes []string, err error) {
-	t = t.withoutWords(model)
-	l, err := t.label(model.Schema(), weight)
-	if err != nil {
-		return score, nil, err
-	}
-	inputs, targets, weights, err := l.gather()
-	if err != nil {
-		return score, nil, err
-	}
-	if score, err = model.Score(inputs, targets, weights); err != nil {
-		return score, nil, t.locate(err, l.rows.within(nil, 0, t.rows))
-	}
-	counts := tally{rows: score.Rows, far: score.OutOfRange, defaulted: score.Defaulted, silent: score.NoRuleFired}
-	return score, slices.Concat(t.notes, l.notes, counts.notes(t.name, model, "they count as misses")), nil
-}
-
-// gather lays the raw values of all the rows end to end. Weights is nil if there are none.
-func (l *labelled) gather() (inputs, targets, weights []float64, err error) {
-	width, outputs, done := len(l.schema.Inputs), len(l.schema.Outputs), 0
-	inputs, targets = make([]float64, l.n*width), make([]float64, l.n*outputs)
-	err = l.scan(l.rows, func(batch []*part, views []view) error {
-		for i, v := range views {
-			for _, r := range batch[i].chosen {
-				v.inputs.read(r, inputs[done*width:])
-				v.targets.read(r, targets[done*outputs:])
-				if done++; l.weighted() {
-					weights = append(weights, v.weight(r))
-				}
-			}
-		}
-		return nil
-	})
-	return inputs, targets, weights, err
-}
-
-// locate says where in the table a row of a batch failed.
-func (t *Table) locate(err error, rows []int) error {
-	if failure := new(fuzzy.RowError); errors.As(err, &failure) {
-		return fmt.Errorf("%s, %w", t.place(rows[failure.Row]), failure.Err)
-	}
-	return err
-}
-
-// tally counts rows by their status.
-type tally struct{ rows, far, defaulted, silent, undecided int }
-
-func (t *tally) add(status fuzzy.Status) {
-	switch t.rows++; status {
-	case fuzzy.OutOfRange:
-		t.far++
-	case fuzzy.Defaulted:
-		t.defaulted++
-	case fuzzy.NoRuleFired:
-		t.silent++
-	}
-}
-
-func (t *tally) merge(other tally) {
-	*t = tally{t.rows + other.rows, t.far + other.far, t.defaulted + other.defaulted, t.silent + other.silent, t.undecided + other.undecided}
-}
-
-// notes reports the counts. ifSilent says what became of the rows on which no rule fired.
-func (t tally) notes(file string, model *fuzzy.Model, ifSilent string) (notes []string) {
-	note := func(rows int, what string) {
-		if rows > 0 {
-			notes = append(notes, fmt.Sprintf("%s: %s of %d %s", file, english.Plural(rows, "row", ""), t.rows, what))
-		}
-	}
-	if model.Schema().Inputs[0].Stated {
-		note(t.far, "out of range: an input lies outside the range that the system states")
-	} else {
-		note(t.far, "out of range: far from the training rows, a prediction is an extrapolation")
-	}
-	note(t.defaulted, "fired no rule, and took the default")
-	if net, ok := model.System().(*fuzzy.RuleNet); ok {
-		note(t.silent, fmt.Sprintf("fired no rule to %g (train's --least-firing), so the answer is %s; %s", net.LeastFiring, fuzzy.NotKnown, ifSilent))
-	} else {
-		note(t.silent, "fired no rule; "+ifSilent)
-	}
-	note(t.undecided, "had an output between two labels: its label is "+fuzzy.NotKnown+", and its centroid is given")
-	return notes
 }

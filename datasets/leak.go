@@ -30,9 +30,6 @@ func (l *labelled) suspectInputs(random *rand.Rand) []string {
 			notes[i] = fmt.Sprintf("%q only counts the rows; if it is not a real input, name it in --ignore", input.name)
 			return
 		}
-		if !l.table.headerless && (input.name == numberedName(0) || input.name == "Unnamed: 0") {
-			notes[i] = fmt.Sprintf("%q may be the row labels that pandas and R write; if it is not a real input, name it in --ignore", input.name)
-		}
 		rows := slices.DeleteFunc(rowSet(nil).within(nil, 0, len(ranks)), input.missing)
 		slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(input.numbers[a], input.numbers[b]), a-b) })
 		for _, target := range targets {
@@ -46,17 +43,17 @@ func (l *labelled) suspectInputs(random *rand.Rand) []string {
 
 func (t *Table) countsRows(c *column) bool {
 	start, counted := 0.0, 0
-	_ = t.check(c, func(_ *Table, c *column) error {
-		for _, number := range c.numbers {
+	t.inOrder(c, func(numbers []float64) bool {
+		for _, number := range numbers {
 			if counted == 0 {
 				start = number
 			}
 			if number != start+float64(counted) {
-				return errEnough
+				return false
 			}
 			counted++
 		}
-		return nil
+		return true
 	})
 	return counted == t.rows
 }

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
@@ -154,4 +156,85 @@ func (t *Table) learnOutputs(targets []*survey, text []*column, task Task) ([]fu
 		return err
 	})
 
+}
+
+func (d *Data) learnSchema(t *Table, r roles, task Task) error {
+	rows, _, err := t.usableRows(r.targets, r.weight)
+	if err != nil {
+		return err
+	}
+	mayBeText := setOf(append(r.text, r.targets[0]))
+	columns := slices.Concat(r.inputs, r.targets)
+	surveys, err := d.surveyTame(t, columns, rows, mayBeText, func(i int) bool {
+		return !slices.Contains(r.text, columns[i]) && (i < len(r.inputs) || task != Classify)
+	})
+	if err != nil {
+		return err
+	}
+	inputs, reasons := make([]fuzzy.Column, len(r.inputs)), make([]string, len(r.inputs))
+	err = parallel.Try(len(inputs), func(i int) (err error) {
+		inputs[i], reasons[i], err = t.learnInput(surveys[i], slices.Contains(r.text, r.inputs[i]))
+		return err
+	})
+
+	if err != nil {
+		return err
+	}
+	if d.Schema.Outputs, err = t.learnOutputs(surveys[len(inputs):], r.text, task); err != nil {
+		return err
+	}
+	var leftOut, text []string
+	for i, input := range inputs {
+		if reasons[i] != "" {
+			leftOut = append(leftOut, fmt.Sprintf("left out %q: %s", r.inputs[i].name, reasons[i]))
+			continue
+		}
+		if d.Schema.Inputs = append(d.Schema.Inputs, input); input.IsText() {
+			text = append(text, fmt.Sprintf("%s (%d)", input.Name, len(input.Categories)))
+		}
+	}
+	if len(d.Schema.Inputs) == 0 {
+		return fmt.Errorf("%s has no input to learn from in its %s (%s)", t.name, english.Plural(rows.len(), "row", ""), leftOut[0])
+	}
+	if features := d.Schema.Features(); features > mostFeatures {
+		return fmt.Errorf("%s: its categories make %d features, and the limit is %d; name some text columns in --ignore: %s", t.name, features, mostFeatures, list(text))
+	}
+	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()-d.wild.len()))
+	if len(text) > 0 {
+		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))
+	}
+	d.Notes = append(d.Notes, fewOf(leftOut, "left out")...)
+	d.Notes = append(d.Notes, fewOf(lookAlikes(slices.Concat(d.Schema.Outputs, d.Schema.Inputs)), "found such categories in")...)
+	for _, output := range d.Schema.Outputs {
+		if !output.IsText() && output.Min == output.Max {
+			d.Notes = append(d.Notes, fmt.Sprintf("the target %q is always %s, so there is nothing to learn of it", output.Name, fuzzy.FormatNumber(output.Min)))
+		}
+	}
+	return nil
+}
+
+// lookAlikes names, for each column that has them, two categories that may be one spelt two ways.
+func lookAlikes(columns []fuzzy.Column) []string {
+	var notes []string
+	for _, c := range columns {
+		first := map[string]string{}
+		for _, category := range c.Categories {
+			if other, seen := first[gist(category)]; seen {
+				notes = append(notes, fmt.Sprintf("%q has both %+q and %+q, which count as different categories; respell one if they are the same", c.Name, other, category))
+				break
+			}
+			first[gist(category)] = category
+		}
+	}
+	return notes
+}
+
+func describeTask(schema fuzzy.Schema, rows int) string {
+	from := fmt.Sprintf("from %s in %s", english.Plural(len(schema.Inputs), "input", ""), english.Plural(rows, "row", ""))
+	targets := list(namesOf(schema.Outputs))
+	if schema.Classifies() {
+		classes := schema.Outputs[0].Categories
+		return fmt.Sprintf("classification of %s into %d classes (%s) %s", targets, len(classes), list(classes), from)
+	}
+	return fmt.Sprintf("regression of %s %s", targets, from)
 }

@@ -80,7 +80,7 @@ func (f *parquetFile) next(evenIfEmpty bool) (job, error) {
 		}
 		f.left, f.groups = int(f.groups[0].NumRows()), f.groups[1:]
 	}
-	first, n := f.done, min(max(f.left, 0), rowsPerChunk(len(f.columns)))
+	first, n := f.done, min(max(f.left, 0), 4*rowsPerChunk(len(f.columns))) // the cores meet after each
 	if n == 0 && !evenIfEmpty {
 		return nil, nil
 	}

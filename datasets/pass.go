@@ -85,6 +85,11 @@ func (t *Table) load(into *part, p pass) error {
 		if err := t.store.load(into); err != nil {
 			return err
 		}
+		for i, c := range into.columns {
+			if whole := p.columns[i]; !whole.worded && whole.meaning == nil {
+				c.codes, c.words = nil, c.words[:0]
+			}
+		}
 		return into.replaceWords(p.columns)
 	}
 	into.rowsBefore = into.first
@@ -109,12 +114,60 @@ func (t *Table) each(p pass, use func(*part) error) error {
 	})
 }
 
-// check returns the first error that a test finds in the parts of a column.
-func (t *Table) check(c *column, test func(part *Table, c *column) error) error {
-	return t.each(pass{columns: []*column{c}}, func(p *part) error { return test(p.Table, p.columns[0]) })
+// reduce is each for work that can be shared among the cores. It merges the results in order.
+func reduce[T any](t *Table, p pass, work func(*part) (T, error), merge func(*part, T)) error {
+	var results []T
+	return t.scan(p, func(batch []*part) error {
+		results = resized(results, len(batch))
+		err := parallel.Try(len(batch), func(i int) (err error) {
+			results[i], err = work(batch[i])
+			return err
+		})
+		for i := 0; err == nil && i < len(batch); i++ {
+			merge(batch[i], results[i])
+		}
+		return err
+	})
+}
+
+// eachColumn visits the parts of each column in order, and the columns side by side.
+func (t *Table) eachColumn(p pass, visit func(i int, c *column, rows []int)) error {
+	return t.scan(p, func(batch []*part) error {
+		parallel.For(len(p.columns), func(i int) {
+			for _, next := range batch {
+				if len(next.chosen) > 0 {
+					visit(i, next.columns[i], next.chosen)
+				}
+			}
+		})
+		return nil
+	})
+}
+
+// check returns the first error that a test finds in the parts of some columns. Parts are tested side by side.
+func (t *Table) check(columns []*column, test func(part *Table, c *column) error) error {
+	return t.scan(pass{columns: columns}, func(batch []*part) error {
+		return parallel.Try(len(batch), func(i int) (err error) {
+			for k := 0; err == nil && k < len(columns); k++ {
+				err = test(batch[i].Table, batch[i].columns[k])
+			}
+			return err
+		})
+	})
+}
+
+// inOrder visits the parts of one column, for as long as visit returns true. If the temporary file
+// fails they end early, and the next pass reports it.
+func (t *Table) inOrder(c *column, visit func(numbers []float64) bool) {
+	_ = t.each(pass{columns: []*column{c}}, func(p *part) error {
+		if !visit(p.columns[0].numbers) {
+			return errEnough
+		}
+		return nil
+	})
 }
 
 // checkNumbers is requireNumbers for a column of a whole table.
 func (t *Table) checkNumbers(c *column, advice string) error {
-	return t.check(c, func(part *Table, c *column) error { return part.requireNumbers(c, advice) })
+	return t.check([]*column{c}, func(part *Table, c *column) error { return part.requireNumbers(c, advice) })
 }

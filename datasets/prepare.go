@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
-	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // Task is whether the target is a class or numbers.
@@ -73,12 +71,6 @@ type Data struct {
 	splitBy Split
 }
 
-// roles are the columns of a table by their use.
-type roles struct {
-	inputs, targets, text []*column
-	weight, group         *column
-}
-
 // Prepare chooses the columns, learns their scaling, and sets validation rows aside.
 // The same table and spec give the same data.
 func Prepare(t *Table, spec Spec) (_ *Data, err error) {
@@ -94,6 +86,9 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	}()
 	if t.headerless && spec.Schema == nil {
 		data.Notes = append(data.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
+	}
+	if r.rowLabels != nil && spec.Schema == nil {
+		data.Notes = append(data.Notes, fmt.Sprintf("left out the row labels that pandas and R write (%s); if they are a real input, give the column a name", list(columnNames(r.rowLabels))))
 	}
 	switch {
 	case spec.Grades:
@@ -140,144 +135,4 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 		}
 	}
 	return data, nil
-}
-
-func (t *Table) assignRoles(spec Spec) (r roles, err error) {
-	if spec.Valid != nil && (spec.Group != "" || spec.Split != SplitAuto) {
-		return r, errors.New("--valid gives the validation rows, so --split and --group have none to choose; use one or the other")
-	}
-	if len(t.columns) == 1 {
-		return r, fmt.Errorf("%s has only one column; it needs inputs and a target, separated by commas, tabs, semicolons or blanks", t.name)
-	}
-	ignored, err := t.selectColumns("--ignore", spec.Ignore)
-	if err != nil {
-		return r, err
-	}
-	if r.targets, err = t.selectColumns("--target", spec.Targets); err != nil {
-		return r, err
-	}
-	if r.text, err = t.selectColumns("--text", spec.Text); err != nil {
-		return r, err
-	}
-	if r.weight, err = t.weightColumn(spec.Weight); err != nil {
-		return r, err
-	}
-	if spec.Group != "" {
-		if r.group, err = t.find(spec.Group); err != nil {
-			return r, fmt.Errorf("--group: %w", err)
-		}
-	}
-	// Where --target and --ignore both match a column, the one that names it exactly wins.
-	isIgnored := setOf(ignored)
-	r.targets = slices.DeleteFunc(r.targets, func(c *column) bool {
-		isNamed := func(pattern string) bool { return gist(pattern) == gist(c.name) }
-		return isIgnored[c] && (slices.ContainsFunc(spec.Ignore, isNamed) || !slices.ContainsFunc(spec.Targets, isNamed))
-	})
-	isTarget := setOf(r.targets)
-	for _, c := range t.columns {
-		if c != r.weight && c != r.group && !isIgnored[c] && !isTarget[c] {
-			r.inputs = append(r.inputs, c)
-		}
-	}
-	if last := len(r.inputs) - 1; len(spec.Targets) == 0 && last >= 0 {
-		r.inputs, r.targets = r.inputs[:last], r.inputs[last:]
-	}
-	if len(r.targets) == 0 || len(r.inputs) == 0 {
-		return r, fmt.Errorf("%s: --target and --ignore must leave at least one target and one input", t.name)
-	}
-	used := slices.Concat(r.inputs, r.targets)
-	return r, parallel.Try(len(used), func(i int) error {
-		_, err := t.find(used[i].name)
-		return err
-	})
-
-}
-
-func setOf(columns []*column) map[*column]bool {
-	set := make(map[*column]bool, len(columns))
-	for _, c := range columns {
-		set[c] = true
-	}
-	return set
-}
-
-func (d *Data) learnSchema(t *Table, r roles, task Task) error {
-	rows, _, err := t.usableRows(r.targets, r.weight)
-	if err != nil {
-		return err
-	}
-	mayBeText := setOf(append(r.text, r.targets[0]))
-	columns := slices.Concat(r.inputs, r.targets)
-	surveys, err := d.surveyTame(t, columns, rows, mayBeText, func(i int) bool {
-		return !slices.Contains(r.text, columns[i]) && (i < len(r.inputs) || task != Classify)
-	})
-	if err != nil {
-		return err
-	}
-	inputs, reasons := make([]fuzzy.Column, len(r.inputs)), make([]string, len(r.inputs))
-	err = parallel.Try(len(inputs), func(i int) (err error) {
-		inputs[i], reasons[i], err = t.learnInput(surveys[i], slices.Contains(r.text, r.inputs[i]))
-		return err
-	})
-
-	if err != nil {
-		return err
-	}
-	if d.Schema.Outputs, err = t.learnOutputs(surveys[len(inputs):], r.text, task); err != nil {
-		return err
-	}
-	var leftOut, text []string
-	for i, input := range inputs {
-		if reasons[i] != "" {
-			leftOut = append(leftOut, fmt.Sprintf("left out %q: %s", r.inputs[i].name, reasons[i]))
-			continue
-		}
-		if d.Schema.Inputs = append(d.Schema.Inputs, input); input.IsText() {
-			text = append(text, fmt.Sprintf("%s (%d)", input.Name, len(input.Categories)))
-		}
-	}
-	if len(d.Schema.Inputs) == 0 {
-		return fmt.Errorf("%s has no input to learn from in its %s (%s)", t.name, english.Plural(rows.len(), "row", ""), leftOut[0])
-	}
-	if features := d.Schema.Features(); features > mostFeatures {
-		return fmt.Errorf("%s: its categories make %d features, and the limit is %d; name some text columns in --ignore: %s", t.name, features, mostFeatures, list(text))
-	}
-	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()-d.wild.len()))
-	if len(text) > 0 {
-		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))
-	}
-	d.Notes = append(d.Notes, fewOf(leftOut, "left out")...)
-	d.Notes = append(d.Notes, fewOf(lookAlikes(slices.Concat(d.Schema.Outputs, d.Schema.Inputs)), "found such categories in")...)
-	for _, output := range d.Schema.Outputs {
-		if !output.IsText() && output.Min == output.Max {
-			d.Notes = append(d.Notes, fmt.Sprintf("the target %q is always %s, so there is nothing to learn of it", output.Name, fuzzy.FormatNumber(output.Min)))
-		}
-	}
-	return nil
-}
-
-// lookAlikes names, for each column that has them, two categories that may be one spelt two ways.
-func lookAlikes(columns []fuzzy.Column) []string {
-	var notes []string
-	for _, c := range columns {
-		first := map[string]string{}
-		for _, category := range c.Categories {
-			if other, seen := first[gist(category)]; seen {
-				notes = append(notes, fmt.Sprintf("%q has both %+q and %+q, which count as different categories; respell one if they are the same", c.Name, other, category))
-				break
-			}
-			first[gist(category)] = category
-		}
-	}
-	return notes
-}
-
-func describeTask(schema fuzzy.Schema, rows int) string {
-	from := fmt.Sprintf("from %s in %s", english.Plural(len(schema.Inputs), "input", ""), english.Plural(rows, "row", ""))
-	targets := list(namesOf(schema.Outputs))
-	if schema.Classifies() {
-		classes := schema.Outputs[0].Categories
-		return fmt.Sprintf("classification of %s into %d classes (%s) %s", targets, len(classes), list(classes), from)
-	}
-	return fmt.Sprintf("regression of %s %s", targets, from)
 }

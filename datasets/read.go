@@ -55,7 +55,7 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 		totals = next.totalsError()
 		for i, c := range next.columns {
 			whole := t.columns[i]
-			if whole.worded = whole.worded || c.codes != nil; whole.spellingRoom == 0 {
+			if whole.worded = whole.worded || slices.ContainsFunc(c.words, isRealWord); whole.spellingRoom == 0 {
 				s.spellingRoom[i] = 0
 				continue
 			}

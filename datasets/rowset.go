@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -14,6 +15,18 @@ func newRowSet(rows int) rowSet { return make(rowSet, (rows+63)/64) }
 func (s rowSet) add(row int)      { s[row/64] |= 1 << (row % 64) }
 func (s rowSet) remove(row int)   { s[row/64] &^= 1 << (row % 64) }
 func (s rowSet) has(row int) bool { return s[row/64]>>(row%64)&1 != 0 }
+
+// addAll adds rising rows that count from first.
+func (s rowSet) addAll(first int, rows []int) {
+	for len(rows) > 0 {
+		if row := first + rows[0]; row%64 == 0 && len(rows) >= 64 && rows[63] == rows[0]+63 {
+			s[row/64], rows = math.MaxUint64, rows[64:]
+		} else {
+			s.add(row)
+			rows = rows[1:]
+		}
+	}
+}
 
 func (s rowSet) len() (n int) {
 	for _, word := range s {
@@ -69,12 +82,11 @@ func (s rowSet) sample(n int, random *rand.Rand) rowSet {
 	return s.pick(n, func(i int) int { return start(i) + random.IntN(start(i+1)-start(i)) })
 }
 
-// count is the number of members among n rows from first.
-func (s rowSet) count(first, n int) (members int) {
-	for row, end := first, first+n; row < end; {
-		step := min(64-row%64, end-row)
-		members += bits.OnesCount64(s[row/64] >> (row % 64) << (64 - step))
-		row += step
+// ranks returns a function that counts the members before a row.
+func (s rowSet) ranks() func(row int) int {
+	before := make([]int, len(s)+1)
+	for i, word := range s {
+		before[i+1] = before[i] + bits.OnesCount64(word)
 	}
-	return members
+	return func(row int) int { return before[row/64] + bits.OnesCount64(s[row/64]&(1<<(row%64)-1)) }
 }

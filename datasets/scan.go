@@ -12,11 +12,12 @@ import (
 
 // layout is the columns of a file.
 type layout struct {
-	file       string
-	names      []string
-	positions  map[string][]int
-	headerless bool
-	notes      []string
+	file         string
+	names        []string
+	positions    map[string][]int
+	headerless   bool
+	unnamedFirst bool // the header leaves its first cell empty
+	notes        []string
 }
 
 // source is an open file of any format.
@@ -119,7 +120,7 @@ func (s *scanner) nextFile() error {
 
 // emptyTable has the file's columns, and no rows.
 func (l layout) emptyTable() *Table {
-	t := &Table{name: l.file, positions: l.positions, headerless: l.headerless}
+	t := &Table{name: l.file, positions: l.positions, headerless: l.headerless, unnamedFirst: l.unnamedFirst}
 	for i, name := range l.names {
 		t.columns = append(t.columns, &column{name: name, at: i})
 	}

@@ -3,7 +3,6 @@ package datasets
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"github.com/dustin/go-humanize/english"
@@ -37,8 +36,7 @@ func (s *Spool) Read(into Rows, first int) error {
 	if err := s.transfer(s.file.get, into, first); err != nil {
 		return err
 	}
-	expand(into.X, into.N, s.schema.Inputs, s.schema.Features())
-	expand(into.Y, into.N, s.schema.Outputs, s.schema.Width())
+	into.expand(s.schema)
 	return nil
 }
 
@@ -53,41 +51,6 @@ func (s *Spool) transfer(move func([]byte, int64) error, r Rows, first int) erro
 		return section(r.Weights, 1, inputs+outputs)
 	}
 	return err
-}
-
-// indexed is the schema under which a category stays its index, as in a spool's file.
-func indexed(schema fuzzy.Schema) fuzzy.Schema {
-	convert := func(columns []fuzzy.Column) []fuzzy.Column {
-		columns = slices.Clone(columns)
-		for i, c := range columns {
-			if c.IsText() {
-				columns[i] = fuzzy.Column{Scale: 1, Fill: c.Fill}
-			}
-		}
-		return columns
-	}
-	return fuzzy.Schema{Inputs: convert(schema.Inputs), Outputs: convert(schema.Outputs)}
-}
-
-// expand turns rows of one value for each column into rows of features, in place, from the end.
-func expand(values []float32, rows int, columns []fuzzy.Column, features int) {
-	if !slices.ContainsFunc(columns, func(c fuzzy.Column) bool { return c.IsText() }) {
-		return
-	}
-	from, to := rows*len(columns), rows*features
-	for range rows {
-		for i := len(columns) - 1; i >= 0; i-- {
-			from--
-			value, categories := values[from], len(columns[i].Categories)
-			if to -= max(categories, 1); categories == 0 {
-				values[to] = value
-				continue
-			}
-			if clear(values[to : to+categories]); value >= 0 {
-				values[to+int(value)] = 1
-			}
-		}
-	}
 }
 
 // bytesOf views numbers as they lie in memory.

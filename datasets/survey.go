@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"strings"
-
-	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // survey is what some rows of a column hold. It takes them in the table's order, so it does not
@@ -36,28 +34,18 @@ func (t *Table) survey(columns []*column, rows rowSet, mayBeText map[*column]boo
 			surveys[i].counts = map[cell]int{}
 		}
 	}
-	run := func(take func(s *survey, c *column, rows []int)) error {
-		return t.scan(pass{columns, rows, true}, func(batch []*part) error {
-			parallel.For(len(surveys), func(i int) {
-				for _, p := range batch {
-					if len(p.chosen) > 0 {
-						take(surveys[i], p.columns[i], p.chosen)
-					}
-				}
-			})
-
-			return nil
-		})
-	}
 	share := 1 / float64(max(t.rows, 1))
-	if err := run(func(s *survey, c *column, rows []int) { s.bound(c, rows, share); s.tally(c, rows) }); err != nil {
+	if err := t.eachColumn(pass{columns, rows, true}, func(i int, c *column, rows []int) {
+		surveys[i].bound(c, rows, share)
+		surveys[i].tally(c, rows)
+	}); err != nil {
 		return nil, err
 	}
 	for _, s := range surveys {
 		s.roughMean = min(max(s.roughMean/(share*float64(s.numerals)), s.min), s.max)
 		s.wanted, s.left = min(s.numerals, max(mostMedianCells/len(columns), 1000)), s.numerals
 	}
-	return surveys, run((*survey).spread)
+	return surveys, t.eachColumn(pass{columns, rows, true}, func(i int, c *column, rows []int) { surveys[i].spread(c, rows) })
 }
 
 // mostMedianCells is how many values are held, in all columns together, to find their medians.

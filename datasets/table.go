@@ -17,12 +17,12 @@ import (
 
 // Table is named columns of numbers and text, as they were read.
 type Table struct {
-	name       string // of the file, for messages
-	columns    []*column
-	positions  map[string][]int // of the columns that have each name, and each gistKey
-	rows       int
-	headerless bool
-	notes      []string // on how it was read
+	name                     string // of the file, for messages
+	columns                  []*column
+	positions                map[string][]int // of the columns that have each name, and each gistKey
+	rows                     int
+	headerless, unnamedFirst bool
+	notes                    []string // on how it was read
 	// store holds the cells of a whole table that was read; only its parts have them in their columns.
 	store *store
 
@@ -83,9 +83,9 @@ func (t *Table) Numbers(name string) ([]float64, error) {
 		return c.numbers, t.requireNumbers(c, "")
 	}
 	numbers := make([]float64, 0, t.rows)
-	err = t.check(c, func(part *Table, c *column) error {
-		numbers = append(numbers, c.numbers...)
-		return part.requireNumbers(c, "")
+	err = t.each(pass{columns: []*column{c}}, func(p *part) error {
+		numbers = append(numbers, p.columns[0].numbers...)
+		return p.requireNumbers(p.columns[0], "")
 	})
 	return numbers, err
 }

@@ -1,8 +1,11 @@
 package datasets
 
 import (
+	"fmt"
+	"io"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -84,6 +87,78 @@ func TestTruthValuesMatchInAnySpelling(t *testing.T) {
 			if want := float64(i % 2); f.value(i) != want || model.Category(spelling) != want {
 				t.Errorf("%s among %q is %v in a table and %v alone", spelling, categories, f.value(i), model.Category(spelling))
 			}
+		}
+	}
+}
+
+func TestRowLabelsReadLikeTheCleanFile(t *testing.T) {
+	row := func(r int) string { return fmt.Sprintf("%.3f,%.3f,%.3f", noise(r, 0), noise(r, 1), noise(r, 2)) }
+	for _, spec := range []Spec{{}, {Grades: true}} {
+		want := must(Prepare(generated("a,b,y", 40, row), spec))
+		for header, label := range map[string]func(r int) string{
+			",a,b,y":                   strconv.Itoa,
+			`"",a,b,y`:                 func(r int) string { return fmt.Sprintf(`"%d"`, r+1) },
+			"a,b,y":                    func(r int) string { return strconv.Itoa(r + 1) },
+			"Unnamed: 0,a,b,y":         func(r int) string { return strconv.Itoa(r * 7 % 23) },
+			",Unnamed: 0.1,...1,a,b,y": func(r int) string { return fmt.Sprint(r, ",", 2*r, ",", r+1) },
+			` ,"a",b,y`:                func(r int) string { return fmt.Sprint("case ", r) },
+		} {
+			got := must(Prepare(generated(header, 40, func(r int) string { return label(r) + "," + row(r) }), spec))
+			if wantNote(t, got.Notes, "left out"); !reflect.DeepEqual(got.Schema, want.Schema) || !reflect.DeepEqual(got.Rows, want.Rows) {
+				t.Errorf("%s: got the inputs %v", header, got.Schema.Inputs)
+			}
+		}
+	}
+	for text, want := range map[string][]string{
+		",a,y\n0.5,1,2\n1,3,5\n":      {"column1", "a"},
+		",y\n0,2\n1,5\n":              {"column1"},
+		"column1,a,y\n0,1,2\n1,3,5\n": {"column1", "a"},
+	} {
+		wantEqual(t, namesOf(must(Prepare(parse(text), Spec{})).Schema.Inputs), want)
+	}
+}
+
+func TestOtherProgramsMissingValues(t *testing.T) {
+	for _, layout := range []string{"a,kind,y\n1.5,x,2\n_,_,3\n", "a;kind;y\n1,5;x;2\n_;_;3\n", "_ x 3\n1.5 x 2\n"} {
+		want := cells(parse(strings.ReplaceAll(layout, "_", "NA")))
+		for _, word := range noValues {
+			if got := cells(parse(strings.ReplaceAll(layout, "_", word))); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: got %q, want %q", word, got, want)
+			}
+		}
+	}
+}
+
+func TestBlankWordsAreMissingOnlyAmongNumbers(t *testing.T) {
+	for _, word := range blankWords {
+		text := strings.ReplaceAll("a,kind,y\n1,x,2\n_,_,3\n4,x,_\n5,x,7\n", "_", word)
+		data := must(Prepare(parse(text), Spec{}))
+		wantNote(t, data.Notes, `filled 1 missing value of "a"`)
+		wantNote(t, data.Notes, "skipped 1 row without a target")
+		wantEqual(t, data.Schema.Inputs[1].Categories, []string{word, "x"})
+		notes := must(Predict(io.Discard, modelFor(data, 2), strings.NewReader(text), "t.csv", nil))
+		wantNote(t, notes, `filled 1 missing value of "a"`)
+	}
+}
+
+func TestCommentsAsWideAsTheTable(t *testing.T) {
+	const blank, commas, none = "\n1 2 3\n4 5 6\n", "\n1,2,3\n4,5,6\n", "column1 column2 column3"
+	for text, want := range map[string]string{
+		"# Sensor calibration run" + blank:            none,
+		"% logged by Ann" + blank:                     none,
+		"#readings from rig" + blank:                  none,
+		"# rig two 2024-05-01" + blank:                none,
+		"# 7 8 9" + blank:                             none,
+		"# source: plant north" + blank:               none,
+		"# exported today, plant north, raw" + commas: none,
+		"# first try again\nid 400 410" + blank:       "id 400 410",
+		"# time speed force" + blank:                  "time speed force",
+		"# a run\n# T p rho" + blank:                  "T p rho",
+		"# x, y, z" + commas:                          "# x y z",
+		"% change of price,volume,2nd" + commas:       "% change of price volume 2nd",
+	} {
+		if table := parse(text); strings.Join(table.Columns(), " ") != want || table.Len() != 2 {
+			t.Errorf("%q: got %d rows of %q", text, table.Len(), table.Columns())
 		}
 	}
 }
