@@ -80,13 +80,13 @@ func (l *labelled) excerpts(from, to int, ranks []int, use func(i int, f *field)
 	for ; from < to; from += atOnce {
 		n := min(atOnce, to-from)
 		values = values[:0]
-		if err := l.table.each(pass{l.columns[from:][:n], rows, true}, func(p *part) error {
+		if err := reduce(l.table, pass{l.columns[from:][:n], rows, true}, func(p *part) ([]float64, error) {
 			fs, err := p.fieldsOf(p.columns, l.models[from:][:n])
-			if err == nil {
-				values = append(values, fs.gather(p.chosen)...)
+			if err != nil {
+				return nil, err
 			}
-			return err
-		}); err != nil {
+			return fs.gather(p.chosen), nil
+		}, func(_ *part, more []float64) { values = append(values, more...) }); err != nil {
 			return
 		}
 		parallel.For(n, func(k int) {

@@ -3,6 +3,7 @@ package datasets
 import (
 	"errors"
 	"runtime"
+	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
@@ -19,7 +20,7 @@ type part struct {
 type pass struct {
 	columns []*column
 	rows    rowSet
-	sparse  bool // parts with none of the rows are not loaded
+	sparse  bool // parts with none of the rows are passed over
 }
 
 // errEnough ends a pass early, without an error.
@@ -58,7 +59,7 @@ func (t *Table) scan(p pass, use func(batch []*part) error) error {
 		}
 		err := parallel.Try(n, func(i int) error { return t.load(slots[i], p) })
 		if err == nil {
-			err = use(slots[:n])
+			err = use(slices.DeleteFunc(slices.Clone(slots[:n]), func(next *part) bool { return p.sparse && len(next.chosen) == 0 }))
 		}
 		if errors.Is(err, errEnough) {
 			break
@@ -103,9 +104,6 @@ func (t *Table) load(into *part, p pass) error {
 func (t *Table) each(p pass, use func(*part) error) error {
 	return t.scan(p, func(batch []*part) error {
 		for _, next := range batch {
-			if p.sparse && len(next.chosen) == 0 {
-				continue
-			}
 			if err := use(next); err != nil {
 				return err
 			}
@@ -135,9 +133,7 @@ func (t *Table) eachColumn(p pass, visit func(i int, c *column, rows []int)) err
 	return t.scan(p, func(batch []*part) error {
 		parallel.For(len(p.columns), func(i int) {
 			for _, next := range batch {
-				if len(next.chosen) > 0 {
-					visit(i, next.columns[i], next.chosen)
-				}
+				visit(i, next.columns[i], next.chosen)
 			}
 		})
 		return nil

@@ -45,14 +45,20 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 		c.spellingRoom = room
 	}
 	var totals error // in the last row so far
-	err := s.run(nil, func(next *task) { next.packed = next.pack(next.packed.data) }, func(next *task) error {
+	err := s.run(nil, func(next *task) {
+		if next.rows > 0 {
+			p := next.pack(next.buffer)
+			next.buffer, next.totals = p.data, next.totalsError()
+			next.packed, next.err = t.store.keep(p)
+		}
+	}, func(next *task) error {
 		if next.rows == 0 {
 			return nil
 		}
 		if totals != nil && next.name != t.store.parts[len(t.store.parts)-1].file {
 			return totals
 		}
-		totals = next.totalsError()
+		totals = next.totals
 		for i, c := range next.columns {
 			whole := t.columns[i]
 			if whole.worded = whole.worded || slices.ContainsFunc(c.words, isRealWord); whole.spellingRoom == 0 {
@@ -63,8 +69,8 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 				whole.remember(number, c.spellings[number])
 			}
 		}
-		t.rows += next.rows
-		return t.store.add(next.packed)
+		t.rows, t.store.parts = t.rows+next.rows, append(t.store.parts, next.packed)
+		return nil
 	})
 	if err = cmp.Or(err, totals); err != nil {
 		return nil, errors.Join(err, t.Close())

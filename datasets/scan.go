@@ -136,7 +136,11 @@ func (t *Table) reserve(rows int) {
 // task is a chunk in the making.
 type task struct {
 	chunk
-	packed  packed       // for a table
+	// For a table: the rows, the buffer that packed them, and what is wrong if they are the last.
+	packed packed
+	buffer []byte
+	totals error
+
 	results *predictions // for Predict
 	err     error
 	done    sync.WaitGroup
@@ -215,7 +219,7 @@ func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *
 			keep[k] = s.order[i]
 		}
 	}
-	t := &task{chunk: chunk{Table: table, keep: keep}, packed: spare.packed}
+	t := &task{chunk: chunk{Table: table, keep: keep}, buffer: spare.buffer}
 	t.done.Go(func() {
 		if t.err, table.columns = work(&t.chunk), columns; t.err == nil {
 			finish(t)

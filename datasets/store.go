@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -14,6 +15,7 @@ const mostResident = 4 << 20
 // store holds the cells of a table that was read, packed without loss.
 type store struct {
 	parts          []packed
+	keeping        sync.Mutex
 	memory         int64 // the job's budget, or 0
 	resident, used int64 // bytes in memory, and in the file
 	file           *scratch
@@ -141,8 +143,11 @@ func (c *column) unpack(piece []byte, rows int) {
 
 func resized[T any](values []T, n int) []T { return slices.Grow(values[:0], n)[:n] }
 
-// add keeps a copy of a part. If the temporary file fails, the table may take a third of the budget instead.
-func (s *store) add(p packed) error {
+// keep returns a part whose data is a copy, or is in the temporary file. If that fails, the table
+// may take a third of the budget instead. Any goroutine may call it.
+func (s *store) keep(p packed) (packed, error) {
+	s.keeping.Lock()
+	defer s.keeping.Unlock()
 	length := int64(len(p.data))
 	if s.resident+length > mostResident && s.fileError == nil {
 		if s.file == nil {
@@ -156,11 +161,10 @@ func (s *store) add(p packed) error {
 		}
 	}
 	if s.resident += int64(len(p.data)); s.fileError != nil && s.memory > 0 && s.resident > s.memory/3 {
-		return s.fileError
+		return p, s.fileError
 	}
 	p.data = slices.Clone(p.data)
-	s.parts = append(s.parts, p)
-	return nil
+	return p, nil
 }
 
 // pieces returns the bytes of a part from one piece up to another, in the buffer if they are not in memory.

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"math"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -20,7 +21,7 @@ func (t *Table) readWords(model *fuzzy.Model, inputs fields) (setsOf func(row in
 			return nil, err
 		}
 	}
-	if !slices.ContainsFunc(meanings, func(sets []fuzzy.SampledSet) bool { return sets != nil }) {
+	if !slices.ContainsFunc(slices.Concat(meanings...), func(set fuzzy.SampledSet) bool { return set.Grades != nil }) {
 		return nil, nil
 	}
 	return func(row int) (sets []fuzzy.SampledSet) {
@@ -38,15 +39,17 @@ func (t *Table) readWords(model *fuzzy.Model, inputs fields) (setsOf func(row in
 }
 
 // readSets returns the set that each of a column's words names, and writes its centroid to the
-// numbers of the rows that hold it.
+// numbers of the rows that hold it. A blank word that names none has an empty set, and stays missing.
 func (t *Table) readSets(c *column, meaning func(words string) (fuzzy.SampledSet, error)) (sets []fuzzy.SampledSet, err error) {
 	var centroids []float64
 	for code, word := range c.words {
 		set, err := meaning(word)
-		if err != nil {
+		centroid := math.NaN()
+		if err == nil {
+			centroid, _ = fuzzy.Centroid(set.Points, set.Grades)
+		} else if isRealWord(word) {
 			return nil, t.cellError(slices.Index(c.codes, int32(code+1)), c, "%v", err)
 		}
-		centroid, _ := fuzzy.Centroid(set.Points, set.Grades)
 		sets, centroids = append(sets, set), append(centroids, centroid)
 	}
 	for r, code := range c.codes {
