@@ -1,8 +1,6 @@
 package datasets
 
 import (
-	"bytes"
-	"encoding/csv"
 	"math"
 	"slices"
 
@@ -17,51 +15,15 @@ func answerNames(model *fuzzy.Model) []string {
 	return nil
 }
 
-// writeAnswers writes the centroid of each output, and then for each its label and its set.
-func (p *predictions) writeAnswers(next chunk, inputs fields, setsOf func(row int) []fuzzy.SampledSet) error {
-	run := rowsPerRun(len(inputs) + len(answerNames(p.model)))
-	statuses, undecided := make([]fuzzy.Status, next.rows), make([]bool, next.rows)
-	if err := writeHeader(p.out, &p.header); err != nil {
-		return err
+// appendAnswers appends the centroid of each output, and then for each its label and its set.
+func appendAnswers(record []string, model *fuzzy.Model, row []float64, counts *tally) ([]string, error) {
+	answers, status, err := model.Answers(row)
+	if err != nil {
+		return nil, err
 	}
-	err := writeInOrder(p.out, (next.rows+run-1)/run, func(part int, text *bytes.Buffer) (err error) {
-		out, row := csv.NewWriter(text), make([]float64, len(inputs))
-		var record []string
-		for r := part * run; r < min((part+1)*run, next.rows); r++ {
-			var answers []fuzzy.Answer
-			inputs.read(r, row)
-			if answers, statuses[r], err = answer(p.model, row, r, setsOf); err != nil {
-				return next.locate(&fuzzy.RowError{Err: err}, []int{r})
-			}
-			undecided[r] = slices.ContainsFunc(answers, func(a fuzzy.Answer) bool { return a.Doubt == fuzzy.Undecided })
-			record = appendAnswers(next.keptCells(record[:0], r), answers)
-			if err := out.Write(record); err != nil {
-				return err
-			}
-		}
-		out.Flush()
-		return out.Error()
-	})
-	for r, status := range statuses {
-		if p.add(status); undecided[r] {
-			p.undecided++
-		}
+	if counts.add(status); slices.ContainsFunc(answers, func(a fuzzy.Answer) bool { return a.Doubt == fuzzy.Undecided }) {
+		counts.undecided++
 	}
-	return err
-}
-
-func answer(model *fuzzy.Model, row []float64, r int, setsOf func(row int) []fuzzy.SampledSet) (_ []fuzzy.Answer, _ fuzzy.Status, err error) {
-	if setsOf != nil {
-		if sets := setsOf(r); sets != nil {
-			if model, err = model.Given(sets); err != nil {
-				return nil, 0, err
-			}
-		}
-	}
-	return model.Answers(row)
-}
-
-func appendAnswers(record []string, answers []fuzzy.Answer) []string {
 	for _, a := range answers {
 		record = append(record, numberCell(a.Centroid))
 	}
@@ -72,7 +34,7 @@ func appendAnswers(record []string, answers []fuzzy.Answer) []string {
 		}
 		record = append(record, make([]string, len(a.Set.Points)-len(a.Set.Grades))...)
 	}
-	return record
+	return record, nil
 }
 
 // WithCentroids returns a view of the table in which words, such as "approve", in the column of an

@@ -7,6 +7,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -57,12 +58,12 @@ func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes
 	for _, c := range kept {
 		keptAt = append(keptAt, slices.Index(columns.columns, c))
 	}
-	p := predictions{model: model.InOrder(), out: w, header: predictionHeader(schema, columnNames(kept), answerNames(model)...)}
+	header := predictionHeader(schema, columnNames(kept), answerNames(model)...)
+	p := predictions{model: model.InOrder(), width: len(header), out: w, header: header}
 	// Chunks are predicted side by side, unless a row depends on the last or the results are bulky.
-	apart, width := p.model == model && !holdsPrevious(model), len(p.header)
 	if err := s.run(keptAt, func(t *task) {
-		if apart && t.rows*width <= mostResults {
-			t.results = &predictions{model: model}
+		if !model.HoldsPrevious() && t.rows*len(header) <= mostResults {
+			t.results = &predictions{model: model, width: len(header)}
 			t.results.out = &t.results.text
 			t.err = t.results.write(t.chunk)
 		}
@@ -74,11 +75,6 @@ func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes
 		notes = append(notes, fmt.Sprintf("%s: skipped %s; write NA for a missing value", name, english.Plural(blank, "blank line", "")))
 	}
 	return slices.Concat(s.remarks(), notes, positionNote(name, inputs), p.gaps.notes(name), p.notes(name, model, "they are left empty, unless --fallback gives a value")), nil
-}
-
-func holdsPrevious(model *fuzzy.Model) bool {
-	base, ok := model.System().(*fuzzy.RuleBase)
-	return ok && slices.ContainsFunc(base.Outputs, func(v fuzzy.OutputVariable) bool { return v.HoldPrevious })
 }
 
 // predictionHeader names the results after the outputs. A kept column of such a name, like the
@@ -107,6 +103,7 @@ func inertAll(names []string) []string {
 // predictions writes the results for one chunk after another, and keeps count.
 type predictions struct {
 	model  *fuzzy.Model
+	width  int // of a line
 	out    io.Writer
 	header []string // until it is written
 	gaps   gaps
@@ -154,38 +151,72 @@ func (p *predictions) write(next chunk) error {
 	if next.rows > 0 {
 		p.firstLine, p.lastLine = cmp.Or(p.firstLine, next.line(0)), next.line(next.rows-1)
 	}
-	if answerNames(p.model) != nil {
-		return p.writeAnswers(next, inputs, setsOf)
-	}
-	for some := range slices.Chunk(rows, max(mostResults/p.model.Schema().Width(), 1)) {
-		if err := p.writeRows(next, inputs, some, setsOf); err != nil {
+	for some := range slices.Chunk(rows, max(mostResults/p.width, 1)) {
+		runs := [][]int{some}
+		if !p.model.HoldsPrevious() {
+			runs = slices.Collect(slices.Chunk(some, len(some)/(2*runtime.GOMAXPROCS(0))+1))
+		}
+		tallies := make([]tally, len(runs))
+		if err := writeInOrder(p.out, &p.header, len(runs), func(i int, text *bytes.Buffer) (err error) {
+			tallies[i], err = predictRun(text, p.model, next, inputs, runs[i], setsOf)
 			return err
+		}); err != nil {
+			return err
+		}
+		for _, counts := range tallies {
+			p.merge(counts)
 		}
 	}
 	return writeHeader(p.out, &p.header)
 }
 
-// writeRows writes the results of consecutive rows of a chunk.
-func (p *predictions) writeRows(next chunk, inputs fields, rows []int, setsOf func(row int) []fuzzy.SampledSet) error {
-	given := setsOf
-	if setsOf != nil {
-		given = func(i int) []fuzzy.SampledSet { return setsOf(rows[i]) }
+// predictRun writes the lines for some rows of a chunk.
+func predictRun(text *bytes.Buffer, model *fuzzy.Model, from chunk, inputs fields, rows []int, setsOf func(row int) []fuzzy.SampledSet) (counts tally, err error) {
+	out, row, results := csv.NewWriter(text), make([]float64, len(inputs)), resultsOf(model)
+	var record []string
+	for i, r := range rows {
+		given := model
+		if setsOf != nil {
+			if sets := setsOf(r); sets != nil {
+				given, err = model.Given(sets)
+			}
+		}
+		if inputs.read(r, row); err == nil {
+			record, err = results(from.keptCells(record[:0], r), given, row, &counts)
+		}
+		if err != nil {
+			return counts, from.locate(&fuzzy.RowError{Row: i, Err: err}, rows)
+		}
+		if len(record) == 1 && record[0] == "" { // encoding/csv would write a blank line, which is not a row
+			out.Flush()
+			text.WriteString(`""`)
+		}
+		err = out.Write(record)
 	}
-	values, statuses, err := p.model.PredictBatchGiven(inputs.gather(rows), given)
-	if err != nil {
-		return next.locate(err, rows)
+	out.Flush()
+	return counts, out.Error()
+}
+
+// resultsOf returns a function for one goroutine that appends the cells of a row's results, and counts the row.
+func resultsOf(model *fuzzy.Model) func(record []string, given *fuzzy.Model, row []float64, counts *tally) ([]string, error) {
+	if _, ok := model.System().(*fuzzy.RuleNet); ok {
+		return appendAnswers
 	}
-	for _, status := range statuses {
-		p.add(status)
+	schema := model.Schema()
+	prediction := make([]float64, schema.Width())
+	return func(record []string, given *fuzzy.Model, row []float64, counts *tally) ([]string, error) {
+		status, err := given.Predict(row, prediction)
+		if err != nil && status != fuzzy.NoRuleFired {
+			return nil, err
+		}
+		if counts.add(status); schema.Classifies() {
+			record = append(record, inert(schema.Class(prediction)))
+		}
+		for _, value := range prediction {
+			record = append(record, numberCell(value))
+		}
+		return record, nil
 	}
-	if err := writeHeader(p.out, &p.header); err != nil {
-		return err
-	}
-	width := p.model.Schema().Width()
-	run := rowsPerRun(len(inputs) + width)
-	return writeInOrder(p.out, (len(rows)+run-1)/run, func(i int, text *bytes.Buffer) error {
-		return p.format(text, next, values[i*run*width:], rows[i*run:min((i+1)*run, len(rows))])
-	})
 }
 
 // writeHeader writes a header that is not nil, and makes it nil.
@@ -197,41 +228,18 @@ func writeHeader(w io.Writer, header *[]string) error {
 	return csv.NewWriter(w).WriteAll([][]string{names})
 }
 
-// writeInOrder formats the parts of a text on every core, and writes them in order.
-func writeInOrder(w io.Writer, parts int, format func(part int, text *bytes.Buffer) error) error {
+// writeInOrder formats the parts of a text on every core, and writes them in order, after any header.
+func writeInOrder(w io.Writer, header *[]string, parts int, format func(part int, text *bytes.Buffer) error) error {
 	texts := make([]bytes.Buffer, parts)
 	err := parallel.Try(parts, func(i int) error { return format(i, &texts[i]) })
+	if err == nil {
+		err = writeHeader(w, header)
+	}
 	out := bufio.NewWriter(w)
 	for i := 0; err == nil && i < parts; i++ {
 		_, err = texts[i].WriteTo(out)
 	}
 	return cmp.Or(err, out.Flush())
-}
-
-func (p *predictions) format(w *bytes.Buffer, from chunk, values []float64, rows []int) error {
-	schema := p.model.Schema()
-	width := schema.Width()
-	out := csv.NewWriter(w)
-	var record []string
-	for i, r := range rows {
-		record = from.keptCells(record[:0], r)
-		prediction := values[i*width:][:width]
-		if schema.Classifies() {
-			record = append(record, inert(schema.Class(prediction)))
-		}
-		for _, value := range prediction {
-			record = append(record, numberCell(value))
-		}
-		if len(record) == 1 && record[0] == "" { // encoding/csv would write a blank line, which is not a row
-			out.Flush()
-			w.WriteString(`""`)
-		}
-		if err := out.Write(record); err != nil {
-			return err
-		}
-	}
-	out.Flush()
-	return out.Error()
 }
 
 // keptCells appends the cells of a row that are copied to the results.

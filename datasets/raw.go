@@ -9,7 +9,7 @@ import (
 
 // Raw is rows as Model.PredictBatch and Model.Score take them, laid end to end.
 type Raw struct {
-	// Targets is nil if the table has no column for any output.
+	// Targets is nil unless some row has a value for every output.
 	Inputs, Targets []float64
 	// Notes count what was missing, unseen or skipped.
 	Notes []string
@@ -22,8 +22,11 @@ type Raw struct {
 func (t *Table) Raw(model *fuzzy.Model) (*Raw, error) {
 	schema := model.Schema()
 	t = t.withoutWords(model)
-	labelled := slices.ContainsFunc(schema.Outputs, func(c fuzzy.Column) bool { return t.has(c.Name) })
-	if labelled || t.headerless && len(t.columns) == len(schema.Inputs)+len(schema.Outputs) {
+	labelled, whyNot, err := t.hasTargets(schema)
+	if err != nil {
+		return nil, err
+	}
+	if labelled {
 		l, err := t.label(schema, "")
 		if err != nil {
 			return nil, err
@@ -49,8 +52,38 @@ func (t *Table) Raw(model *fuzzy.Model) (*Raw, error) {
 		}
 		return err
 	})
-	raw.Notes = slices.Concat(t.notes, matchNotes(t.name, columns, schema.Inputs), g.notes(t.name))
+	raw.Notes = slices.Concat(t.notes, matchNotes(t.name, columns, schema.Inputs), whyNot, g.notes(t.name))
 	return raw, err
+}
+
+// hasTargets reports whether some row has a value for every output. If the table only seems to have
+// targets, a note says what it lacks.
+func (t *Table) hasTargets(schema fuzzy.Schema) (found bool, whyNot []string, err error) {
+	all := len(schema.Inputs) + len(schema.Outputs)
+	if !t.headerless || len(t.columns) != all {
+		absent := slices.DeleteFunc(namesOf(schema.Outputs), t.has)
+		if len(absent) == len(schema.Outputs) {
+			return false, nil, nil
+		} else if len(absent) > 0 {
+			return false, []string{fmt.Sprintf("%s lacks the target (%s), so there are no scores", t.name, list(absent))}, nil
+		}
+	}
+	columns, err := t.columnsFor(schema, all)
+	if err != nil {
+		return false, nil, err
+	}
+	err = t.each(pass{columns: columns[len(schema.Inputs):]}, func(p *part) error {
+		for r := range p.rows {
+			if found = !slices.ContainsFunc(p.columns, func(c *column) bool { return c.missing(r) }); found {
+				return errEnough
+			}
+		}
+		return nil
+	})
+	if !found {
+		whyNot = []string{fmt.Sprintf("%s: no row has a value for the target (%s), so there are no scores", t.name, list(namesOf(schema.Outputs)))}
+	}
+	return found, whyNot, err
 }
 
 // withoutWords puts centroids in place of any words, for a network that was trained on rules.

@@ -74,9 +74,6 @@ func (c *recollections) write(next chunk) error {
 	if err != nil {
 		return err
 	}
-	if err := writeHeader(c.out, &c.header); err != nil {
-		return err
-	}
 	const mostRows = 64 // so that wide pairs and long traces stay small
 	for rows := range slices.Chunk(next.everyRow(), max(mostRows, rowsPerRun(len(inputs)+len(c.schema.Outputs)))) {
 		given := inputs.gather(rows)
@@ -92,7 +89,7 @@ func (c *recollections) write(next chunk) error {
 				c.firstUnsettled = next.line(rows[i])
 			}
 		}
-		if err := writeInOrder(c.out, len(ends), func(i int, text *bytes.Buffer) error {
+		if err := writeInOrder(c.out, &c.header, len(ends), func(i int, text *bytes.Buffer) error {
 			if c.trace {
 				writeTrace(text, next.line(rows[i]), given[i*len(inputs):][:len(inputs)], ends[i])
 			} else {
@@ -103,7 +100,7 @@ func (c *recollections) write(next chunk) error {
 			return err
 		}
 	}
-	return nil
+	return writeHeader(c.out, &c.header)
 }
 
 func writeTrace(text *bytes.Buffer, line int, given []float64, end fuzzy.Resonance) {
@@ -115,7 +112,7 @@ func writeTrace(text *bytes.Buffer, line int, given []float64, end fuzzy.Resonan
 	if !end.Settled {
 		outcome = "not settled"
 	}
-	fmt.Fprintf(text, "  %s after %s: (%s) and (%s)\n", outcome, english.Plural(end.Rounds, "round", ""), joinNumbers(end.Input, " "), joinNumbers(end.Output, " "))
+	fmt.Fprintf(text, "  %s after %s: (%s) and (%s)\n", outcome, english.Plural(len(end.Trace)/2, "round", ""), joinNumbers(end.Input, " "), joinNumbers(end.Output, " "))
 }
 
 func joinNumbers(numbers []float64, separator string) string {

@@ -8,7 +8,7 @@ import (
 )
 
 // readWords reads the words in the numeric inputs, such as "very good", as the model's fuzzy sets.
-// It returns nil if there are none, and otherwise the sets of a row as Model.PredictBatchGiven takes
+// It returns nil if there are none, and otherwise the sets of a row as Model.Given takes
 // them. The number of such a cell becomes its set's centroid, so that it does not count as missing.
 func (t *Table) readWords(model *fuzzy.Model, inputs fields) (setsOf func(row int) []fuzzy.SampledSet, err error) {
 	meanings := make([][]fuzzy.SampledSet, len(inputs)) // of each input's words

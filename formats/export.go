@@ -42,7 +42,7 @@ func Export(model *fuzzy.Model, path string) (string, error) {
 	write, isFile := fileWriters[extension]
 	if existing, err := os.Stat(path); !isFile || err == nil && existing.IsDir() {
 		written, err := WriteGo(model, path)
-		if model.InOrder() != model {
+		if model.HoldsPrevious() {
 			return written.String() + "\nPredict keeps no previous value: where lock-previous would repeat it, do so in the caller", err
 		}
 		return written.String(), err

@@ -21,12 +21,6 @@ func (e *RowError) Unwrap() error { return e.Err }
 // likewise. The first row that fails is reported as a *RowError. A row on which no rule fires is
 // not a failure: it has the status NoRuleFired, and NaN for the values that it lacks.
 func (m *Model) PredictBatch(rows []float64) ([]float64, []Status, error) {
-	return m.PredictBatchGiven(rows, nil)
-}
-
-// PredictBatchGiven is PredictBatch in which rows may have fuzzy sets for inputs. For each row,
-// setsOf gives nil or what Given takes. It is called from many goroutines.
-func (m *Model) PredictBatchGiven(rows []float64, setsOf func(row int) []SampledSet) ([]float64, []Status, error) {
 	inputs, width := len(m.Schema().Inputs), m.predictor.width
 	count, err := wholeRows(rows, inputs)
 	if err != nil {
@@ -34,19 +28,11 @@ func (m *Model) PredictBatchGiven(rows []float64, setsOf func(row int) []Sampled
 	}
 	statuses, predictions := make([]Status, count), make([]float64, count*width)
 	each := eachRow
-	if m = m.InOrder(); m.ordered {
-		each = eachRowInOrder
+	if m.HoldsPrevious() {
+		m, each = m.InOrder(), eachRowInOrder
 	}
 	if err := each(count, func(r int) (err error) {
-		model := m
-		if setsOf != nil {
-			if sets := setsOf(r); sets != nil {
-				if model, err = m.Given(sets); err != nil {
-					return err
-				}
-			}
-		}
-		if statuses[r], err = model.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); statuses[r] == NoRuleFired {
+		if statuses[r], err = m.Predict(rows[r*inputs:][:inputs], predictions[r*width:][:width]); statuses[r] == NoRuleFired {
 			return nil
 		}
 		return err

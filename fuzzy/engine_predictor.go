@@ -82,11 +82,7 @@ func withoutScaling(columns []Column) []Column {
 
 func (p *predictor) predict(row, prediction []float64) (Status, error) {
 	inputs := p.schema.Inputs
-	if len(row) != len(inputs) || len(prediction) != p.width {
-		return OutOfRange, fmt.Errorf("the model takes %d inputs and gives %d values, not %d and %d",
-			len(inputs), p.width, len(row), len(prediction))
-	}
-	if err := checkGrades("input", inputs, row); err != nil {
+	if err := p.check(row, prediction); err != nil {
 		return OutOfRange, err
 	}
 	features := p.buffers.Get().(*[]float64)
@@ -115,10 +111,17 @@ func (p *predictor) predict(row, prediction []float64) (Status, error) {
 	return status, nil
 }
 
+func (p *predictor) check(row, prediction []float64) error {
+	if len(row) != len(p.schema.Inputs) || len(prediction) != p.width {
+		return fmt.Errorf("the model takes %d inputs and gives %d values, not %d and %d", len(p.schema.Inputs), p.width, len(row), len(prediction))
+	}
+	return checkGrades("input", p.schema.Inputs, row)
+}
+
 // checkGrades refuses a value that is not a grade in a column of grades.
 func checkGrades(role string, columns []Column, row []float64) error {
 	for i, value := range row {
-		if notGrade(value) && columns[i].Grade {
+		if columns[i].Grade && notGrade(value) {
 			return fmt.Errorf("%s %q: %w", role, columns[i].Name, CheckGrade(value))
 		}
 	}

@@ -66,6 +66,11 @@ func asTyped(grade float64) float64 {
 	if grade == 0 {
 		return 0
 	}
+	for places := 1e6; places <= 1e15 && grade <= 1; places *= 10 { // quicker than what follows
+		if typed := math.RoundToEven(float64(float32(grade))*places) / places; float32(typed) == float32(grade) {
+			return typed
+		}
+	}
 	var digits [24]byte
 	grade, _ = strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], float64(float32(grade)), 'e', -1, 32)), 64)
 	return grade

@@ -92,20 +92,23 @@ func (m *Model) Read(values map[string]any) (*Model, []float64, error) {
 
 // orderly is a prepared system whose result can depend on the rows before.
 type orderly interface {
-	// inOrder returns a twin that remembers its last row, or nil if none is needed.
+	holdsPrevious() bool
+	// inOrder returns a twin that remembers its last row.
 	inOrder() inferrer
 }
 
-// InOrder returns a model for rows that come one after another. If an output holds its previous
-// value when no rule fires, that is a twin which remembers it from call to call, and serves one
-// goroutine. Otherwise it is this model. Predict alone has no previous value, and PredictBatch
-// starts each batch without one.
+// HoldsPrevious reports whether an output repeats its previous value when no rule fires.
+func (m *Model) HoldsPrevious() bool {
+	system, ok := m.predictor.system.(orderly)
+	return ok && system.holdsPrevious()
+}
+
+// InOrder returns a model for rows that come one after another. If the model HoldsPrevious, that is
+// a twin which remembers the value from call to call, and serves one goroutine. Predict alone has
+// no previous value, and PredictBatch starts each batch without one.
 func (m *Model) InOrder() *Model {
-	if system, ok := m.predictor.system.(orderly); ok {
-		if remembering := system.inOrder(); remembering != nil {
-			m = m.through(remembering)
-			m.ordered = true
-		}
+	if !m.HoldsPrevious() {
+		return m
 	}
-	return m
+	return m.through(m.predictor.system.(orderly).inOrder())
 }

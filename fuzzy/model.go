@@ -13,8 +13,7 @@ type Model struct {
 	system    System
 	predictor *predictor
 
-	words   []string // in a twin from Read, what was said of each input
-	ordered bool     // in a twin from InOrder
+	words []string // in a twin from Read, what was said of each input
 }
 
 // New checks that the system is sound and fits the schema. The model keeps both: do not change

@@ -9,8 +9,6 @@ import (
 type Resonance struct {
 	// Input and Output are the pair that was reached.
 	Input, Output []float64
-	// Rounds counts the trips from the outputs to the inputs and back.
-	Rounds int
 	// Settled is false if the pair was still changing after 100 rounds, or faded away to nothing.
 	// Both happen only under max-product.
 	Settled bool
@@ -23,7 +21,7 @@ type Resonance struct {
 // safe to use from many goroutines.
 type Recaller struct {
 	forward, backward *predictor
-	norms             Norms
+	chain             chain // nil under max-product
 }
 
 // Relation returns the system of a model of the kind "relation", and an error for any other.
@@ -42,7 +40,12 @@ func (m *Model) Recaller() (*Recaller, error) {
 		return nil, err
 	}
 	reversed := Schema{Inputs: m.Schema().Outputs, Outputs: m.Schema().Inputs}
-	return &Recaller{m.predictor, newPredictor(reversed, relation.Transposed()), relation.Norms}, nil
+	transposed := relation.Transposed()
+	r := &Recaller{forward: m.predictor, backward: newPredictor(reversed, transposed)}
+	if relation.Norms == MinMax {
+		r.chain = newChain(relation, transposed)
+	}
+	return r, nil
 }
 
 // Transposed is the relation from the outputs to the inputs.
@@ -62,56 +65,33 @@ func (r *Relation) Transposed() *Relation {
 }
 
 // Recall takes a grade for each input forwards through the matrix, then back and forth until a
-// round changes nothing.
+// round changes nothing. Under max-min it goes straight to that pair, unless a trace is wanted.
 func (r *Recaller) Recall(row []float64, trace bool) (Resonance, error) {
 	const mostProductRounds, smallestNormal = 100, 0x1p-126
-	end := Resonance{Input: make([]float64, r.backward.width), Output: make([]float64, r.forward.width)}
-	if _, err := r.forward.predict(row, end.Output); err != nil {
+	end, minMax := Resonance{Input: make([]float64, r.backward.width), Output: make([]float64, r.forward.width)}, r.chain != nil
+	if err := r.forward.check(row, end.Output); err != nil {
 		return Resonance{}, err
 	}
-	record := func(passes ...[]float64) {
-		for i := 0; trace && i < len(passes); i++ {
-			end.Trace = append(end.Trace, slices.Clone(passes[i]))
+	if end.Settled = minMax && !trace; end.Settled {
+		r.chain.resonate(row, end.Input, end.Output)
+		return end, nil
+	}
+	pass := func(direction *predictor, grades, results []float64) {
+		if direction.infer(grades, results); trace {
+			end.Trace = append(end.Trace, slices.Clone(results))
 		}
 	}
-	record(end.Output)
+	pass(r.forward, row, end.Output)
 	before, height := make([]float64, len(end.Output)), slices.Max(end.Output)
-	sentBack, sentOn := make([]float64, len(end.Output)), make([]float64, len(end.Input))
 	// Max-min only copies grades, so it always settles.
-	for !end.Settled && (r.norms == MinMax || end.Rounds < mostProductRounds) {
+	for round := 0; !end.Settled && (minMax || round < mostProductRounds); round++ {
 		copy(before, end.Output)
-		r.pass(r.backward, end.Output, sentBack, end.Input)
-		r.pass(r.forward, end.Input, sentOn, end.Output)
-		record(end.Input, end.Output)
-		end.Rounds++
-		faded := r.norms == MaxProduct && height > 0 && slices.Max(end.Output) < smallestNormal
+		pass(r.backward, end.Output, end.Input)
+		pass(r.forward, end.Input, end.Output)
+		faded := !minMax && height > 0 && slices.Max(end.Output) < smallestNormal
 		end.Settled = slices.Equal(before, end.Output) && !faded
 	}
 	return end, nil
-}
-
-// pass takes grades through one direction. Under max-min they only rise from round to round, so
-// only those above what was sent before can change the results.
-func (r *Recaller) pass(direction *predictor, grades, sent, results []float64) {
-	if r.norms == MaxProduct {
-		direction.infer(grades, results)
-		return
-	}
-	for i, grade := range grades {
-		if grade == sent[i] {
-			sent[i] = 0
-		} else {
-			sent[i] = grade
-		}
-	}
-	raised := make([]float64, len(results))
-	direction.system.Infer(sent, raised)
-	for j, grade := range raised {
-		if float32(grade) > float32(results[j]) {
-			results[j] = asTyped(grade)
-		}
-	}
-	copy(sent, grades)
 }
 
 // RecallBatch is Recall for rows laid end to end, on every core. The first row that fails is
@@ -130,4 +110,59 @@ func (r *Recaller) RecallBatch(rows []float64, trace bool) ([]Resonance, error) 
 		return nil, err
 	}
 	return ends, nil
+}
+
+// chain lines up the inputs and outputs of a max-min relation. Going back and forth carries a grade
+// from one to another as far as the weakest entry on the best path between them allows. In the order
+// in which Prim's algorithm adds them to a maximum spanning tree, that is the weakest tie in between.
+type chain []chainLink
+
+type chainLink struct {
+	side, index int32 // the side is 0 for an input, and 1 for an output
+	tie         int32 // the bits of the largest entry that joins it to an earlier link
+}
+
+func newChain(relation, transposed *Relation) chain {
+	sides := [2]*Relation{relation, transposed}
+	var loose [2]chain
+	for side, r := range sides {
+		for index := range r.Rows {
+			loose[side] = append(loose[side], chainLink{side: int32(side), index: int32(index)})
+		}
+	}
+	c := make(chain, 0, relation.Rows+relation.Cols)
+	for len(c) < cap(c) {
+		side, at, best := 0, 0, int32(-1)
+		for s := range loose {
+			for i, link := range loose[s] {
+				if link.tie > best {
+					side, at, best = s, i, link.tie
+				}
+			}
+		}
+		next, r, others := loose[side][at], sides[side], loose[1-side]
+		c, loose[side] = append(c, next), slices.Delete(loose[side], at, at+1)
+		entries := r.Matrix[int(next.index)*r.Cols:][:r.Cols]
+		for i, link := range others {
+			others[i].tie = max(link.tie, gradeBits(entries[link.index]))
+		}
+	}
+	return c
+}
+
+// resonate carries the grades of a row down the chain and up it, and writes the pair that they reach.
+func (c chain) resonate(row, inputs, outputs []float64) {
+	reached, carried := make([]int32, len(c)), int32(0)
+	for i, link := range c {
+		if carried = min(carried, link.tie); link.side == 0 {
+			carried = max(carried, gradeBits(float32(row[link.index])))
+		}
+		reached[i] = carried
+	}
+	pair, nextTie := [2][]float64{inputs, outputs}, int32(0)
+	for i, link := range slices.Backward(c) {
+		carried = max(reached[i], min(carried, nextTie))
+		// An input's own grade comes back only through an entry, and the largest is one of its ties.
+		pair[link.side][link.index], nextTie = asTyped(float64(gradeFromBits(min(carried, max(link.tie, nextTie))))), link.tie
+	}
 }

@@ -68,7 +68,7 @@ func TestPrintedRun(t *testing.T) {
 		"[[0.4 0.2 0.1 0] [0.1 0.3 0.2 0 0.4 0.4] [0.4 0.2 0.1 0]]",
 		"[[0.2 0.2 0.1 0] [0.1 0.2 0.2 0 0.2 0.2] [0.2 0.2 0.1 0]]",
 	} {
-		if end := ends[i]; fmt.Sprint(end.Trace) != want || !end.Settled || end.Rounds != 1 || !slices.Equal(end.Input, end.Trace[1]) {
+		if end := ends[i]; fmt.Sprint(end.Trace) != want || !end.Settled || !slices.Equal(end.Input, end.Trace[1]) {
 			t.Errorf("got %v, want the passes %s", end, want)
 		}
 	}
@@ -126,7 +126,7 @@ func TestRecallTheorems(t *testing.T) {
 			overlap = max(overlap, min(a[i], cue[i]))
 		}
 		wantExactly(t, predicted(m, cue...), mapped(b, func(grade float64) float64 { return min(overlap, grade) })...)
-		if end := must(must(m.Recaller()).Recall(cue, false)); !end.Settled || end.Rounds != 1 {
+		if end := must(must(m.Recaller()).Recall(cue, true)); !end.Settled || len(end.Trace) != 3 {
 			t.Errorf("one pair does not settle in one round: %v", end)
 		}
 		wantNear(t, "max-min", predicted(correlation(a, b, Product, MinMax), a...), mapped(b, func(grade float64) float64 { return heightA * grade })...)
@@ -138,11 +138,14 @@ func TestAnyMaxMinRelationResonates(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cue, cols := drawGrades(t, 1, 8), rapid.IntRange(1, 40).Draw(t, "cols")
 		entries := drawGrades(t, len(cue)*cols, len(cue)*cols)
-		m := relationOf(len(cue), cols, MinMax, func(i, j int) float64 { return entries[i*cols+j] })
+		floor := rapid.SampledFrom([]float64{0, 0.6, 0.9}).Draw(t, "floor") // a sparse matrix falls apart
+		m := relationOf(len(cue), cols, MinMax, func(i, j int) float64 { return entries[i*cols+j] * crisp(entries[i*cols+j] >= floor) })
 		end := must(must(m.Recaller()).Recall(cue, false))
-		if !end.Settled || end.Rounds > len(cue) {
-			t.Errorf("%v", end)
+		traced := must(must(m.Recaller()).Recall(cue, true))
+		if !end.Settled || !traced.Settled || len(traced.Trace)/2 > len(cue) {
+			t.Errorf("%v", traced)
 		}
+		wantExactly(t, slices.Concat(end.Input, end.Output), slices.Concat(traced.Input, traced.Output)...)
 		wantExactly(t, predicted(m, end.Input...), end.Output...)
 		wantExactly(t, predicted(transposed(m), end.Output...), end.Input...)
 	})
@@ -151,7 +154,7 @@ func TestAnyMaxMinRelationResonates(t *testing.T) {
 func TestMaxProductCanFade(t *testing.T) {
 	for entry, settled := range map[float64]bool{0: true, 0.1: false, 0.99: false, 1: true} {
 		m := relationOf(1, 1, MaxProduct, func(int, int) float64 { return entry })
-		if end := must(must(m.Recaller()).Recall([]float64{0.5}, false)); end.Settled != settled || !settled && end.Rounds != 100 {
+		if end := must(must(m.Recaller()).Recall([]float64{0.5}, true)); end.Settled != settled || !settled && len(end.Trace) != 201 {
 			t.Errorf("entry %g: %v", entry, end)
 		}
 	}
@@ -245,6 +248,16 @@ func TestRelationAndLogicDoNotAllocate(t *testing.T) {
 		prediction := make([]float64, m.Schema().Width())
 		if n := testing.AllocsPerRun(100, func() { must(m.Predict(row, prediction)) }); n > 0 {
 			t.Errorf("%s allocates %g times", name, n)
+		}
+	}
+}
+
+func TestGradesKeepTheirShortestDigits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 20_000 {
+		grade := float32(math.Pow(random.Float64(), float64(1+random.IntN(12))))
+		if got, want := asTyped(float64(grade)), fmt.Sprint(grade); fmt.Sprint(got) != want {
+			t.Fatalf("got %v, want %s", got, want)
 		}
 	}
 }

@@ -151,15 +151,6 @@ func (r *ruleRunner) given(sets []SampledSet) inferrer {
 	return &twin
 }
 
-func (r *ruleRunner) inOrder() inferrer {
-	if r.ordered != nil || !slices.ContainsFunc(r.plan.base.Outputs, func(v OutputVariable) bool { return v.HoldPrevious }) {
-		return nil
-	}
-	twin := *r
-	twin.ordered = newEvaluator(r.plan)
-	return &twin
-}
-
 // EvenVariable is a variable with one of [EvenTriangles] for each name. Its outer terms are
 // trapezoids that stay at 1 beyond the range.
 func EvenVariable(name string, lo, hi float64, termNames ...string) Variable {
@@ -172,4 +163,16 @@ func EvenVariable(name string, lo, hi float64, termNames ...string) Variable {
 		v.Terms = append(v.Terms, term)
 	}
 	return v
+}
+
+func (r *ruleRunner) holdsPrevious() bool {
+	return slices.ContainsFunc(r.plan.base.Outputs, func(v OutputVariable) bool { return v.HoldPrevious })
+}
+
+func (r *ruleRunner) inOrder() inferrer {
+	twin := *r
+	if twin.ordered == nil {
+		twin.ordered = newEvaluator(r.plan)
+	}
+	return &twin
 }

@@ -30,10 +30,14 @@ type Resonance struct {
 }
 
 // Resonate is Recall back and forth until a round changes nothing, as a fuzzy.Recaller does it.
+// Under max-min it is left to one, which needs no rounds and so outruns the kernels.
 func Resonate(device kernels.Device, model *fuzzy.Model, rows []float32) (end Resonance, err error) {
 	relation, err := checkRecall(model, rows)
 	if err != nil || len(rows) == 0 {
 		return end, err
+	}
+	if relation.Norms == fuzzy.MinMax {
+		return resonateOnHost(model, rows)
 	}
 	norms, count, cols := kernelNorms[relation.Norms], len(rows)/relation.Rows, relation.Cols
 	forward, err := newComposer(device, slices.Clone(rows), relation.Matrix, relation.Rows, norms)
@@ -53,7 +57,7 @@ func Resonate(device kernels.Device, model *fuzzy.Model, rows []float32) (end Re
 
 	const mostProductRounds, smallestNormal = 100, 0x1p-126
 	end.Outputs, end.Settled = first, make([]bool, count)
-	for round, changed := 0, true; changed && (relation.Norms == fuzzy.MinMax || round < mostProductRounds); round++ {
+	for round, changed := 0, true; changed && round < mostProductRounds; round++ {
 		before := end.Outputs
 		if end.Inputs, err = backward.apply(before); err != nil {
 			return end, err
@@ -64,11 +68,24 @@ func Resonate(device kernels.Device, model *fuzzy.Model, rows []float32) (end Re
 		changed = !slices.Equal(before, end.Outputs)
 		for row := range count {
 			now := end.Outputs[row*cols:][:cols]
-			faded := relation.Norms == fuzzy.MaxProduct && slices.Max(now) < smallestNormal && slices.Max(first[row*cols:][:cols]) > 0
+			faded := slices.Max(now) < smallestNormal && slices.Max(first[row*cols:][:cols]) > 0
 			end.Settled[row] = !faded && slices.Equal(now, before[row*cols:][:cols])
 		}
 	}
 	return end, nil
+}
+
+func resonateOnHost(model *fuzzy.Model, rows []float32) (end Resonance, err error) {
+	recaller, err := model.Recaller()
+	if err != nil {
+		return end, err
+	}
+	pairs, err := recaller.RecallBatch(widen(rows), false)
+	for _, pair := range pairs {
+		end.Inputs, end.Outputs = append(end.Inputs, narrow(pair.Input)...), append(end.Outputs, narrow(pair.Output)...)
+		end.Settled = append(end.Settled, pair.Settled)
+	}
+	return end, err
 }
 
 func checkRecall(model *fuzzy.Model, rows []float32) (*fuzzy.Relation, error) {

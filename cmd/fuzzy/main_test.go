@@ -14,7 +14,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fuzzy": main
 // fixtures of the other kinds.
 func TestScripts(t *testing.T) {
 	models := map[string]string{"power.json": "../../fuzzy/testdata/format1.json", "alarm.json": "testdata/alarm.json"}
-	for _, name := range []string{"relation.json", "logic.json", "logic-regression.json"} {
+	for _, name := range []string{"relation.json", "logic.json", "logic-regression.json", "rulenet.json"} {
 		models[name] = "../../fuzzy/testdata/" + name
 	}
 	for _, name := range []string{"heater.fis", "greenhouse.fll"} {
