@@ -64,6 +64,9 @@ type OutputVariable struct {
 	Defuzzifier string
 	// Points is where the centroid samples the terms.
 	Points []float64
+	// Integrated lets a sum of clipped triangles and trapezoids be integrated instead. That is what
+	// ever closer points tend to, and costs a rule about as much as ten of them.
+	Integrated bool
 	// Default is the value when no rule fires. HasDefault says that the system itself states it.
 	Default    float64
 	HasDefault bool

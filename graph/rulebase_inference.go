@@ -222,6 +222,9 @@ func (s *inference) pooled(k int) (recalls []recall) {
 // centroid sums over the output's points. A layer of its own, with a row for each point, samples
 // the concluded terms.
 func (s *inference) centroid(k int) (moment, area circuit.Value) {
+	if s.integrates(k) {
+		return s.integrals(k)
+	}
 	output, recalls := s.Outputs[k], s.pooled(k)
 	if recalls == nil {
 		return s.Constant(0), s.Constant(0)

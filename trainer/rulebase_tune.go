@@ -219,7 +219,11 @@ func (f *freedom) network(values []float64) network {
 	}
 	return network{
 		graph: g, encode: asTheyAre, parameters: []graph.Parameter{{Node: node, Min: -1, Max: 1}},
-		cost: func(rows rowNodes, _ bool) (*G.Node, error) {
+		cost: func(rows rowNodes, training bool) (*G.Node, error) {
+			const closePoints = 50 // with fewer, the system's own centroid is too far from the integral
+			for k, output := range system.Outputs {
+				system.Outputs[k].Integrated = training && len(output.Points) >= closePoints
+			}
 			y, err := graph.Infer(rows.x, system, rows.y)
 			if err != nil {
 				return nil, err
