@@ -16,6 +16,8 @@ type sugeno struct {
 	order int
 	// shared adds a conclusion that all the rules share, as the default recipe does.
 	shared, classes, forward bool
+	// dropRule has no twin in float64 here, so its result is left to the kernels' own tests.
+	dropRule bool
 }
 
 // demand takes the log firing as a product with (x², x). Backwards, each product is done once more.
@@ -35,7 +37,7 @@ func (s sugeno) build(device kernels.Device, size []int) (job, error) {
 	logWidths := draw(inputs*count, func() float64 { return math.Log(1 + random.Float64()) })
 	rules := graph.Rules{
 		Centres: normal(g, "centres", inputs, count), LogWidths: graph.Input(g, "log widths", logWidths, inputs, count),
-		Conclusions: normal(g, "conclusions", coefficients*outputs, count), Order: s.order, Averaged: true,
+		Conclusions: normal(g, "conclusions", coefficients*outputs, count), Order: s.order, Averaged: true, DropRule: s.dropRule,
 	}
 	system := sync.OnceValue(func() *fuzzy.Sugeno { return sugenoSystem(rules, outputs) })
 	n := network{
@@ -57,7 +59,11 @@ func (s sugeno) build(device kernels.Device, size []int) (job, error) {
 	if s.forward {
 		return n.predict(device, 1e-4)
 	}
-	return n.train(device)
+	j, err := n.train(device)
+	if s.dropRule {
+		j.check = func() error { return j.run(1) }
+	}
+	return j, err
 }
 
 func sugenoSystem(rules graph.Rules, outputs int) *fuzzy.Sugeno {

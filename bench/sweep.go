@@ -44,6 +44,7 @@ var families = []family{
 	{"sugeno", sugeno{order: 1, shared: true}, append(layered(512, 8, 32, 1),
 		line{32, 16, mostRules, 1}, line{128, mostInputs, 3, 1}, line{128, 1000, 32, mostOutputs}, line{mostRows, 16, 20_000, 1})},
 	{"sugeno-classes", sugeno{order: 1, classes: true}, layered(256, 13, 5, 3)},
+	{"sugeno-drop", sugeno{order: 1, dropRule: true}, []line{{512, 4, mostRules, 1}}},
 	{"sugeno-constant", sugeno{}, layered(1000, 3, 27, 1)},
 	{"sugeno-forward", sugeno{order: 1, forward: true}, append(layered(1000, 10, 20, 2), line{32, 16, mostRules, 1})},
 	{"nnflc", ruleMatrix{}, []line{{mostRows, 3, 5}, {512, -10, 3}, {512, -16, 2}, {512, 1, -300}, {512, 2, -300}, {512, 4, -17}, {32, 4, -17}}},

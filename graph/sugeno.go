@@ -107,11 +107,7 @@ func newSugenoLayer(x *G.Node, rules Rules) (layer sugenoLayer, err error) {
 		}
 	}
 	if rules.Shared != nil {
-		shared, err := spread(rules.Shared, slices.Repeat(kernels.Grid{1}, conclusions.Shape()[0]), shape.Rules)
-		if err != nil {
-			return layer, err
-		}
-		if conclusions, err = G.Add(conclusions, shared); err != nil {
+		if conclusions, err = spread(rules.Shared, slices.Repeat(kernels.Grid{1}, conclusions.Shape()[0]), shape.Rules, conclusions); err != nil {
 			return layer, err
 		}
 	}

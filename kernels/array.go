@@ -8,8 +8,9 @@ type ArrayKernels interface {
 	Copy(dst, src Buffer)
 	// Gather fills dst with the step's batch of src's rows, as [Shuffle] picks them.
 	Gather(dst, src Matrix)
-	// Spread lays shared values out as a rule table: dst[d][r] = shared[grid.Index(d, r)].
-	Spread(dst Matrix, shared Buffer, grid Grid)
+	// Spread lays shared values out as a rule table: dst[d][r] = base[d][r] + shared[grid.Index(d, r)].
+	// A nil base stands for zeros.
+	Spread(dst Matrix, base, shared Buffer, grid Grid)
 	// Collect is the adjoint of Spread: each shared value is the sum of its places in src.
 	Collect(shared Buffer, src Matrix, grid Grid)
 }

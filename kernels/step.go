@@ -88,9 +88,20 @@ func (s Shuffle) permute(cells []uint32, key uint32) {
 
 // KeepsRule says whether DropRule keeps a rule for a row of the data, in this step.
 func (s *Step) KeepsRule(row, rule int) bool {
-	bits := scramble(scramble(passKey(^s.Seed, s.Number)+uint32(row)) + uint32(rule/32)*golden)
-	return bits>>(rule%32)&1 == 1
+	return s.Drops().Row(uint32(row)).Kept(rule/32)>>(rule%32)&1 == 1
 }
+
+// Drops is the key to DropRule's draws: for a step, or for one of its rows.
+type Drops uint32
+
+// Drops returns the step's key.
+func (s *Step) Drops() Drops { return Drops(passKey(^s.Seed, s.Number)) }
+
+// Row returns a row's key, given the step's.
+func (d Drops) Row(row uint32) Drops { return Drops(scramble(uint32(d) + row)) }
+
+// Kept has a bit for each rule from 32·word on that a row keeps.
+func (d Drops) Kept(word int) uint32 { return scramble(uint32(d) + uint32(word)*golden) }
 
 const golden = 0x9e3779b9
 

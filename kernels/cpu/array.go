@@ -17,6 +17,8 @@ func (p *program) Copy(dst, src kernels.Buffer) {
 
 func (p *program) Gather(dst, src kernels.Matrix) {
 	out, in, cols := values(dst.Data), values(src.Data), dst.Cols
+	const ahead = 16 // rows
+	far := len(in) >= cachedValues && cols <= longRow
 	picker, rows := p.newPicker(true, src.Rows), make([]uint32, dst.Rows)
 	p.spans(dst.Rows, cols+simd.Lanes, func(from, to int) {
 		picker.pick(rows[from:to], from)
@@ -24,31 +26,37 @@ func (p *program) Gather(dst, src kernels.Matrix) {
 			p.loops.Transpose(simd.Tile{Data: out[from:]}, simd.Tile{Data: in, Pitch: 1}, rows[from:to], 1)
 			return
 		}
-		for i, row := range rows[from:to] {
-			copy(out[(from+i)*cols:][:cols], in[int(row)*cols:])
+		for i := from; i < to; i++ {
+			if next := i + ahead; far && (i-from)%ahead == 0 && next < to {
+				p.loops.Prefetch(simd.Tile{Data: in, Pitch: cols}, rows[next:min(to, next+ahead)])
+			}
+			copy(out[i*cols:][:cols], in[int(rows[i])*cols:])
 		}
 	})
 }
 
-func (p *program) Spread(dst kernels.Matrix, shared kernels.Buffer, grid kernels.Grid) {
-	terms := values(shared)
-	p.eachRun(dst, grid, func(run []float32, term int, _ bool) { fill(run, terms[term]) })
+func (p *program) Spread(dst kernels.Matrix, base, shared kernels.Buffer, grid kernels.Grid) {
+	out, in, terms := values(dst.Data), values(base), values(shared)
+	p.eachRun(dst, grid, func(from, to, term int, _ bool) {
+		if fill(out[from:to], terms[term]); in != nil {
+			p.loops.Sum(out[from:to], out[from:to], in[from:to], 1)
+		}
+	})
 }
 
 func (p *program) Collect(shared kernels.Buffer, src kernels.Matrix, grid kernels.Grid) {
-	terms := values(shared)
-	p.eachRun(src, grid, func(run []float32, term int, first bool) {
+	in, terms := values(src.Data), values(shared)
+	p.eachRun(src, grid, func(from, to, term int, first bool) {
 		if first {
 			terms[term] = 0
 		}
-		terms[term] += total(run)
+		terms[term] += total(in[from:to])
 	})
 }
 
 // eachRun records a visit to each run of neighbouring rules that share a term. One core visits
 // all the runs of a term, in order.
-func (p *program) eachRun(table kernels.Matrix, grid kernels.Grid, visit func(run []float32, term int, first bool)) {
-	data := values(table.Data)
+func (p *program) eachRun(table kernels.Matrix, grid kernels.Grid, visit func(from, to, term int, first bool)) {
 	starts, lengths := make([]int, len(grid)), make([]int, len(grid))
 	start, length := grid.Terms(), 1
 	for d := len(grid) - 1; d >= 0; d-- {
@@ -61,11 +69,10 @@ func (p *program) eachRun(table kernels.Matrix, grid kernels.Grid, visit func(ru
 	}
 	p.spans(table.Rows, table.Cols, func(from, to int) {
 		for d := from; d < to; d++ {
-			row := data[d*table.Cols:][:table.Cols]
-			for run, term := 0, 0; len(row) > 0; run++ {
-				n := min(lengths[d], len(row))
-				visit(row[:n], starts[d]+term, run < grid[d])
-				if row, term = row[n:], term+1; term == grid[d] {
+			at, end := d*table.Cols, (d+1)*table.Cols
+			for run, term := 0, 0; at < end; run, at = run+1, at+lengths[d] {
+				visit(at, min(end, at+lengths[d]), starts[d]+term, run < grid[d])
+				if term++; term == grid[d] {
 					term = 0
 				}
 			}

@@ -28,6 +28,9 @@ func (p picker) pick(rows []uint32, first int) {
 	}
 }
 
+// Prefetching costs more than it saves on less data than this, and on longer rows in order.
+const cachedValues, longRow = 1 << 19, 128
+
 // feed brings rows of the data to tiles, and results back. Tiles are transposed: vector lanes run
 // across the rows of the data, so a model of any width fills them.
 //
@@ -48,8 +51,6 @@ type feed struct {
 // newFeed returns a feed on which fetchAhead will be called some number of times for each tile.
 // Targets may be nil. Each worker needs a copy of its own, from withLists.
 func (p *program) newFeed(x kernels.Matrix, targets kernels.Buffer, shuffled bool, fetches int) feed {
-	// Prefetching costs more than it saves on less data than this, and on longer rows in order.
-	const cachedValues, longRow = 1 << 19, 128
 	f := feed{loops: p.loops, picker: p.newPicker(shuffled, x.Rows), fetches: fetches}
 	if x.Data.Len()+len(values(targets)) < cachedValues || !shuffled && x.Cols > longRow {
 		return f

@@ -9,38 +9,31 @@ import (
 
 // Nearest implements kernels.Fitter.
 func (d *Device) Nearest(index []int32, distance []float32, x kernels.Matrix, centres []float32) error {
-	const run = 256 // centres at a time
+	const run = 32 // centres at a time
 	type scratch struct {
 		feed
 		x, distances simd.Tile
-		best         [mostTileRows]uint64
+		least        [mostTileRows]float32
+		places       [mostTileRows]int32
 	}
 	p, count, ones := d.newProgram(), len(centres)/x.Cols, make([]float32, len(centres))
 	fill(ones, 1)
-	cut := newPartition(x.Rows, rowCost{work: count * (2*x.Cols + 16), scratch: x.Cols + min(count, run)})
+	cut := newPartition(x.Rows, rowCost{work: count * (2*x.Cols + 4), scratch: x.Cols + min(count, run)})
 	newScratch := func() *scratch {
 		return &scratch{feed: feed{loops: p.loops}.withLists(0), x: newTile(x.Cols, cut.tileRows), distances: newTile(min(count, run), cut.tileRows)}
 	}
 	eachTile(p, cut, perWorker(p, newScratch), func(s *scratch, t tile) {
 		s.pick(t)
 		s.load(s.x, values(x.Data), x.Cols)
-		best := s.best[:t.rows]
-		for i := range best {
-			best[i] = math.MaxUint64
-		}
+		fill(s.least[:], float32(math.Inf(1)))
+		clear(s.places[:])
 		for first := 0; first < count; first += run {
 			size := simd.Size{Rows: min(run, count-first), Cols: s.lanes(), Depth: x.Cols}
 			p.loops.Distances(s.distances, simd.Scalars{Data: centres[first:], Row: 1, Step: count}, ones, s.x, size)
-			for r := range size.Rows {
-				// Distances are not negative, so they order as their bits do.
-				for i, to := range s.distances.Row(r, len(best)) {
-					best[i] = min(best[i], uint64(math.Float32bits(to))<<32|uint64(first+r))
-				}
-			}
+			p.loops.Lowest(s.least[:], s.places[:], s.distances, int32(first), size.Rows, size.Cols)
 		}
-		for i, found := range best {
-			index[t.first+i], distance[t.first+i] = int32(uint32(found)), math.Float32frombits(uint32(found>>32))
-		}
+		copy(index[t.first:], s.places[:t.rows])
+		copy(distance[t.first:], s.least[:t.rows])
 	})
 	p.runOnce()
 	return nil

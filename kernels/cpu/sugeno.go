@@ -83,6 +83,10 @@ type sugenoScratch struct {
 	notes   simd.Tile // on the powers
 	answers simd.Tile // each rule's conclusion for each output
 	y       simd.Tile
+
+	// For DropRule: each row's key, its bits for some rules, and all ones if it would keep none.
+	keys         [mostTileRows]kernels.Drops
+	kept, spared [mostTileRows]uint32
 }
 
 func (r *ruleBase) newScratch(rows feed, tileRows int) *sugenoScratch {

@@ -96,16 +96,21 @@ func (g *sugenoGradient) fireKept(s *sugenoScratch, b *ruleBlock, t tile) {
 	if g.fire(s, b, g.x, t); g.dropping == nil {
 		return
 	}
+	const word = 32
+	drops, keys, kept, spared := g.dropping.Drops(), s.keys[:s.lanes()], s.kept[:s.lanes()], s.spared[:s.lanes()]
 	for i, row := range s.rows {
-		keepsAny := false
-		for r := 0; r < g.Rules && !keepsAny; r++ {
-			keepsAny = g.dropping.KeepsRule(int(row), r)
-		}
-		for r := 0; r < b.rules && keepsAny; r++ {
-			if !g.dropping.KeepsRule(int(row), b.first+r) {
-				s.powers.Data[r*s.powers.Pitch+i] = float32(math.Inf(-1))
+		keys[i], spared[i] = drops.Row(row), math.MaxUint32
+		for first := 0; first < g.Rules && spared[i] != 0; first += word {
+			if keys[i].Kept(first/word)<<max(0, first+word-g.Rules) != 0 {
+				spared[i] = 0
 			}
 		}
+	}
+	for rule, end := b.first, b.first+b.rules; rule < end; rule += word - rule%word {
+		for i, key := range keys {
+			kept[i] = key.Kept(int(uint(rule)/word))>>(uint(rule)%word) | spared[i]
+		}
+		g.loops.Drop(s.powers.From(rule-b.first), kept, min(word-rule%word, end-rule), len(kept))
 	}
 }
 

@@ -67,6 +67,7 @@ typedef struct {
 
 typedef struct {
   Out table, shared;
+  In base;  // may be null
   int32_t columns;
   Grid grid;
 } GridArgs;
@@ -94,6 +95,7 @@ typedef struct {
   int64_t length, partPitch;
   int64_t parameter;          // where the run starts in Adam's buffers; negative for a sum alone
   int32_t partCount, slices;  // `slices` threads share each sum
+  int32_t width;              // neighbouring values of a part that go to one gradient
   float penalty, low, high;
 } Segment;
 

@@ -28,11 +28,20 @@ func shuffleOf(rows int) C.Shuffle {
 	return C.Shuffle{rows: C.uint32_t(s.Rows), height: C.uint32_t(s.Height), width: C.uint32_t(s.Width)}
 }
 
-func (r *recorder) Spread(dst kernels.Matrix, shared kernels.Buffer, grid kernels.Grid) {
-	emit(r, kernel{"array", "spread"}, threadEach(dst.Rows*dst.Cols), r.gridArgs(dst, shared, grid))
+func (r *recorder) Spread(dst kernels.Matrix, base, shared kernels.Buffer, grid kernels.Grid) {
+	args := r.gridArgs(dst, shared, grid)
+	args.base = in(base)
+	emit(r, kernel{"array", "spread"}, threadEach(dst.Rows*dst.Cols), args)
 }
 
+// Collect needs no launch of its own for the sums of whole rows of a table that is still in parts.
 func (r *recorder) Collect(shared kernels.Buffer, src kernels.Matrix, grid kernels.Grid) {
+	for _, sum := range r.pending {
+		if sum.total == own(src.Data) && sum.width == 1 && grid.Terms() == len(grid) && sum.count*src.Cols <= 4*r.tuning.longSum {
+			r.pending = append(r.pending, partSum{own(shared), sum.parts, sum.count, src.Cols})
+			return
+		}
+	}
 	threads := clamp(ceilPower(largeBlock*src.Cols/r.tuning.longSum), warp, largeBlock)
 	emit(r, kernel{"array", "collect"}, geometry{x: grid.Terms(), threads: threads}, r.gridArgs(src, shared, grid))
 }

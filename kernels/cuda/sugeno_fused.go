@@ -65,7 +65,7 @@ var expandedForms = []expandedForm{{8, 2, 1}, {16, 2, 1}, {24, 1, 1}, {32, 1, 1}
 func (f expandedForm) threads(rules int) int { return ceilDiv(rules, f.bands*band) * warp }
 
 func (t tuning) expandedForm(c sugenoCall) (expandedForm, bool) {
-	trains := c.wanted(1, 1) > 0 && c.by.X == nil && c.args.dropRule == 0
+	trains := c.wanted(1, 1) > 0 && c.by.X == nil
 	if t.tensorCores && trains && c.Rules >= band && c.rows*c.Rules >= t.expandedWork {
 		for _, f := range expandedForms {
 			if c.Inputs <= f.inputs && c.Outputs == f.outputs && f.threads(c.Rules) <= block {

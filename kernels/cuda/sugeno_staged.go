@@ -109,11 +109,15 @@ func (s *stages) forward(rows int) {
 	emit(s.r, k, g, s.args)
 }
 
-// weighing gives a row a warp or, when it has many rules, a large block.
+// weighing gives a row a warp or, when it has many rules or the rows are too few to fill the GPU, a block.
 func (s *stages) weighing(rows int) (kernel, geometry) {
-	padded := roundUp(rows, rowGroup)
+	const rulesEach = 4
+	padded, threads := roundUp(rows, rowGroup), floorPower(min(s.Rules/rulesEach, s.r.tuning.fullThreads()/s.chunkRows, largeBlock))
 	if s.Rules >= s.r.tuning.longSum {
-		return kernel{"sugeno", "sugenoWeighLong"}, geometry{x: padded, threads: largeBlock}
+		threads = largeBlock
+	}
+	if threads > warp {
+		return kernel{"sugeno", "sugenoWeighLong"}, geometry{x: padded, threads: threads}
 	}
 	return kernel{"sugeno", "sugenoWeigh"}, threadEach(padded * warp)
 }

@@ -111,7 +111,7 @@ func checkEdges(t *testing.T, edges []edge, tensorCores bool, changes ...func(*t
 			wantKernel(t, plan(b, e.shape), e.kernel)
 			b.CheckSugeno(b.NewSugenoCase(e.shape, kernels.SquaredError, false))
 			c := b.NewSugenoCase(e.shape, []kernels.LossKind{kernels.Linear, kernels.CrossEntropy}[min(e.Outputs-1, 1)], true)
-			c.Batch = (e.Rows + 1) / 2
+			c.Batch, c.DropRule = (e.Rows+1)/2, e.Rules%2 == 1 || e.Outputs == 2
 			b.CheckSugeno(c)
 		})
 	}
@@ -124,7 +124,8 @@ func TestDirectEdges(t *testing.T) {
 		{firstOrder(8500, 1, 2, 1), "sugenoFused"}, // two tiles to a block
 		{firstOrder(9, 341, 32, 1), "sugenoFused"},
 		{firstOrder(9, 342, 32, 1), "sugenoBackward"},
-		{zerothOrder(9, 2, 4095, 2), "sugenoWeigh"},
+		{zerothOrder(9, 70, 255, 2), "sugenoWeigh"},
+		{zerothOrder(9, 70, 256, 2), "sugenoWeighLong"}, // the first with two warps to a row
 		{zerothOrder(9, 2, 4096, 2), "sugenoWeighLong"},
 		{firstOrder(2, 1, 100003, 1), "sugenoWeighLong"},
 	}, false)
@@ -242,5 +243,40 @@ func TestTheDeviceChoosesTheForm(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// The default recipe's step: its rules share a conclusion, whose gradient Adam's launch adds up.
+func TestASharedConclusionAddsOneLaunch(t *testing.T) {
+	for _, s := range []shape{firstOrder(512, 8, 32, 1), firstOrder(70, 3, 3, 2), zerothOrder(128, 2, 255, 1)} {
+		b, _ := newBench(t)
+		c := b.NewSugenoCase(s, kernels.SquaredError, false)
+		rows, n := len(c.Conclusions)/s.Rules, len(c.Conclusions)
+		grid, gradient, zeros := slices.Repeat(kernels.Grid{1}, rows), b.Output(n+rows), make([]float32, n+rows)
+		table, u := b.Output(n), kernels.Update{Params: b.State(zeros), Gradient: gradient, First: b.State(zeros), Second: b.State(zeros)}
+		u.Groups = []kernels.Group{{Len: n + 1}, {Len: rows - 1}}
+		job := kernels.SugenoJob{
+			X: b.Matrix(c.X, s.Inputs), Objective: kernels.Objective{Targets: b.Input(c.Goal.Targets), Scale: 1},
+			Rules: kernels.SugenoRules{
+				Inputs: s.Inputs, Rules: s.Rules, Outputs: s.Outputs, Order: s.Order, Sharpness: 1,
+				Centres: b.Input(c.Centres), LogWidths: b.Input(c.LogWidths), Conclusions: table,
+			},
+		}
+		base, shared := b.Input(c.Conclusions), b.Input(b.Normal(rows, 0, 1))
+		p := b.Record(func(r kernels.Recorder) {
+			r.Spread(kernels.Matrix{Data: table, Rows: rows, Cols: s.Rules}, base, shared, grid)
+			r.SugenoGradient(kernels.SugenoGradients{Conclusions: gradient.Slice(0, n)}, job)
+			r.Collect(gradient.Slice(n, n+rows), kernels.Matrix{Data: gradient.Slice(0, n), Rows: rows, Cols: s.Rules}, grid)
+			r.Adam(u)
+		})
+		if names := kernelNames(p.(*program)); len(names) != 3 {
+			t.Errorf("%v launches %v", s, names)
+		}
+		b.Must(p.Run([]kernels.Step{{Number: 1}}))
+		want := make([]float64, rows)
+		for i, value := range b.Read(gradient.Slice(0, n)) {
+			want[i/s.Rules] += float64(value)
+		}
+		b.Near("the shared gradient", gradient.Slice(n, n+rows), want)
 	}
 }

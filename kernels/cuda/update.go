@@ -11,10 +11,11 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
-// partSum is a result that a kernel leaves as several parts, one after another.
+// partSum is a result that a kernel leaves as several parts, one after another. Each of its
+// values is the sum of width neighbours in every part.
 type partSum struct {
 	total, parts buffer
-	count        int
+	count, width int
 }
 
 // partSums collects the sums of one kernel. They become the recorder's pending sums after its launches.
@@ -26,7 +27,7 @@ func (s *partSums) split(r *recorder, result kernels.Buffer, count int) C.Out {
 		return out(result)
 	}
 	parts := r.allocate(count * result.Len())
-	*s = append(*s, partSum{own(result), parts, count})
+	*s = append(*s, partSum{own(result), parts, count, 1})
 	return out(parts)
 }
 
@@ -34,10 +35,10 @@ func (s *partSums) split(r *recorder, result kernels.Buffer, count int) C.Out {
 // depends on the whole sum only, so the bits are the same with Adam as without.
 func (s partSum) segment(offset, length int) C.Segment {
 	const termsEach, sector = 8, 8 // loads that a thread has in flight; floats in one memory transaction
-	threads := min(ceilPower(ceilDiv(s.count, termsEach)), block/min(ceilPower(s.total.length), sector))
+	threads := min(ceilPower(ceilDiv(s.count*s.width, termsEach)), block/min(ceilPower(s.total.length), ceilPower(ceilDiv(sector, s.width))))
 	return C.Segment{
-		gradient: C.Out(s.total.at(offset)), parts: C.In(s.parts.at(offset)), length: C.int64_t(length),
-		partPitch: C.int64_t(s.total.length), parameter: -1, partCount: C.int32_t(s.count), slices: C.int32_t(threads),
+		gradient: C.Out(s.total.at(offset)), parts: C.In(s.parts.at(offset * s.width)), length: C.int64_t(length),
+		partPitch: C.int64_t(s.total.length * s.width), width: C.int32_t(s.width), parameter: -1, partCount: C.int32_t(s.count), slices: C.int32_t(threads),
 	}
 }
 

@@ -65,17 +65,21 @@ func testGrid(t *testing.T, device kernels.Device) {
 		terms, table := b.Normal(grid.Terms(), 0, 1), b.Normal(len(grid)*cols, 0, 1)
 		shared, src := b.Input(terms), b.Matrix(table, cols)
 		spread, collected := kernels.Matrix{Data: b.Output(len(table)), Rows: len(grid), Cols: cols}, b.Output(len(terms))
+		added, wantAdded := kernels.Matrix{Data: b.Output(len(table)), Rows: len(grid), Cols: cols}, widen(table)
 		b.Run(kernels.Step{}, func(r kernels.Recorder) {
-			r.Spread(spread, shared, grid)
+			r.Spread(spread, nil, shared, grid)
+			r.Spread(added, src.Data, shared, grid)
 			r.Collect(collected, src, grid)
 		})
 		wantSpread, wantCollected := make([]float64, len(table)), make([]float64, len(terms))
 		for i, v := range table {
 			term := grid.Index(i/cols, i%cols)
 			wantSpread[i] = float64(terms[term])
+			wantAdded[i] += wantSpread[i]
 			wantCollected[term] += float64(v)
 		}
 		b.Near("spread", spread.Data, wantSpread)
+		b.Near("added", added.Data, wantAdded)
 		b.Near("collected", collected, wantCollected)
 	}
 }

@@ -168,3 +168,48 @@ func (m *machine) weigh() {
 		})
 	})
 }
+
+func (m *machine) drop() {
+	m.function("drop", "func(f Tile, kept []uint32, rows, cols int)")
+	never, v := m.broadcast(literal(float32(math.Inf(-1)))), m.vector()
+	m.eachStrip("f.Pitch", "cols", 4, func(s strip) {
+		f, kept := s.start("f.Data"), s.vectors(s.width)
+		s.take(s.start("kept"), func(i int, at Mem) { VMOVUPS(at, kept[i]) })
+		repeat(argument("rows"), func() {
+			s.take(f, func(i int, at Mem) {
+				VPSLLD(U8(31), kept[i], v)
+				VPSRLD(U8(1), kept[i], kept[i])
+				VPSRAD(U8(31), v, v)
+				VANDNPS(never, v, v)
+				VADDPS(at, v, v)
+				VMOVUPS(v, at)
+			})
+		})
+	})
+}
+
+// lowest compares the values' bits, which order as they do.
+func (m *machine) lowest() {
+	m.function("lowest", "func(least []float32, places []int32, f Tile, first int32, rows, cols int)")
+	one, value, lower := m.broadcast(word(1)), m.vector(), m.vector()
+	m.eachStrip("f.Pitch", "cols", 4, func(s strip) {
+		f, place, least, places := s.start("f.Data"), s.broadcast(argument("first")), s.vectors(s.width), s.vectors(s.width)
+		move := func(how func(reg.VecPhysical, Mem)) {
+			s.take(s.start("least"), func(i int, at Mem) { how(least[i], at) })
+			s.take(s.start("places"), func(i int, at Mem) { how(places[i], at) })
+		}
+		move(fetch)
+		repeat(argument("rows"), func() {
+			s.take(f, func(i int, at Mem) {
+				VMOVUPS(at, value)
+				VPSUBD(least[i], value, lower)
+				VPMINSD(value, least[i], least[i])
+				VPSRAD(U8(31), lower, lower)
+				VANDPS(place, lower, lower)
+				VPMAXSD(lower, places[i], places[i])
+			})
+			VPADDD(one, place, place)
+		})
+		move(store)
+	})
+}

@@ -111,16 +111,15 @@ func (m *machine) prefetch() {
 // permute is the Feistel network of kernels.Shuffle, on consecutive cells.
 func (m *machine) permute() {
 	m.function("permute", "func(dst []uint32, first, key, height, width uint32)")
-	word := func(value uint32) reg.VecPhysical { return m.broadcast(literal(math.Float32frombits(value))) }
 	key, height, width := m.broadcast(argument("key")), m.broadcast(argument("height")), m.broadcast(argument("width"))
-	golden, first, second := word(0x9e3779b9), word(0x85ebca6b), word(0xc2b2ae35)
+	golden, first, second := m.broadcast(word(0x9e3779b9)), m.broadcast(word(0x85ebca6b)), m.broadcast(word(0xc2b2ae35))
 	cells, high, low, hash, spare := m.broadcast(argument("first")), m.vector(), m.vector(), m.vector(), m.vector()
 	VPADDD(laneNumbers(), cells, cells)
 
 	MOVL(U32(math.MaxUint32), reg.EAX)
 	XORL(reg.EDX, reg.EDX)
 	DIVL(argument("width"))
-	reciprocal, one, lanes := m.broadcast(spill(reg.RAX)), word(1), word(uint32(m.bytes/4))
+	reciprocal, one, lanes := m.broadcast(spill(reg.RAX)), m.broadcast(word(1)), m.broadcast(word(uint32(m.bytes/4)))
 
 	// upperProduct leaves the upper half of a·b in a. All the lanes of b are equal.
 	upperProduct := func(a, b reg.VecPhysical) {

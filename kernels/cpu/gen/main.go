@@ -26,7 +26,7 @@ var families = map[string]func(*machine) []func(){
 		return []func(){
 			m.transpose, m.transposeNarrow, m.prefetch, m.permute,
 			m.multiply, m.distances, m.slopes, m.gram, m.dots, m.moments,
-			m.powers, m.mix, m.unmix, m.weigh,
+			m.powers, m.mix, m.unmix, m.weigh, m.drop, m.lowest,
 			m.sum, m.product, m.exp2, m.adam,
 			m.multiplyAdds, m.pairs,
 		}

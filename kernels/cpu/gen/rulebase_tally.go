@@ -115,7 +115,7 @@ func (m *machine) tally(backwards bool) {
 	}
 	const wordBytes = 64
 	count, done := m.bitCounter(), newLabel("done")
-	for words := 2; words <= 8; words += 2 {
+	for words := 1; words <= 8; words++ {
 		next := newLabel("words")
 		CMPQ(argument("words"), U8(words))
 		JNE(next)

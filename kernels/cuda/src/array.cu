@@ -15,7 +15,7 @@ KERNEL(BLOCK) spread(GridArgs a) {
   int64_t i = threadIndex(), input = i / a.columns;
   if (input >= a.grid.inputs) return;
   Axis axis = a.grid.axes[input];
-  a.table[i] = a.shared[axis.first + int(i % a.columns) / axis.period % axis.terms];
+  a.table[i] = (a.base ? a.base[i] : 0) + a.shared[axis.first + int(i % a.columns) / axis.period % axis.terms];
 }
 
 // A block sums the places of one term: runs of `period` columns, one in each cycle of the terms.

@@ -34,4 +34,7 @@ INLINE int64_t rowAt(const Shuffle& s, const Step* step, int64_t place) {
 
 INLINE uint32_t dropKey(const Step* step, int64_t row) { return scramble(passKey(~step->seed, step->number) + uint32_t(row)); }
 
-INLINE bool keepsRule(uint32_t key, uint32_t rule) { return scramble(key + rule / 32 * GOLDEN) >> rule % 32 & 1; }
+// A bit for each rule that a row keeps, from one rule to the end of its 32.
+INLINE uint32_t keptRules(uint32_t key, uint32_t rule) { return scramble(key + rule / 32 * GOLDEN) >> rule % 32; }
+
+INLINE bool keepsRule(uint32_t key, uint32_t rule) { return keptRules(key, rule) & 1; }

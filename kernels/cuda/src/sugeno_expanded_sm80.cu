@@ -95,6 +95,19 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
     }
   }
 
+  // Given the key of the lane's own row. A dropped rule stays finite, so that it can be a warp's maximum.
+  INLINE void dropRules(uint32_t key) {
+    bool keepsAny = false;
+#pragma unroll 1
+    for (int r = 0; r < a.rules && !keepsAny; r += 32) keepsAny = keptRules(key, r) << max(0, r + 32 - a.rules);
+    uint32_t own = keepsAny ? keptRules(key, warp * BANDS * 16) : ~0u;
+    UNROLL for (int h = 0; h < HELD; h++) {
+      uint32_t kept = __shfl_sync(ALL_LANES, own, h * 4 + t) >> g;
+      UNROLL for (int i = 0; i < 2 * BANDS; i++)
+        if (!(kept >> 8 * i & 1)) values[i / 2][0][h / 2][i % 2 * 2 + h % 2] = -3e38f;
+    }
+  }
+
   // Combines term(band, octet, i) over this warp's rules, for the lane's own row.
   template <class Op, class Term> INLINE float overRules(Op op, Term term) const {
     float held[HELD];
@@ -211,6 +224,7 @@ template <int STEPS, int BANDS, int OUTPUTS> struct Expanded : Seat {
 #pragma unroll 1
       for (int row = 0; row < run.rows; row += EXPANDED_TILE) {
         forward(run.x(row));
+        if (a.dropRule) dropRules(dropKey(step, rowAt(a.shuffle, step, run.first + min(row + ownRow(), run.live - 1))));
         float normaliser = normalise(row / EXPANDED_TILE % 2), weight = run.weight(row + ownRow());
         finite &= !isnan(normaliser);
         const float* targets = run.targets(row + ownRow());

@@ -9,11 +9,12 @@ INLINE float sumParts(const Segment& s, int64_t i, int slice, int width) {
   constexpr int IN_FLIGHT = 8;
   __shared__ float ofThread[BLOCK];
   float sum = 0;
-  for (int first = slice; first < s.partCount && i < s.length; first += IN_FLIGHT * s.slices) {
+  int terms = s.partCount * s.width;
+  for (int first = slice; first < terms && i < s.length; first += IN_FLIGHT * s.slices) {
     float values[IN_FLIGHT];
     UNROLL for (int n = 0; n < IN_FLIGHT; n++) {
-      int part = first + n * s.slices;
-      values[n] = part < s.partCount ? s.parts[part * s.partPitch + i] : 0;
+      int term = first + n * s.slices, part = s.width > 1 ? term / s.width : term;
+      values[n] = term < terms ? s.parts[part * s.partPitch + i * s.width + (term - part * s.width)] : 0;
     }
     UNROLL for (float value : values) sum += value;
   }

@@ -47,6 +47,12 @@ func unmixAVX2(f Tile, g Tile, y Tile, dy Tile, size Size)
 func weighAVX2(dst Tile, src Tile, weights []float32, scale float32, rows int, cols int)
 
 //go:noescape
+func dropAVX2(f Tile, kept []uint32, rows int, cols int)
+
+//go:noescape
+func lowestAVX2(least []float32, places []int32, f Tile, first int32, rows int, cols int)
+
+//go:noescape
 func sumAVX2(dst []float32, a []float32, b []float32, scale float32)
 
 //go:noescape
@@ -105,6 +111,12 @@ func unmixAVX512(f Tile, g Tile, y Tile, dy Tile, size Size)
 
 //go:noescape
 func weighAVX512(dst Tile, src Tile, weights []float32, scale float32, rows int, cols int)
+
+//go:noescape
+func dropAVX512(f Tile, kept []uint32, rows int, cols int)
+
+//go:noescape
+func lowestAVX512(least []float32, places []int32, f Tile, first int32, rows int, cols int)
 
 //go:noescape
 func sumAVX512(dst []float32, a []float32, b []float32, scale float32)

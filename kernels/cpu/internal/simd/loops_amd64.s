@@ -2267,28 +2267,259 @@ done110:
 	VZEROUPPER
 	RET
 
+// func dropAVX2(f Tile, kept []uint32, rows int, cols int)
+// Requires: AVX, AVX2
+TEXT ·dropAVX2(SB), NOSPLIT, $8-72
+	VBROADCASTSS floatff800000<>+0(SB), Y0
+	MOVQ         f_Pitch+24(FP), CX
+	IMUL3Q       $0x04, CX, CX
+	MOVQ         cols+64(FP), AX
+	IMUL3Q       $0x04, AX, AX
+	MOVQ         AX, (SP)
+	XORQ         AX, AX
+
+strips112:
+	CMPQ    (SP), $0x00000080
+	JLT     done113
+	MOVQ    f_Data_base+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    kept_base+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
+	VMOVUPS 64(BX), Y4
+	VMOVUPS 96(BX), Y5
+	ADDQ    CX, BX
+	MOVQ    rows+56(FP), BX
+
+repeat114:
+	VPSLLD  $0x1f, Y2, Y1
+	VPSRLD  $0x01, Y2, Y2
+	VPSRAD  $0x1f, Y1, Y1
+	VANDNPS Y0, Y1, Y1
+	VADDPS  (DX), Y1, Y1
+	VMOVUPS Y1, (DX)
+	VPSLLD  $0x1f, Y3, Y1
+	VPSRLD  $0x01, Y3, Y3
+	VPSRAD  $0x1f, Y1, Y1
+	VANDNPS Y0, Y1, Y1
+	VADDPS  32(DX), Y1, Y1
+	VMOVUPS Y1, 32(DX)
+	VPSLLD  $0x1f, Y4, Y1
+	VPSRLD  $0x01, Y4, Y4
+	VPSRAD  $0x1f, Y1, Y1
+	VANDNPS Y0, Y1, Y1
+	VADDPS  64(DX), Y1, Y1
+	VMOVUPS Y1, 64(DX)
+	VPSLLD  $0x1f, Y5, Y1
+	VPSRLD  $0x01, Y5, Y5
+	VPSRAD  $0x1f, Y1, Y1
+	VANDNPS Y0, Y1, Y1
+	VADDPS  96(DX), Y1, Y1
+	VMOVUPS Y1, 96(DX)
+	ADDQ    CX, DX
+	DECQ    BX
+	JNZ     repeat114
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000080, (SP)
+	JMP     strips112
+
+done113:
+strips115:
+	CMPQ    (SP), $0x00000040
+	JLT     done116
+	MOVQ    f_Data_base+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    kept_base+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
+	ADDQ    CX, BX
+	MOVQ    rows+56(FP), BX
+
+repeat117:
+	VPSLLD  $0x1f, Y2, Y1
+	VPSRLD  $0x01, Y2, Y2
+	VPSRAD  $0x1f, Y1, Y1
+	VANDNPS Y0, Y1, Y1
+	VADDPS  (DX), Y1, Y1
+	VMOVUPS Y1, (DX)
+	VPSLLD  $0x1f, Y3, Y1
+	VPSRLD  $0x01, Y3, Y3
+	VPSRAD  $0x1f, Y1, Y1
+	VANDNPS Y0, Y1, Y1
+	VADDPS  32(DX), Y1, Y1
+	VMOVUPS Y1, 32(DX)
+	ADDQ    CX, DX
+	DECQ    BX
+	JNZ     repeat117
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000040, (SP)
+	JMP     strips115
+
+done116:
+	VZEROUPPER
+	RET
+
+DATA floatff800000<>+0(SB)/4, $0xff800000
+GLOBL floatff800000<>(SB), RODATA|NOPTR, $4
+
+// func lowestAVX2(least []float32, places []int32, f Tile, first int32, rows int, cols int)
+// Requires: AVX, AVX2
+TEXT ·lowestAVX2(SB), NOSPLIT, $8-104
+	VBROADCASTSS float00000001<>+0(SB), Y0
+	MOVQ         f_Pitch+72(FP), CX
+	IMUL3Q       $0x04, CX, CX
+	MOVQ         cols+96(FP), AX
+	IMUL3Q       $0x04, AX, AX
+	MOVQ         AX, (SP)
+	XORQ         AX, AX
+
+strips118:
+	CMPQ         (SP), $0x00000080
+	JLT          done119
+	MOVQ         f_Data_base+48(FP), DX
+	ADDQ         AX, DX
+	VBROADCASTSS first+80(FP), Y3
+	MOVQ         least_base+0(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	VMOVUPS      64(BX), Y6
+	VMOVUPS      96(BX), Y7
+	ADDQ         CX, BX
+	MOVQ         places_base+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VMOVUPS      64(BX), Y10
+	VMOVUPS      96(BX), Y11
+	ADDQ         CX, BX
+	MOVQ         rows+88(FP), BX
+
+repeat120:
+	VMOVUPS (DX), Y1
+	VPSUBD  Y4, Y1, Y2
+	VPMINSD Y1, Y4, Y4
+	VPSRAD  $0x1f, Y2, Y2
+	VANDPS  Y3, Y2, Y2
+	VPMAXSD Y2, Y8, Y8
+	VMOVUPS 32(DX), Y1
+	VPSUBD  Y5, Y1, Y2
+	VPMINSD Y1, Y5, Y5
+	VPSRAD  $0x1f, Y2, Y2
+	VANDPS  Y3, Y2, Y2
+	VPMAXSD Y2, Y9, Y9
+	VMOVUPS 64(DX), Y1
+	VPSUBD  Y6, Y1, Y2
+	VPMINSD Y1, Y6, Y6
+	VPSRAD  $0x1f, Y2, Y2
+	VANDPS  Y3, Y2, Y2
+	VPMAXSD Y2, Y10, Y10
+	VMOVUPS 96(DX), Y1
+	VPSUBD  Y7, Y1, Y2
+	VPMINSD Y1, Y7, Y7
+	VPSRAD  $0x1f, Y2, Y2
+	VANDPS  Y3, Y2, Y2
+	VPMAXSD Y2, Y11, Y11
+	ADDQ    CX, DX
+	VPADDD  Y0, Y3, Y3
+	DECQ    BX
+	JNZ     repeat120
+	MOVQ    least_base+0(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	VMOVUPS Y6, 64(DX)
+	VMOVUPS Y7, 96(DX)
+	ADDQ    CX, DX
+	MOVQ    places_base+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, 32(DX)
+	VMOVUPS Y10, 64(DX)
+	VMOVUPS Y11, 96(DX)
+	ADDQ    CX, DX
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000080, (SP)
+	JMP     strips118
+
+done119:
+strips121:
+	CMPQ         (SP), $0x00000040
+	JLT          done122
+	MOVQ         f_Data_base+48(FP), DX
+	ADDQ         AX, DX
+	VBROADCASTSS first+80(FP), Y3
+	MOVQ         least_base+0(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	ADDQ         CX, BX
+	MOVQ         places_base+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y6
+	VMOVUPS      32(BX), Y7
+	ADDQ         CX, BX
+	MOVQ         rows+88(FP), BX
+
+repeat123:
+	VMOVUPS (DX), Y1
+	VPSUBD  Y4, Y1, Y2
+	VPMINSD Y1, Y4, Y4
+	VPSRAD  $0x1f, Y2, Y2
+	VANDPS  Y3, Y2, Y2
+	VPMAXSD Y2, Y6, Y6
+	VMOVUPS 32(DX), Y1
+	VPSUBD  Y5, Y1, Y2
+	VPMINSD Y1, Y5, Y5
+	VPSRAD  $0x1f, Y2, Y2
+	VANDPS  Y3, Y2, Y2
+	VPMAXSD Y2, Y7, Y7
+	ADDQ    CX, DX
+	VPADDD  Y0, Y3, Y3
+	DECQ    BX
+	JNZ     repeat123
+	MOVQ    least_base+0(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    CX, DX
+	MOVQ    places_base+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ    CX, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000040, (SP)
+	JMP     strips121
+
+done122:
+	VZEROUPPER
+	RET
+
 // func sumAVX2(dst []float32, a []float32, b []float32, scale float32)
 // Requires: AVX, FMA3
 TEXT ·sumAVX2(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Y0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done112
+	JZ           done124
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	MOVQ         b_base+48(FP), BX
 	XORQ         SI, SI
 
-across113:
+across125:
 	VMOVUPS     (DX)(SI*1), Y1
 	VFMADD231PS (BX)(SI*1), Y0, Y1
 	VMOVUPS     Y1, (CX)(SI*1)
 	ADDQ        $0x20, SI
 	CMPQ        SI, AX
-	JLT         across113
+	JLT         across125
 
-done112:
+done124:
 	VZEROUPPER
 	RET
 
@@ -2298,23 +2529,23 @@ TEXT ·productAVX2(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Y0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done114
+	JZ           done126
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	MOVQ         b_base+48(FP), BX
 	XORQ         SI, SI
 
-across115:
+across127:
 	VMOVUPS (DX)(SI*1), Y1
 	VMULPS  (BX)(SI*1), Y1, Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPS Y1, (CX)(SI*1)
 	ADDQ    $0x20, SI
 	CMPQ    SI, AX
-	JLT     across115
+	JLT     across127
 
-done114:
+done126:
 	VZEROUPPER
 	RET
 
@@ -2334,13 +2565,13 @@ TEXT ·exp2AVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSS gain+52(FP), Y10
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done116
+	JZ           done128
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	XORQ         BX, BX
 
-across117:
+across129:
 	VMULPS      (DX)(BX*1), Y9, Y11
 	VMINPS      Y11, Y8, Y11
 	VCMPPS      $0x05, Y0, Y11, Y14
@@ -2360,9 +2591,9 @@ across117:
 	VMOVUPS     Y11, (CX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, AX
-	JLT         across117
+	JLT         across129
 
-done116:
+done128:
 	VZEROUPPER
 	RET
 
@@ -2389,7 +2620,7 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-192
 	VBROADCASTSS r_Averaging+188(FP), Y11
 	MOVQ         b_Params_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done118
+	JZ           done130
 	SHLQ         $0x02, AX
 	MOVQ         b_Params_base+0(FP), CX
 	MOVQ         b_Gradient_base+24(FP), DX
@@ -2399,7 +2630,7 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-192
 	MOVQ         b_Average_base+120(FP), R8
 	XORQ         R9, R9
 
-across119:
+across131:
 	VMOVUPS      (CX)(R9*1), Y12
 	VSUBPS       (BX)(R9*1), Y12, Y13
 	VFMADD213PS  (DX)(R9*1), Y8, Y13
@@ -2426,9 +2657,9 @@ across119:
 	VMOVUPS      Y15, (R8)(R9*1)
 	ADDQ         $0x20, R9
 	CMPQ         R9, AX
-	JLT          across119
+	JLT          across131
 
-done118:
+done130:
 	VZEROUPPER
 	RET
 
@@ -2451,7 +2682,7 @@ TEXT ·multiplyAddsAVX2(SB), NOSPLIT, $0-16
 	VXORPS       Y14, Y14, Y14
 	MOVQ         turns+0(FP), AX
 
-repeat120:
+repeat132:
 	VFMADD231PS Y0, Y1, Y3
 	VFMADD231PS Y0, Y1, Y4
 	VFMADD231PS Y0, Y1, Y5
@@ -2465,7 +2696,7 @@ repeat120:
 	VFMADD231PS Y0, Y1, Y13
 	VFMADD231PS Y0, Y1, Y14
 	DECQ        AX
-	JNZ         repeat120
+	JNZ         repeat132
 	MOVQ        turns+0(FP), AX
 	IMUL3Q      $0x00000060, AX, AX
 	MOVQ        AX, ret+8(FP)
@@ -2494,7 +2725,7 @@ TEXT ·pairsAVX2(SB), NOSPLIT, $0-16
 	VXORPS       Y14, Y14, Y14
 	MOVQ         turns+0(FP), AX
 
-repeat121:
+repeat133:
 	VPMINSD Y0, Y1, Y2
 	VPMAXSD Y2, Y3, Y3
 	VPMINSD Y0, Y1, Y2
@@ -2520,7 +2751,7 @@ repeat121:
 	VPMINSD Y0, Y1, Y2
 	VPMAXSD Y2, Y14, Y14
 	DECQ    AX
-	JNZ     repeat121
+	JNZ     repeat133
 	MOVQ    turns+0(FP), AX
 	IMUL3Q  $0x00000060, AX, AX
 	MOVQ    AX, ret+8(FP)
@@ -2543,7 +2774,7 @@ TEXT ·transposeAVX512(SB), NOSPLIT, $128-96
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 
-across122:
+across134:
 	MOVL  (DX)(R9*1), R10
 	IMULQ SI, R10
 	ADDQ  src_Data_base+32(FP), R10
@@ -2610,7 +2841,7 @@ across122:
 	MOVQ  R10, 120(SP)
 	XORQ  R10, R10
 
-columns123:
+columns135:
 	MOVQ         (SP), R11
 	VMOVUPS      (R11)(R10*4), X0
 	MOVQ         8(SP), R11
@@ -2659,17 +2890,17 @@ columns123:
 	VSHUFPS      $0xee, Z7, Z5, Z3
 	VMOVUPS      Z3, (R11)(CX*1)
 	CMPQ         R10, DI
-	JEQ          done124
+	JEQ          done136
 	ADDQ         $0x04, R10
 	CMPQ         R10, DI
 	CMOVQGT      DI, R10
-	JMP          columns123
+	JMP          columns135
 
-done124:
+done136:
 	ADDQ $0x40, BX
 	ADDQ $0x40, R9
 	CMPQ R9, R8
-	JLT  across122
+	JLT  across134
 	VZEROUPPER
 	RET
 
@@ -2689,7 +2920,7 @@ TEXT ·transposeNarrowAVX512(SB), NOSPLIT, $32-96
 	SHLQ   $0x02, R8
 	XORQ   R9, R9
 
-across125:
+across137:
 	MOVL  (DX)(R9*1), R10
 	IMULQ SI, R10
 	ADDQ  src_Data_base+32(FP), R10
@@ -2708,7 +2939,7 @@ across125:
 	MOVQ  R10, 24(SP)
 	XORQ  R10, R10
 
-columns126:
+columns138:
 	MOVQ      (SP), R11
 	VMOVUPS   (R11)(R10*4), X0
 	MOVQ      8(SP), R11
@@ -2733,17 +2964,17 @@ columns126:
 	VSHUFPS   $0xee, X7, X5, X3
 	VMOVUPS   X3, (R11)(CX*1)
 	CMPQ      R10, DI
-	JEQ       done127
+	JEQ       done139
 	ADDQ      $0x04, R10
 	CMPQ      R10, DI
 	CMOVQGT   DI, R10
-	JMP       columns126
+	JMP       columns138
 
-done127:
+done139:
 	ADDQ $0x10, BX
 	ADDQ $0x10, R9
 	CMPQ R9, R8
-	JLT  across125
+	JLT  across137
 	VZEROUPPER
 	RET
 
@@ -2755,21 +2986,21 @@ TEXT ·prefetchAVX512(SB), NOSPLIT, $0-56
 	IMUL3Q $0x04, CX, CX
 	MOVQ   rows_len+40(FP), DX
 
-repeat128:
+repeat140:
 	MOVL  (AX), BX
 	IMULQ CX, BX
 	ADDQ  src_Data_base+0(FP), BX
 	XORQ  SI, SI
 
-lines129:
+lines141:
 	PREFETCHT1 (BX)(SI*1)
 	ADDQ       $0x40, SI
 	CMPQ       SI, CX
-	JLT        lines129
+	JLT        lines141
 	PREFETCHT1 -1(BX)(CX*1)
 	ADDQ       $0x04, AX
 	DECQ       DX
-	JNZ        repeat128
+	JNZ        repeat140
 	VZEROUPPER
 	RET
 
@@ -2793,12 +3024,12 @@ TEXT ·permuteAVX512(SB), NOSPLIT, $8-40
 	VBROADCASTSS float00000010<>+0(SB), Z13
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done130
+	JZ           done142
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	XORQ         DX, DX
 
-across131:
+across143:
 	VMOVAPS   Z6, Z7
 	VPSRLQ    $0x20, Z7, Z10
 	VPMULUDQ  Z11, Z7, Z7
@@ -2870,9 +3101,9 @@ across131:
 	VPADDD    Z13, Z6, Z6
 	ADDQ      $0x40, DX
 	CMPQ      DX, AX
-	JLT       across131
+	JLT       across143
 
-done130:
+done142:
 	VZEROUPPER
 	RET
 
@@ -2900,38 +3131,38 @@ TEXT ·multiplyAVX512(SB), NOSPLIT, $48-129
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 24(SP)
 
-columns132:
+columns144:
 	CMPQ 24(SP), $0x00000080
-	JLT  done133
+	JLT  done145
 	MOVQ 8(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+104(FP), R8
 	MOVQ R8, 32(SP)
 
-rows134:
+rows146:
 	CMPQ 32(SP), $0x0c
-	JGE  block144
+	JGE  block156
 	CMPQ 32(SP), $0x08
-	JGT  block140
+	JGT  block152
 	CMPQ 32(SP), $0x08
-	JGE  block144
+	JGE  block156
 	CMPQ 32(SP), $0x07
-	JGE  block143
+	JGE  block155
 	CMPQ 32(SP), $0x06
-	JGE  block142
+	JGE  block154
 	CMPQ 32(SP), $0x05
-	JGE  block141
+	JGE  block153
 	CMPQ 32(SP), $0x04
-	JGE  block140
+	JGE  block152
 	CMPQ 32(SP), $0x03
-	JGE  block139
+	JGE  block151
 	CMPQ 32(SP), $0x02
-	JGE  block138
+	JGE  block150
 	CMPQ 32(SP), $0x01
-	JGE  block137
-	JMP  done135
+	JGE  block149
+	JMP  done147
 
-block144:
+block156:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -2950,7 +3181,7 @@ block144:
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh145
+	JEQ     fresh157
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -2976,13 +3207,13 @@ block144:
 	VMOVUPS (R9), Z14
 	VMOVUPS 64(R9), Z15
 
-fresh145:
+fresh157:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat146:
+repeat158:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VBROADCASTSS (R9), Z18
@@ -3013,7 +3244,7 @@ repeat146:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat146
+	JNZ          repeat158
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3043,9 +3274,9 @@ repeat146:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 32(SP)
-	JMP          rows134
+	JMP          rows146
 
-block143:
+block155:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3062,7 +3293,7 @@ block143:
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh147
+	JEQ     fresh159
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3085,13 +3316,13 @@ block143:
 	VMOVUPS (R9), Z12
 	VMOVUPS 64(R9), Z13
 
-fresh147:
+fresh159:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat148:
+repeat160:
 	VMOVUPS      (R8), Z14
 	VMOVUPS      64(R8), Z15
 	VBROADCASTSS (R9), Z16
@@ -3119,7 +3350,7 @@ repeat148:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat148
+	JNZ          repeat160
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3146,9 +3377,9 @@ repeat148:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 32(SP)
-	JMP          rows134
+	JMP          rows146
 
-block142:
+block154:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3163,7 +3394,7 @@ block142:
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh149
+	JEQ     fresh161
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3183,13 +3414,13 @@ block142:
 	VMOVUPS (R9), Z10
 	VMOVUPS 64(R9), Z11
 
-fresh149:
+fresh161:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat150:
+repeat162:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VBROADCASTSS (R9), Z14
@@ -3214,7 +3445,7 @@ repeat150:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat150
+	JNZ          repeat162
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3238,9 +3469,9 @@ repeat150:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 32(SP)
-	JMP          rows134
+	JMP          rows146
 
-block141:
+block153:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3253,7 +3484,7 @@ block141:
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh151
+	JEQ     fresh163
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3270,13 +3501,13 @@ block141:
 	VMOVUPS (R9), Z8
 	VMOVUPS 64(R9), Z9
 
-fresh151:
+fresh163:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat152:
+repeat164:
 	VMOVUPS      (R8), Z10
 	VMOVUPS      64(R8), Z11
 	VBROADCASTSS (R9), Z12
@@ -3298,7 +3529,7 @@ repeat152:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat152
+	JNZ          repeat164
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3319,9 +3550,9 @@ repeat152:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 32(SP)
-	JMP          rows134
+	JMP          rows146
 
-block140:
+block152:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3332,7 +3563,7 @@ block140:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh153
+	JEQ     fresh165
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3346,11 +3577,11 @@ block140:
 	VMOVUPS (R9), Z6
 	VMOVUPS 64(R9), Z7
 
-fresh153:
+fresh165:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat154:
+repeat166:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VBROADCASTSS (R9), Z10
@@ -3368,7 +3599,7 @@ repeat154:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat154
+	JNZ          repeat166
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3386,9 +3617,9 @@ repeat154:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 32(SP)
-	JMP          rows134
+	JMP          rows146
 
-block139:
+block151:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3397,7 +3628,7 @@ block139:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh155
+	JEQ     fresh167
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3408,11 +3639,11 @@ block139:
 	VMOVUPS (R9), Z4
 	VMOVUPS 64(R9), Z5
 
-fresh155:
+fresh167:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat156:
+repeat168:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSS (R9), Z8
@@ -3427,7 +3658,7 @@ repeat156:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat156
+	JNZ          repeat168
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3442,16 +3673,16 @@ repeat156:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 32(SP)
-	JMP          rows134
+	JMP          rows146
 
-block138:
+block150:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh157
+	JEQ     fresh169
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3459,11 +3690,11 @@ block138:
 	VMOVUPS (R9), Z2
 	VMOVUPS 64(R9), Z3
 
-fresh157:
+fresh169:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat158:
+repeat170:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VBROADCASTSS (R9), Z6
@@ -3475,7 +3706,7 @@ repeat158:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat158
+	JNZ          repeat170
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3487,23 +3718,23 @@ repeat158:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 32(SP)
-	JMP          rows134
+	JMP          rows146
 
-block137:
+block149:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh159
+	JEQ     fresh171
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 
-fresh159:
+fresh171:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat160:
+repeat172:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (R9), Z4
@@ -3512,7 +3743,7 @@ repeat160:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat160
+	JNZ          repeat172
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -3521,47 +3752,47 @@ repeat160:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 32(SP)
-	JMP          rows134
+	JMP          rows146
 
-done135:
+done147:
 	ADDQ $0x00000080, 8(SP)
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns132
+	JMP  columns144
 
-done133:
-columns161:
+done145:
+columns173:
 	CMPQ 24(SP), $0x00000040
-	JLT  done162
+	JLT  done174
 	MOVQ 8(SP), SI
 	MOVQ a_Data_base+32(FP), DI
 	MOVQ size_Rows+104(FP), R8
 	MOVQ R8, 40(SP)
 
-rows163:
+rows175:
 	CMPQ 40(SP), $0x0c
-	JGE  block173
+	JGE  block185
 	CMPQ 40(SP), $0x08
-	JGT  block169
+	JGT  block181
 	CMPQ 40(SP), $0x08
-	JGE  block173
+	JGE  block185
 	CMPQ 40(SP), $0x07
-	JGE  block172
+	JGE  block184
 	CMPQ 40(SP), $0x06
-	JGE  block171
+	JGE  block183
 	CMPQ 40(SP), $0x05
-	JGE  block170
+	JGE  block182
 	CMPQ 40(SP), $0x04
-	JGE  block169
+	JGE  block181
 	CMPQ 40(SP), $0x03
-	JGE  block168
+	JGE  block180
 	CMPQ 40(SP), $0x02
-	JGE  block167
+	JGE  block179
 	CMPQ 40(SP), $0x01
-	JGE  block166
-	JMP  done164
+	JGE  block178
+	JMP  done176
 
-block173:
+block185:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3572,7 +3803,7 @@ block173:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh174
+	JEQ     fresh186
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -3590,13 +3821,13 @@ block173:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z7
 
-fresh174:
+fresh186:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat175:
+repeat187:
 	VMOVUPS      (R8), Z8
 	VBROADCASTSS (R9), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -3618,7 +3849,7 @@ repeat175:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat175
+	JNZ          repeat187
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -3640,9 +3871,9 @@ repeat175:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 40(SP)
-	JMP          rows163
+	JMP          rows175
 
-block172:
+block184:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3652,7 +3883,7 @@ block172:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh176
+	JEQ     fresh188
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -3668,13 +3899,13 @@ block172:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z6
 
-fresh176:
+fresh188:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat177:
+repeat189:
 	VMOVUPS      (R8), Z7
 	VBROADCASTSS (R9), Z8
 	VFMADD231PS  Z7, Z8, Z0
@@ -3694,7 +3925,7 @@ repeat177:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat177
+	JNZ          repeat189
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -3714,9 +3945,9 @@ repeat177:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 40(SP)
-	JMP          rows163
+	JMP          rows175
 
-block171:
+block183:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3725,7 +3956,7 @@ block171:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh178
+	JEQ     fresh190
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -3739,13 +3970,13 @@ block171:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z5
 
-fresh178:
+fresh190:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat179:
+repeat191:
 	VMOVUPS      (R8), Z6
 	VBROADCASTSS (R9), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -3763,7 +3994,7 @@ repeat179:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat179
+	JNZ          repeat191
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -3781,9 +4012,9 @@ repeat179:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 40(SP)
-	JMP          rows163
+	JMP          rows175
 
-block170:
+block182:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -3791,7 +4022,7 @@ block170:
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh180
+	JEQ     fresh192
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -3803,13 +4034,13 @@ block170:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z4
 
-fresh180:
+fresh192:
 	MOVQ DI, R9
 	MOVQ DI, R10
 	LEAQ (R10)(AX*4), R10
 	MOVQ size_Depth+120(FP), R11
 
-repeat181:
+repeat193:
 	VMOVUPS      (R8), Z5
 	VBROADCASTSS (R9), Z6
 	VFMADD231PS  Z5, Z6, Z0
@@ -3825,7 +4056,7 @@ repeat181:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat181
+	JNZ          repeat193
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -3841,16 +4072,16 @@ repeat181:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 40(SP)
-	JMP          rows163
+	JMP          rows175
 
-block169:
+block181:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh182
+	JEQ     fresh194
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -3860,11 +4091,11 @@ block169:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z3
 
-fresh182:
+fresh194:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat183:
+repeat195:
 	VMOVUPS      (R8), Z4
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -3877,7 +4108,7 @@ repeat183:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat183
+	JNZ          repeat195
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -3891,15 +4122,15 @@ repeat183:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows163
+	JMP          rows175
 
-block168:
+block180:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh184
+	JEQ     fresh196
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
@@ -3907,11 +4138,11 @@ block168:
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z2
 
-fresh184:
+fresh196:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat185:
+repeat197:
 	VMOVUPS      (R8), Z3
 	VBROADCASTSS (R9), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -3922,7 +4153,7 @@ repeat185:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat185
+	JNZ          repeat197
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -3934,24 +4165,24 @@ repeat185:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows163
+	JMP          rows175
 
-block167:
+block179:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh186
+	JEQ     fresh198
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 	ADDQ    (SP), R9
 	VMOVUPS (R9), Z1
 
-fresh186:
+fresh198:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat187:
+repeat199:
 	VMOVUPS      (R8), Z2
 	VBROADCASTSS (R9), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -3960,7 +4191,7 @@ repeat187:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat187
+	JNZ          repeat199
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         (SP), R8
@@ -3970,28 +4201,28 @@ repeat187:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows163
+	JMP          rows175
 
-block166:
+block178:
 	MOVQ    16(SP), R8
 	VXORPS  Z0, Z0, Z0
 	CMPB    add+128(FP), $0x00
-	JEQ     fresh188
+	JEQ     fresh200
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
 
-fresh188:
+fresh200:
 	MOVQ DI, R9
 	MOVQ size_Depth+120(FP), R10
 
-repeat189:
+repeat201:
 	VMOVUPS      (R8), Z1
 	VBROADCASTSS (R9), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat189
+	JNZ          repeat201
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	IMUL3Q       $0x01, (SP), R8
@@ -3999,15 +4230,15 @@ repeat189:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows163
+	JMP          rows175
 
-done164:
+done176:
 	ADDQ $0x00000040, 8(SP)
 	ADDQ $0x00000040, 16(SP)
 	SUBQ $0x00000040, 24(SP)
-	JMP  columns161
+	JMP  columns173
 
-done162:
+done174:
 	VZEROUPPER
 	RET
 
@@ -4035,38 +4266,38 @@ TEXT ·distancesAVX512(SB), NOSPLIT, $56-152
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 32(SP)
 
-columns190:
+columns202:
 	CMPQ 32(SP), $0x00000080
-	JLT  done191
+	JLT  done203
 	MOVQ 16(SP), SI
 	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 40(SP)
 
-rows192:
+rows204:
 	CMPQ 40(SP), $0x0c
-	JGE  block202
+	JGE  block214
 	CMPQ 40(SP), $0x08
-	JGT  block198
+	JGT  block210
 	CMPQ 40(SP), $0x08
-	JGE  block202
+	JGE  block214
 	CMPQ 40(SP), $0x07
-	JGE  block201
+	JGE  block213
 	CMPQ 40(SP), $0x06
-	JGE  block200
+	JGE  block212
 	CMPQ 40(SP), $0x05
-	JGE  block199
+	JGE  block211
 	CMPQ 40(SP), $0x04
-	JGE  block198
+	JGE  block210
 	CMPQ 40(SP), $0x03
-	JGE  block197
+	JGE  block209
 	CMPQ 40(SP), $0x02
-	JGE  block196
+	JGE  block208
 	CMPQ 40(SP), $0x01
-	JGE  block195
-	JMP  done193
+	JGE  block207
+	JMP  done205
 
-block202:
+block214:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4094,7 +4325,7 @@ block202:
 	LEAQ   (R12)(AX*4), R12
 	MOVQ   size_Depth+144(FP), R13
 
-repeat203:
+repeat215:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VBROADCASTSS (R9), Z18
@@ -4167,7 +4398,7 @@ repeat203:
 	ADDQ         DX, R12
 	ADDQ         BX, R8
 	DECQ         R13
-	JNZ          repeat203
+	JNZ          repeat215
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4197,9 +4428,9 @@ repeat203:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 40(SP)
-	JMP          rows192
+	JMP          rows204
 
-block201:
+block213:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4225,7 +4456,7 @@ block201:
 	LEAQ   (R12)(AX*4), R12
 	MOVQ   size_Depth+144(FP), R13
 
-repeat204:
+repeat216:
 	VMOVUPS      (R8), Z14
 	VMOVUPS      64(R8), Z15
 	VBROADCASTSS (R9), Z16
@@ -4290,7 +4521,7 @@ repeat204:
 	ADDQ         DX, R12
 	ADDQ         BX, R8
 	DECQ         R13
-	JNZ          repeat204
+	JNZ          repeat216
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4317,9 +4548,9 @@ repeat204:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 40(SP)
-	JMP          rows192
+	JMP          rows204
 
-block200:
+block212:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4343,7 +4574,7 @@ block200:
 	LEAQ   (R12)(AX*4), R12
 	MOVQ   size_Depth+144(FP), R13
 
-repeat205:
+repeat217:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VBROADCASTSS (R9), Z14
@@ -4400,7 +4631,7 @@ repeat205:
 	ADDQ         DX, R12
 	ADDQ         BX, R8
 	DECQ         R13
-	JNZ          repeat205
+	JNZ          repeat217
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4424,9 +4655,9 @@ repeat205:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 40(SP)
-	JMP          rows192
+	JMP          rows204
 
-block199:
+block211:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4448,7 +4679,7 @@ block199:
 	LEAQ   (R12)(AX*4), R12
 	MOVQ   size_Depth+144(FP), R13
 
-repeat206:
+repeat218:
 	VMOVUPS      (R8), Z10
 	VMOVUPS      64(R8), Z11
 	VBROADCASTSS (R9), Z12
@@ -4497,7 +4728,7 @@ repeat206:
 	ADDQ         DX, R12
 	ADDQ         BX, R8
 	DECQ         R13
-	JNZ          repeat206
+	JNZ          repeat218
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4518,9 +4749,9 @@ repeat206:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 40(SP)
-	JMP          rows192
+	JMP          rows204
 
-block198:
+block210:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4535,7 +4766,7 @@ block198:
 	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat207:
+repeat219:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VBROADCASTSS (R9), Z10
@@ -4574,7 +4805,7 @@ repeat207:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat207
+	JNZ          repeat219
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4592,9 +4823,9 @@ repeat207:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows192
+	JMP          rows204
 
-block197:
+block209:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4607,7 +4838,7 @@ block197:
 	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat208:
+repeat220:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSS (R9), Z8
@@ -4638,7 +4869,7 @@ repeat208:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat208
+	JNZ          repeat220
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4653,9 +4884,9 @@ repeat208:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows192
+	JMP          rows204
 
-block196:
+block208:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4666,7 +4897,7 @@ block196:
 	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat209:
+repeat221:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VBROADCASTSS (R9), Z6
@@ -4689,7 +4920,7 @@ repeat209:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat209
+	JNZ          repeat221
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4701,9 +4932,9 @@ repeat209:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows192
+	JMP          rows204
 
-block195:
+block207:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4712,7 +4943,7 @@ block195:
 	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat210:
+repeat222:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSS (R9), Z4
@@ -4727,7 +4958,7 @@ repeat210:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat210
+	JNZ          repeat222
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -4736,47 +4967,47 @@ repeat210:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows192
+	JMP          rows204
 
-done193:
+done205:
 	ADDQ $0x00000080, 16(SP)
 	ADDQ $0x00000080, 24(SP)
 	SUBQ $0x00000080, 32(SP)
-	JMP  columns190
+	JMP  columns202
 
-done191:
-columns211:
+done203:
+columns223:
 	CMPQ 32(SP), $0x00000040
-	JLT  done212
+	JLT  done224
 	MOVQ 16(SP), SI
 	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 48(SP)
 
-rows213:
+rows225:
 	CMPQ 48(SP), $0x0c
-	JGE  block223
+	JGE  block235
 	CMPQ 48(SP), $0x08
-	JGT  block219
+	JGT  block231
 	CMPQ 48(SP), $0x08
-	JGE  block223
+	JGE  block235
 	CMPQ 48(SP), $0x07
-	JGE  block222
+	JGE  block234
 	CMPQ 48(SP), $0x06
-	JGE  block221
+	JGE  block233
 	CMPQ 48(SP), $0x05
-	JGE  block220
+	JGE  block232
 	CMPQ 48(SP), $0x04
-	JGE  block219
+	JGE  block231
 	CMPQ 48(SP), $0x03
-	JGE  block218
+	JGE  block230
 	CMPQ 48(SP), $0x02
-	JGE  block217
+	JGE  block229
 	CMPQ 48(SP), $0x01
-	JGE  block216
-	JMP  done214
+	JGE  block228
+	JMP  done226
 
-block223:
+block235:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4796,7 +5027,7 @@ block223:
 	LEAQ   (R12)(AX*4), R12
 	MOVQ   size_Depth+144(FP), R13
 
-repeat224:
+repeat236:
 	VMOVUPS      (R8), Z8
 	VBROADCASTSS (R9), Z9
 	VBROADCASTSS (R11), Z10
@@ -4844,7 +5075,7 @@ repeat224:
 	ADDQ         DX, R12
 	ADDQ         BX, R8
 	DECQ         R13
-	JNZ          repeat224
+	JNZ          repeat236
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -4866,9 +5097,9 @@ repeat224:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 48(SP)
-	JMP          rows213
+	JMP          rows225
 
-block222:
+block234:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4887,7 +5118,7 @@ block222:
 	LEAQ   (R12)(AX*4), R12
 	MOVQ   size_Depth+144(FP), R13
 
-repeat225:
+repeat237:
 	VMOVUPS      (R8), Z7
 	VBROADCASTSS (R9), Z8
 	VBROADCASTSS (R11), Z9
@@ -4930,7 +5161,7 @@ repeat225:
 	ADDQ         DX, R12
 	ADDQ         BX, R8
 	DECQ         R13
-	JNZ          repeat225
+	JNZ          repeat237
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -4950,9 +5181,9 @@ repeat225:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 48(SP)
-	JMP          rows213
+	JMP          rows225
 
-block221:
+block233:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -4970,7 +5201,7 @@ block221:
 	LEAQ   (R12)(AX*4), R12
 	MOVQ   size_Depth+144(FP), R13
 
-repeat226:
+repeat238:
 	VMOVUPS      (R8), Z6
 	VBROADCASTSS (R9), Z7
 	VBROADCASTSS (R11), Z8
@@ -5008,7 +5239,7 @@ repeat226:
 	ADDQ         DX, R12
 	ADDQ         BX, R8
 	DECQ         R13
-	JNZ          repeat226
+	JNZ          repeat238
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5026,9 +5257,9 @@ repeat226:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 48(SP)
-	JMP          rows213
+	JMP          rows225
 
-block220:
+block232:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -5045,7 +5276,7 @@ block220:
 	LEAQ   (R12)(AX*4), R12
 	MOVQ   size_Depth+144(FP), R13
 
-repeat227:
+repeat239:
 	VMOVUPS      (R8), Z5
 	VBROADCASTSS (R9), Z6
 	VBROADCASTSS (R11), Z7
@@ -5078,7 +5309,7 @@ repeat227:
 	ADDQ         DX, R12
 	ADDQ         BX, R8
 	DECQ         R13
-	JNZ          repeat227
+	JNZ          repeat239
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5094,9 +5325,9 @@ repeat227:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 48(SP)
-	JMP          rows213
+	JMP          rows225
 
-block219:
+block231:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -5107,7 +5338,7 @@ block219:
 	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat228:
+repeat240:
 	VMOVUPS      (R8), Z4
 	VBROADCASTSS (R9), Z5
 	VBROADCASTSS (R10), Z6
@@ -5133,7 +5364,7 @@ repeat228:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat228
+	JNZ          repeat240
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5147,9 +5378,9 @@ repeat228:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 48(SP)
-	JMP          rows213
+	JMP          rows225
 
-block218:
+block230:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -5159,7 +5390,7 @@ block218:
 	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat229:
+repeat241:
 	VMOVUPS      (R8), Z3
 	VBROADCASTSS (R9), Z4
 	VBROADCASTSS (R10), Z5
@@ -5180,7 +5411,7 @@ repeat229:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat229
+	JNZ          repeat241
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5192,9 +5423,9 @@ repeat229:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 48(SP)
-	JMP          rows213
+	JMP          rows225
 
-block217:
+block229:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -5203,7 +5434,7 @@ block217:
 	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat230:
+repeat242:
 	VMOVUPS      (R8), Z2
 	VBROADCASTSS (R9), Z3
 	VBROADCASTSS (R10), Z4
@@ -5219,7 +5450,7 @@ repeat230:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat230
+	JNZ          repeat242
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5229,9 +5460,9 @@ repeat230:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 48(SP)
-	JMP          rows213
+	JMP          rows225
 
-block216:
+block228:
 	MOVQ   24(SP), R8
 	VXORPS Z0, Z0, Z0
 	MOVQ   DI, R9
@@ -5239,7 +5470,7 @@ block216:
 	ADDQ   (SP), R10
 	MOVQ   size_Depth+144(FP), R11
 
-repeat231:
+repeat243:
 	VMOVUPS      (R8), Z1
 	VBROADCASTSS (R9), Z2
 	VBROADCASTSS (R10), Z3
@@ -5250,7 +5481,7 @@ repeat231:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat231
+	JNZ          repeat243
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	IMUL3Q       $0x01, 8(SP), R8
@@ -5258,15 +5489,15 @@ repeat231:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 48(SP)
-	JMP          rows213
+	JMP          rows225
 
-done214:
+done226:
 	ADDQ $0x00000040, 16(SP)
 	ADDQ $0x00000040, 24(SP)
 	SUBQ $0x00000040, 32(SP)
-	JMP  columns211
+	JMP  columns223
 
-done212:
+done224:
 	VZEROUPPER
 	RET
 
@@ -5294,26 +5525,26 @@ TEXT ·slopesAVX512(SB), NOSPLIT, $56-152
 	IMUL3Q $0x04, SI, SI
 	MOVQ   SI, 32(SP)
 
-columns232:
+columns244:
 	CMPQ 32(SP), $0x00000080
-	JLT  done233
+	JLT  done245
 	MOVQ 16(SP), SI
 	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 40(SP)
 
-rows234:
+rows246:
 	CMPQ 40(SP), $0x04
-	JGE  block240
+	JGE  block252
 	CMPQ 40(SP), $0x03
-	JGE  block239
+	JGE  block251
 	CMPQ 40(SP), $0x02
-	JGE  block238
+	JGE  block250
 	CMPQ 40(SP), $0x01
-	JGE  block237
-	JMP  done235
+	JGE  block249
+	JMP  done247
 
-block240:
+block252:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5340,7 +5571,7 @@ block240:
 	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat241:
+repeat253:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VBROADCASTSS (R9), Z18
@@ -5379,7 +5610,7 @@ repeat241:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat241
+	JNZ          repeat253
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5397,9 +5628,9 @@ repeat241:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 40(SP)
-	JMP          rows234
+	JMP          rows246
 
-block239:
+block251:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5421,7 +5652,7 @@ block239:
 	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat242:
+repeat254:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VBROADCASTSS (R9), Z14
@@ -5452,7 +5683,7 @@ repeat242:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat242
+	JNZ          repeat254
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5467,9 +5698,9 @@ repeat242:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 40(SP)
-	JMP          rows234
+	JMP          rows246
 
-block238:
+block250:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5486,7 +5717,7 @@ block238:
 	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat243:
+repeat255:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VBROADCASTSS (R9), Z10
@@ -5509,7 +5740,7 @@ repeat243:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat243
+	JNZ          repeat255
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5521,9 +5752,9 @@ repeat243:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 40(SP)
-	JMP          rows234
+	JMP          rows246
 
-block237:
+block249:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5535,7 +5766,7 @@ block237:
 	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat244:
+repeat256:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VBROADCASTSS (R9), Z6
@@ -5550,7 +5781,7 @@ repeat244:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat244
+	JNZ          repeat256
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5559,35 +5790,35 @@ repeat244:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 40(SP)
-	JMP          rows234
+	JMP          rows246
 
-done235:
+done247:
 	ADDQ $0x00000080, 16(SP)
 	ADDQ $0x00000080, 24(SP)
 	SUBQ $0x00000080, 32(SP)
-	JMP  columns232
+	JMP  columns244
 
-done233:
-columns245:
+done245:
+columns257:
 	CMPQ 32(SP), $0x00000040
-	JLT  done246
+	JLT  done258
 	MOVQ 16(SP), SI
 	MOVQ centres_Data_base+32(FP), DI
 	MOVQ size_Rows+128(FP), R8
 	MOVQ R8, 48(SP)
 
-rows247:
+rows259:
 	CMPQ 48(SP), $0x04
-	JGE  block253
+	JGE  block265
 	CMPQ 48(SP), $0x03
-	JGE  block252
+	JGE  block264
 	CMPQ 48(SP), $0x02
-	JGE  block251
+	JGE  block263
 	CMPQ 48(SP), $0x01
-	JGE  block250
-	JMP  done248
+	JGE  block262
+	JMP  done260
 
-block253:
+block265:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5606,7 +5837,7 @@ block253:
 	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat254:
+repeat266:
 	VMOVUPS      (R8), Z8
 	VBROADCASTSS (R9), Z9
 	VBROADCASTSS (R10), Z10
@@ -5632,7 +5863,7 @@ repeat254:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat254
+	JNZ          repeat266
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5646,9 +5877,9 @@ repeat254:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 48(SP)
-	JMP          rows247
+	JMP          rows259
 
-block252:
+block264:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5664,7 +5895,7 @@ block252:
 	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat255:
+repeat267:
 	VMOVUPS      (R8), Z6
 	VBROADCASTSS (R9), Z7
 	VBROADCASTSS (R10), Z8
@@ -5685,7 +5916,7 @@ repeat255:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat255
+	JNZ          repeat267
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5697,9 +5928,9 @@ repeat255:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 48(SP)
-	JMP          rows247
+	JMP          rows259
 
-block251:
+block263:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
@@ -5712,7 +5943,7 @@ block251:
 	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat256:
+repeat268:
 	VMOVUPS      (R8), Z4
 	VBROADCASTSS (R9), Z5
 	VBROADCASTSS (R10), Z6
@@ -5728,7 +5959,7 @@ repeat256:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat256
+	JNZ          repeat268
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	ADDQ         8(SP), R8
@@ -5738,9 +5969,9 @@ repeat256:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 48(SP)
-	JMP          rows247
+	JMP          rows259
 
-block250:
+block262:
 	MOVQ    24(SP), R8
 	VXORPS  Z0, Z0, Z0
 	MOVQ    SI, R9
@@ -5750,7 +5981,7 @@ block250:
 	ADDQ    (SP), R10
 	MOVQ    size_Depth+144(FP), R11
 
-repeat257:
+repeat269:
 	VMOVUPS      (R8), Z2
 	VBROADCASTSS (R9), Z3
 	VBROADCASTSS (R10), Z4
@@ -5761,7 +5992,7 @@ repeat257:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat257
+	JNZ          repeat269
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	IMUL3Q       $0x01, 8(SP), R8
@@ -5769,15 +6000,15 @@ repeat257:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 48(SP)
-	JMP          rows247
+	JMP          rows259
 
-done248:
+done260:
 	ADDQ $0x00000040, 16(SP)
 	ADDQ $0x00000040, 24(SP)
 	SUBQ $0x00000040, 32(SP)
-	JMP  columns245
+	JMP  columns257
 
-done246:
+done258:
 	VZEROUPPER
 	RET
 
@@ -5801,38 +6032,38 @@ TEXT ·gramAVX512(SB), NOSPLIT, $40-104
 	IMUL3Q $0x08, SI, SI
 	MOVQ   SI, 24(SP)
 
-columns258:
+columns270:
 	CMPQ 24(SP), $0x00000080
-	JLT  done259
+	JLT  done271
 	MOVQ 8(SP), SI
 	MOVQ a_base+24(FP), DI
 	MOVQ size_Rows+80(FP), R8
 	MOVQ R8, 32(SP)
 
-rows260:
+rows272:
 	CMPQ 32(SP), $0x0c
-	JGE  block270
+	JGE  block282
 	CMPQ 32(SP), $0x08
-	JGT  block266
+	JGT  block278
 	CMPQ 32(SP), $0x08
-	JGE  block270
+	JGE  block282
 	CMPQ 32(SP), $0x07
-	JGE  block269
+	JGE  block281
 	CMPQ 32(SP), $0x06
-	JGE  block268
+	JGE  block280
 	CMPQ 32(SP), $0x05
-	JGE  block267
+	JGE  block279
 	CMPQ 32(SP), $0x04
-	JGE  block266
+	JGE  block278
 	CMPQ 32(SP), $0x03
-	JGE  block265
+	JGE  block277
 	CMPQ 32(SP), $0x02
-	JGE  block264
+	JGE  block276
 	CMPQ 32(SP), $0x01
-	JGE  block263
-	JMP  done261
+	JGE  block275
+	JMP  done273
 
-block270:
+block282:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5863,7 +6094,7 @@ block270:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat271:
+repeat283:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VBROADCASTSD (R9), Z18
@@ -5894,7 +6125,7 @@ repeat271:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat271
+	JNZ          repeat283
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -5924,9 +6155,9 @@ repeat271:
 	IMUL3Q       $0x08, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x08, 32(SP)
-	JMP          rows260
+	JMP          rows272
 
-block269:
+block281:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -5954,7 +6185,7 @@ block269:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat272:
+repeat284:
 	VMOVUPS      (R8), Z14
 	VMOVUPS      64(R8), Z15
 	VBROADCASTSD (R9), Z16
@@ -5982,7 +6213,7 @@ repeat272:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat272
+	JNZ          repeat284
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -6009,9 +6240,9 @@ repeat272:
 	IMUL3Q       $0x07, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x07, 32(SP)
-	JMP          rows260
+	JMP          rows272
 
-block268:
+block280:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -6036,7 +6267,7 @@ block268:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat273:
+repeat285:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VBROADCASTSD (R9), Z14
@@ -6061,7 +6292,7 @@ repeat273:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat273
+	JNZ          repeat285
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -6085,9 +6316,9 @@ repeat273:
 	IMUL3Q       $0x06, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x06, 32(SP)
-	JMP          rows260
+	JMP          rows272
 
-block267:
+block279:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -6109,7 +6340,7 @@ block267:
 	LEAQ    (R10)(AX*4), R10
 	MOVQ    size_Depth+96(FP), R11
 
-repeat274:
+repeat286:
 	VMOVUPS      (R8), Z10
 	VMOVUPS      64(R8), Z11
 	VBROADCASTSD (R9), Z12
@@ -6131,7 +6362,7 @@ repeat274:
 	ADDQ         DX, R10
 	ADDQ         BX, R8
 	DECQ         R11
-	JNZ          repeat274
+	JNZ          repeat286
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -6152,9 +6383,9 @@ repeat274:
 	IMUL3Q       $0x05, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x05, 32(SP)
-	JMP          rows260
+	JMP          rows272
 
-block266:
+block278:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -6171,7 +6402,7 @@ block266:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat275:
+repeat287:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VBROADCASTSD (R9), Z10
@@ -6189,7 +6420,7 @@ repeat275:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat275
+	JNZ          repeat287
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -6207,9 +6438,9 @@ repeat275:
 	IMUL3Q       $0x04, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x04, 32(SP)
-	JMP          rows260
+	JMP          rows272
 
-block265:
+block277:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -6223,7 +6454,7 @@ block265:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat276:
+repeat288:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VBROADCASTSD (R9), Z8
@@ -6238,7 +6469,7 @@ repeat276:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat276
+	JNZ          repeat288
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -6253,9 +6484,9 @@ repeat276:
 	IMUL3Q       $0x03, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x03, 32(SP)
-	JMP          rows260
+	JMP          rows272
 
-block264:
+block276:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -6266,7 +6497,7 @@ block264:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat277:
+repeat289:
 	VMOVUPS      (R8), Z4
 	VMOVUPS      64(R8), Z5
 	VBROADCASTSD (R9), Z6
@@ -6278,7 +6509,7 @@ repeat277:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat277
+	JNZ          repeat289
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -6290,9 +6521,9 @@ repeat277:
 	IMUL3Q       $0x02, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x02, 32(SP)
-	JMP          rows260
+	JMP          rows272
 
-block263:
+block275:
 	MOVQ    16(SP), R8
 	MOVQ    SI, R9
 	VMOVUPS (R9), Z0
@@ -6300,7 +6531,7 @@ block263:
 	MOVQ    DI, R9
 	MOVQ    size_Depth+96(FP), R10
 
-repeat278:
+repeat290:
 	VMOVUPS      (R8), Z2
 	VMOVUPS      64(R8), Z3
 	VBROADCASTSD (R9), Z4
@@ -6309,7 +6540,7 @@ repeat278:
 	ADDQ         DX, R9
 	ADDQ         BX, R8
 	DECQ         R10
-	JNZ          repeat278
+	JNZ          repeat290
 	MOVQ         SI, R8
 	VMOVUPS      Z0, (R8)
 	VMOVUPS      Z1, 64(R8)
@@ -6318,15 +6549,15 @@ repeat278:
 	IMUL3Q       $0x01, AX, R8
 	ADDQ         R8, DI
 	SUBQ         $0x01, 32(SP)
-	JMP          rows260
+	JMP          rows272
 
-done261:
+done273:
 	ADDQ $0x00000080, 8(SP)
 	ADDQ $0x00000080, 16(SP)
 	SUBQ $0x00000080, 24(SP)
-	JMP  columns258
+	JMP  columns270
 
-done259:
+done271:
 	VZEROUPPER
 	RET
 
@@ -6352,14 +6583,14 @@ TEXT ·dotsAVX512(SB), NOSPLIT, $40-120
 	MOVQ   c_Data_base+0(FP), BX
 	MOVQ   BX, 32(SP)
 
-rows279:
+rows291:
 	CMPQ 24(SP), $0x04
-	JLT  done280
+	JLT  done292
 	MOVQ b_Data_base+64(FP), BX
 	MOVQ 32(SP), SI
 	MOVQ 8(SP), DI
 
-repeat281:
+repeat293:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6380,7 +6611,7 @@ repeat281:
 	MOVQ   BX, R9
 	MOVQ   16(SP), R10
 
-repeat282:
+repeat294:
 	VMOVUPS       (R9), Z16
 	VMOVUPS       (R9)(AX*1), Z17
 	VMOVUPS       (R9)(AX*2), Z18
@@ -6405,340 +6636,6 @@ repeat282:
 	VFMADD231PS   Z20, Z17, Z13
 	VFMADD231PS   Z20, Z18, Z14
 	VFMADD231PS   Z20, Z19, Z15
-	ADDQ          $0x40, R8
-	ADDQ          $0x40, R9
-	DECQ          R10
-	JNZ           repeat282
-	VSHUFPS       $0x88, Z1, Z0, Z16
-	VSHUFPS       $0xdd, Z1, Z0, Z0
-	VADDPS        Z16, Z0, Z0
-	VSHUFPS       $0x88, Z3, Z2, Z16
-	VSHUFPS       $0xdd, Z3, Z2, Z2
-	VADDPS        Z16, Z2, Z2
-	VSHUFPS       $0x88, Z5, Z4, Z16
-	VSHUFPS       $0xdd, Z5, Z4, Z4
-	VADDPS        Z16, Z4, Z4
-	VSHUFPS       $0x88, Z7, Z6, Z16
-	VSHUFPS       $0xdd, Z7, Z6, Z6
-	VADDPS        Z16, Z6, Z6
-	VSHUFPS       $0x88, Z9, Z8, Z16
-	VSHUFPS       $0xdd, Z9, Z8, Z8
-	VADDPS        Z16, Z8, Z8
-	VSHUFPS       $0x88, Z11, Z10, Z16
-	VSHUFPS       $0xdd, Z11, Z10, Z10
-	VADDPS        Z16, Z10, Z10
-	VSHUFPS       $0x88, Z13, Z12, Z16
-	VSHUFPS       $0xdd, Z13, Z12, Z12
-	VADDPS        Z16, Z12, Z12
-	VSHUFPS       $0x88, Z15, Z14, Z16
-	VSHUFPS       $0xdd, Z15, Z14, Z14
-	VADDPS        Z16, Z14, Z14
-	VSHUFPS       $0x88, Z2, Z0, Z16
-	VSHUFPS       $0xdd, Z2, Z0, Z0
-	VADDPS        Z16, Z0, Z0
-	VSHUFPS       $0x88, Z6, Z4, Z16
-	VSHUFPS       $0xdd, Z6, Z4, Z4
-	VADDPS        Z16, Z4, Z4
-	VSHUFPS       $0x88, Z10, Z8, Z16
-	VSHUFPS       $0xdd, Z10, Z8, Z8
-	VADDPS        Z16, Z8, Z8
-	VSHUFPS       $0x88, Z14, Z12, Z16
-	VSHUFPS       $0xdd, Z14, Z12, Z12
-	VADDPS        Z16, Z12, Z12
-	VSHUFF32X4    $0x88, Z4, Z0, Z16
-	VSHUFF32X4    $0xdd, Z4, Z0, Z0
-	VADDPS        Z16, Z0, Z0
-	VSHUFF32X4    $0x88, Z12, Z8, Z16
-	VSHUFF32X4    $0xdd, Z12, Z8, Z8
-	VADDPS        Z16, Z8, Z8
-	VSHUFF32X4    $0x88, Z8, Z0, Z16
-	VSHUFF32X4    $0xdd, Z8, Z0, Z0
-	VADDPS        Z16, Z0, Z0
-	MOVQ          SI, R8
-	VADDPS        (R8), X0, X17
-	VMOVUPS       X17, (R8)
-	PREFETCHT1    128(R8)
-	ADDQ          (SP), R8
-	VEXTRACTF32X4 $0x01, Z0, X17
-	VADDPS        (R8), X17, X17
-	VMOVUPS       X17, (R8)
-	PREFETCHT1    128(R8)
-	ADDQ          (SP), R8
-	VEXTRACTF32X4 $0x02, Z0, X17
-	VADDPS        (R8), X17, X17
-	VMOVUPS       X17, (R8)
-	PREFETCHT1    128(R8)
-	ADDQ          (SP), R8
-	VEXTRACTF32X4 $0x03, Z0, X17
-	VADDPS        (R8), X17, X17
-	VMOVUPS       X17, (R8)
-	PREFETCHT1    128(R8)
-	ADDQ          (SP), R8
-	LEAQ          (BX)(AX*4), BX
-	ADDQ          $0x10, SI
-	DECQ          DI
-	JNZ           repeat281
-	IMUL3Q        $0x04, (SP), BX
-	ADDQ          BX, 32(SP)
-	LEAQ          (DX)(AX*4), DX
-	SUBQ          $0x04, 24(SP)
-	JMP           rows279
-
-done280:
-rows283:
-	CMPQ 24(SP), $0x02
-	JLT  done284
-	MOVQ b_Data_base+64(FP), BX
-	MOVQ 32(SP), SI
-	MOVQ 8(SP), DI
-
-repeat285:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   DX, R8
-	MOVQ   BX, R9
-	MOVQ   16(SP), R10
-
-repeat286:
-	VMOVUPS       (R9), Z8
-	VMOVUPS       (R9)(AX*1), Z9
-	VMOVUPS       (R9)(AX*2), Z10
-	VMOVUPS       (R9)(CX*1), Z11
-	VMOVUPS       (R8), Z12
-	VFMADD231PS   Z12, Z8, Z0
-	VFMADD231PS   Z12, Z9, Z1
-	VFMADD231PS   Z12, Z10, Z2
-	VFMADD231PS   Z12, Z11, Z3
-	VMOVUPS       (R8)(AX*1), Z12
-	VFMADD231PS   Z12, Z8, Z4
-	VFMADD231PS   Z12, Z9, Z5
-	VFMADD231PS   Z12, Z10, Z6
-	VFMADD231PS   Z12, Z11, Z7
-	ADDQ          $0x40, R8
-	ADDQ          $0x40, R9
-	DECQ          R10
-	JNZ           repeat286
-	VSHUFPS       $0x88, Z1, Z0, Z8
-	VSHUFPS       $0xdd, Z1, Z0, Z0
-	VADDPS        Z8, Z0, Z0
-	VSHUFPS       $0x88, Z3, Z2, Z8
-	VSHUFPS       $0xdd, Z3, Z2, Z2
-	VADDPS        Z8, Z2, Z2
-	VSHUFPS       $0x88, Z5, Z4, Z8
-	VSHUFPS       $0xdd, Z5, Z4, Z4
-	VADDPS        Z8, Z4, Z4
-	VSHUFPS       $0x88, Z7, Z6, Z8
-	VSHUFPS       $0xdd, Z7, Z6, Z6
-	VADDPS        Z8, Z6, Z6
-	VSHUFPS       $0x88, Z2, Z0, Z8
-	VSHUFPS       $0xdd, Z2, Z0, Z0
-	VADDPS        Z8, Z0, Z0
-	VSHUFPS       $0x88, Z6, Z4, Z8
-	VSHUFPS       $0xdd, Z6, Z4, Z4
-	VADDPS        Z8, Z4, Z4
-	VSHUFF32X4    $0x88, Z4, Z0, Z8
-	VSHUFF32X4    $0xdd, Z4, Z0, Z0
-	VADDPS        Z8, Z0, Z0
-	VSHUFF32X4    $0x88, Z0, Z0, Z8
-	VSHUFF32X4    $0xdd, Z0, Z0, Z0
-	VADDPS        Z8, Z0, Z0
-	MOVQ          SI, R8
-	VADDPS        (R8), X0, X9
-	VMOVUPS       X9, (R8)
-	PREFETCHT1    128(R8)
-	ADDQ          (SP), R8
-	VEXTRACTF32X4 $0x01, Z0, X9
-	VADDPS        (R8), X9, X9
-	VMOVUPS       X9, (R8)
-	PREFETCHT1    128(R8)
-	ADDQ          (SP), R8
-	LEAQ          (BX)(AX*4), BX
-	ADDQ          $0x10, SI
-	DECQ          DI
-	JNZ           repeat285
-	IMUL3Q        $0x02, (SP), BX
-	ADDQ          BX, 32(SP)
-	LEAQ          (DX)(AX*2), DX
-	SUBQ          $0x02, 24(SP)
-	JMP           rows283
-
-done284:
-rows287:
-	CMPQ 24(SP), $0x01
-	JLT  done288
-	MOVQ b_Data_base+64(FP), BX
-	MOVQ 32(SP), SI
-	MOVQ 8(SP), DI
-
-repeat289:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   DX, R8
-	MOVQ   BX, R9
-	MOVQ   16(SP), R10
-
-repeat290:
-	VMOVUPS     (R9), Z4
-	VMOVUPS     (R9)(AX*1), Z5
-	VMOVUPS     (R9)(AX*2), Z6
-	VMOVUPS     (R9)(CX*1), Z7
-	VMOVUPS     (R8), Z8
-	VFMADD231PS Z8, Z4, Z0
-	VFMADD231PS Z8, Z5, Z1
-	VFMADD231PS Z8, Z6, Z2
-	VFMADD231PS Z8, Z7, Z3
-	ADDQ        $0x40, R8
-	ADDQ        $0x40, R9
-	DECQ        R10
-	JNZ         repeat290
-	VSHUFPS     $0x88, Z1, Z0, Z4
-	VSHUFPS     $0xdd, Z1, Z0, Z0
-	VADDPS      Z4, Z0, Z0
-	VSHUFPS     $0x88, Z3, Z2, Z4
-	VSHUFPS     $0xdd, Z3, Z2, Z2
-	VADDPS      Z4, Z2, Z2
-	VSHUFPS     $0x88, Z2, Z0, Z4
-	VSHUFPS     $0xdd, Z2, Z0, Z0
-	VADDPS      Z4, Z0, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z4
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z4, Z0, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z4
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z4, Z0, Z0
-	MOVQ        SI, R8
-	VADDPS      (R8), X0, X5
-	VMOVUPS     X5, (R8)
-	PREFETCHT1  128(R8)
-	ADDQ        (SP), R8
-	LEAQ        (BX)(AX*4), BX
-	ADDQ        $0x10, SI
-	DECQ        DI
-	JNZ         repeat289
-	IMUL3Q      $0x01, (SP), BX
-	ADDQ        BX, 32(SP)
-	LEAQ        (DX)(AX*1), DX
-	SUBQ        $0x01, 24(SP)
-	JMP         rows287
-
-done288:
-	VZEROUPPER
-	RET
-
-// func momentsAVX512(c Tile, second []float32, centres []float32, a Tile, b Tile, size Size)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·momentsAVX512(SB), NOSPLIT, $56-168
-	MOVQ   centres_base+56(FP), AX
-	SUBQ   c_Data_base+0(FP), AX
-	MOVQ   AX, (SP)
-	MOVQ   second_base+32(FP), AX
-	SUBQ   c_Data_base+0(FP), AX
-	MOVQ   AX, 8(SP)
-	MOVQ   a_Pitch+104(FP), AX
-	IMUL3Q $0x04, AX, AX
-	LEAQ   (AX)(AX*2), CX
-	MOVQ   c_Pitch+24(FP), DX
-	IMUL3Q $0x04, DX, DX
-	MOVQ   DX, 16(SP)
-	MOVQ   size_Cols+152(FP), DX
-	MOVQ   size_Depth+160(FP), BX
-	ADDQ   $0x03, DX
-	SHRQ   $0x02, DX
-	SHRQ   $0x04, BX
-	MOVQ   DX, 24(SP)
-	MOVQ   BX, 32(SP)
-	MOVQ   size_Rows+144(FP), DX
-	MOVQ   DX, 40(SP)
-	MOVQ   a_Data_base+80(FP), DX
-	MOVQ   c_Data_base+0(FP), BX
-	MOVQ   BX, 48(SP)
-
-rows291:
-	CMPQ 40(SP), $0x02
-	JLT  done292
-	MOVQ b_Data_base+112(FP), BX
-	MOVQ 48(SP), SI
-	MOVQ 24(SP), DI
-
-repeat293:
-	VXORPS       Z0, Z0, Z0
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	VXORPS       Z4, Z4, Z4
-	VXORPS       Z5, Z5, Z5
-	VXORPS       Z6, Z6, Z6
-	VXORPS       Z7, Z7, Z7
-	VXORPS       Z8, Z8, Z8
-	VXORPS       Z9, Z9, Z9
-	VXORPS       Z10, Z10, Z10
-	VXORPS       Z11, Z11, Z11
-	VXORPS       Z12, Z12, Z12
-	VXORPS       Z13, Z13, Z13
-	VXORPS       Z14, Z14, Z14
-	VXORPS       Z15, Z15, Z15
-	MOVQ         DX, R8
-	MOVQ         BX, R9
-	MOVQ         SI, R10
-	ADDQ         (SP), R10
-	VBROADCASTSS (R10), Z16
-	VBROADCASTSS 4(R10), Z17
-	VBROADCASTSS 8(R10), Z18
-	VBROADCASTSS 12(R10), Z19
-	ADDQ         16(SP), R10
-	VBROADCASTSS (R10), Z20
-	VBROADCASTSS 4(R10), Z21
-	VBROADCASTSS 8(R10), Z22
-	VBROADCASTSS 12(R10), Z23
-	MOVQ         32(SP), R10
-
-repeat294:
-	VMOVUPS       (R8), Z24
-	VMOVUPS       (R8)(AX*1), Z25
-	VMOVUPS       (R9), Z26
-	VSUBPS        Z24, Z16, Z27
-	VMULPS        Z27, Z26, Z28
-	VADDPS        Z28, Z0, Z0
-	VFMADD231PS   Z27, Z28, Z4
-	VSUBPS        Z25, Z20, Z27
-	VMULPS        Z27, Z26, Z28
-	VADDPS        Z28, Z8, Z8
-	VFMADD231PS   Z27, Z28, Z12
-	VMOVUPS       (R9)(AX*1), Z26
-	VSUBPS        Z24, Z17, Z27
-	VMULPS        Z27, Z26, Z28
-	VADDPS        Z28, Z1, Z1
-	VFMADD231PS   Z27, Z28, Z5
-	VSUBPS        Z25, Z21, Z27
-	VMULPS        Z27, Z26, Z28
-	VADDPS        Z28, Z9, Z9
-	VFMADD231PS   Z27, Z28, Z13
-	VMOVUPS       (R9)(AX*2), Z26
-	VSUBPS        Z24, Z18, Z27
-	VMULPS        Z27, Z26, Z28
-	VADDPS        Z28, Z2, Z2
-	VFMADD231PS   Z27, Z28, Z6
-	VSUBPS        Z25, Z22, Z27
-	VMULPS        Z27, Z26, Z28
-	VADDPS        Z28, Z10, Z10
-	VFMADD231PS   Z27, Z28, Z14
-	VMOVUPS       (R9)(CX*1), Z26
-	VSUBPS        Z24, Z19, Z27
-	VMULPS        Z27, Z26, Z28
-	VADDPS        Z28, Z3, Z3
-	VFMADD231PS   Z27, Z28, Z7
-	VSUBPS        Z25, Z23, Z27
-	VMULPS        Z27, Z26, Z28
-	VADDPS        Z28, Z11, Z11
-	VFMADD231PS   Z27, Z28, Z15
 	ADDQ          $0x40, R8
 	ADDQ          $0x40, R9
 	DECQ          R10
@@ -6792,6 +6689,340 @@ repeat294:
 	VADDPS        (R8), X0, X17
 	VMOVUPS       X17, (R8)
 	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	VEXTRACTF32X4 $0x01, Z0, X17
+	VADDPS        (R8), X17, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	VEXTRACTF32X4 $0x02, Z0, X17
+	VADDPS        (R8), X17, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	VEXTRACTF32X4 $0x03, Z0, X17
+	VADDPS        (R8), X17, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	LEAQ          (BX)(AX*4), BX
+	ADDQ          $0x10, SI
+	DECQ          DI
+	JNZ           repeat293
+	IMUL3Q        $0x04, (SP), BX
+	ADDQ          BX, 32(SP)
+	LEAQ          (DX)(AX*4), DX
+	SUBQ          $0x04, 24(SP)
+	JMP           rows291
+
+done292:
+rows295:
+	CMPQ 24(SP), $0x02
+	JLT  done296
+	MOVQ b_Data_base+64(FP), BX
+	MOVQ 32(SP), SI
+	MOVQ 8(SP), DI
+
+repeat297:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   DX, R8
+	MOVQ   BX, R9
+	MOVQ   16(SP), R10
+
+repeat298:
+	VMOVUPS       (R9), Z8
+	VMOVUPS       (R9)(AX*1), Z9
+	VMOVUPS       (R9)(AX*2), Z10
+	VMOVUPS       (R9)(CX*1), Z11
+	VMOVUPS       (R8), Z12
+	VFMADD231PS   Z12, Z8, Z0
+	VFMADD231PS   Z12, Z9, Z1
+	VFMADD231PS   Z12, Z10, Z2
+	VFMADD231PS   Z12, Z11, Z3
+	VMOVUPS       (R8)(AX*1), Z12
+	VFMADD231PS   Z12, Z8, Z4
+	VFMADD231PS   Z12, Z9, Z5
+	VFMADD231PS   Z12, Z10, Z6
+	VFMADD231PS   Z12, Z11, Z7
+	ADDQ          $0x40, R8
+	ADDQ          $0x40, R9
+	DECQ          R10
+	JNZ           repeat298
+	VSHUFPS       $0x88, Z1, Z0, Z8
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z8
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z8, Z2, Z2
+	VSHUFPS       $0x88, Z5, Z4, Z8
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z8, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z8
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z8, Z6, Z6
+	VSHUFPS       $0x88, Z2, Z0, Z8
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFPS       $0x88, Z6, Z4, Z8
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z8, Z4, Z4
+	VSHUFF32X4    $0x88, Z4, Z0, Z8
+	VSHUFF32X4    $0xdd, Z4, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFF32X4    $0x88, Z0, Z0, Z8
+	VSHUFF32X4    $0xdd, Z0, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	MOVQ          SI, R8
+	VADDPS        (R8), X0, X9
+	VMOVUPS       X9, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	VEXTRACTF32X4 $0x01, Z0, X9
+	VADDPS        (R8), X9, X9
+	VMOVUPS       X9, (R8)
+	PREFETCHT1    128(R8)
+	ADDQ          (SP), R8
+	LEAQ          (BX)(AX*4), BX
+	ADDQ          $0x10, SI
+	DECQ          DI
+	JNZ           repeat297
+	IMUL3Q        $0x02, (SP), BX
+	ADDQ          BX, 32(SP)
+	LEAQ          (DX)(AX*2), DX
+	SUBQ          $0x02, 24(SP)
+	JMP           rows295
+
+done296:
+rows299:
+	CMPQ 24(SP), $0x01
+	JLT  done300
+	MOVQ b_Data_base+64(FP), BX
+	MOVQ 32(SP), SI
+	MOVQ 8(SP), DI
+
+repeat301:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   DX, R8
+	MOVQ   BX, R9
+	MOVQ   16(SP), R10
+
+repeat302:
+	VMOVUPS     (R9), Z4
+	VMOVUPS     (R9)(AX*1), Z5
+	VMOVUPS     (R9)(AX*2), Z6
+	VMOVUPS     (R9)(CX*1), Z7
+	VMOVUPS     (R8), Z8
+	VFMADD231PS Z8, Z4, Z0
+	VFMADD231PS Z8, Z5, Z1
+	VFMADD231PS Z8, Z6, Z2
+	VFMADD231PS Z8, Z7, Z3
+	ADDQ        $0x40, R8
+	ADDQ        $0x40, R9
+	DECQ        R10
+	JNZ         repeat302
+	VSHUFPS     $0x88, Z1, Z0, Z4
+	VSHUFPS     $0xdd, Z1, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VSHUFPS     $0x88, Z3, Z2, Z4
+	VSHUFPS     $0xdd, Z3, Z2, Z2
+	VADDPS      Z4, Z2, Z2
+	VSHUFPS     $0x88, Z2, Z0, Z4
+	VSHUFPS     $0xdd, Z2, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z4
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z4
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	MOVQ        SI, R8
+	VADDPS      (R8), X0, X5
+	VMOVUPS     X5, (R8)
+	PREFETCHT1  128(R8)
+	ADDQ        (SP), R8
+	LEAQ        (BX)(AX*4), BX
+	ADDQ        $0x10, SI
+	DECQ        DI
+	JNZ         repeat301
+	IMUL3Q      $0x01, (SP), BX
+	ADDQ        BX, 32(SP)
+	LEAQ        (DX)(AX*1), DX
+	SUBQ        $0x01, 24(SP)
+	JMP         rows299
+
+done300:
+	VZEROUPPER
+	RET
+
+// func momentsAVX512(c Tile, second []float32, centres []float32, a Tile, b Tile, size Size)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·momentsAVX512(SB), NOSPLIT, $56-168
+	MOVQ   centres_base+56(FP), AX
+	SUBQ   c_Data_base+0(FP), AX
+	MOVQ   AX, (SP)
+	MOVQ   second_base+32(FP), AX
+	SUBQ   c_Data_base+0(FP), AX
+	MOVQ   AX, 8(SP)
+	MOVQ   a_Pitch+104(FP), AX
+	IMUL3Q $0x04, AX, AX
+	LEAQ   (AX)(AX*2), CX
+	MOVQ   c_Pitch+24(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   size_Cols+152(FP), DX
+	MOVQ   size_Depth+160(FP), BX
+	ADDQ   $0x03, DX
+	SHRQ   $0x02, DX
+	SHRQ   $0x04, BX
+	MOVQ   DX, 24(SP)
+	MOVQ   BX, 32(SP)
+	MOVQ   size_Rows+144(FP), DX
+	MOVQ   DX, 40(SP)
+	MOVQ   a_Data_base+80(FP), DX
+	MOVQ   c_Data_base+0(FP), BX
+	MOVQ   BX, 48(SP)
+
+rows303:
+	CMPQ 40(SP), $0x02
+	JLT  done304
+	MOVQ b_Data_base+112(FP), BX
+	MOVQ 48(SP), SI
+	MOVQ 24(SP), DI
+
+repeat305:
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	MOVQ         DX, R8
+	MOVQ         BX, R9
+	MOVQ         SI, R10
+	ADDQ         (SP), R10
+	VBROADCASTSS (R10), Z16
+	VBROADCASTSS 4(R10), Z17
+	VBROADCASTSS 8(R10), Z18
+	VBROADCASTSS 12(R10), Z19
+	ADDQ         16(SP), R10
+	VBROADCASTSS (R10), Z20
+	VBROADCASTSS 4(R10), Z21
+	VBROADCASTSS 8(R10), Z22
+	VBROADCASTSS 12(R10), Z23
+	MOVQ         32(SP), R10
+
+repeat306:
+	VMOVUPS       (R8), Z24
+	VMOVUPS       (R8)(AX*1), Z25
+	VMOVUPS       (R9), Z26
+	VSUBPS        Z24, Z16, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z0, Z0
+	VFMADD231PS   Z27, Z28, Z4
+	VSUBPS        Z25, Z20, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z8, Z8
+	VFMADD231PS   Z27, Z28, Z12
+	VMOVUPS       (R9)(AX*1), Z26
+	VSUBPS        Z24, Z17, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z1, Z1
+	VFMADD231PS   Z27, Z28, Z5
+	VSUBPS        Z25, Z21, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z9, Z9
+	VFMADD231PS   Z27, Z28, Z13
+	VMOVUPS       (R9)(AX*2), Z26
+	VSUBPS        Z24, Z18, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z2, Z2
+	VFMADD231PS   Z27, Z28, Z6
+	VSUBPS        Z25, Z22, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z10, Z10
+	VFMADD231PS   Z27, Z28, Z14
+	VMOVUPS       (R9)(CX*1), Z26
+	VSUBPS        Z24, Z19, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z3, Z3
+	VFMADD231PS   Z27, Z28, Z7
+	VSUBPS        Z25, Z23, Z27
+	VMULPS        Z27, Z26, Z28
+	VADDPS        Z28, Z11, Z11
+	VFMADD231PS   Z27, Z28, Z15
+	ADDQ          $0x40, R8
+	ADDQ          $0x40, R9
+	DECQ          R10
+	JNZ           repeat306
+	VSHUFPS       $0x88, Z1, Z0, Z16
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z16
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z16, Z2, Z2
+	VSHUFPS       $0x88, Z5, Z4, Z16
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z16, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z16
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z16, Z6, Z6
+	VSHUFPS       $0x88, Z9, Z8, Z16
+	VSHUFPS       $0xdd, Z9, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFPS       $0x88, Z11, Z10, Z16
+	VSHUFPS       $0xdd, Z11, Z10, Z10
+	VADDPS        Z16, Z10, Z10
+	VSHUFPS       $0x88, Z13, Z12, Z16
+	VSHUFPS       $0xdd, Z13, Z12, Z12
+	VADDPS        Z16, Z12, Z12
+	VSHUFPS       $0x88, Z15, Z14, Z16
+	VSHUFPS       $0xdd, Z15, Z14, Z14
+	VADDPS        Z16, Z14, Z14
+	VSHUFPS       $0x88, Z2, Z0, Z16
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFPS       $0x88, Z6, Z4, Z16
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z16, Z4, Z4
+	VSHUFPS       $0x88, Z10, Z8, Z16
+	VSHUFPS       $0xdd, Z10, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFPS       $0x88, Z14, Z12, Z16
+	VSHUFPS       $0xdd, Z14, Z12, Z12
+	VADDPS        Z16, Z12, Z12
+	VSHUFF32X4    $0x88, Z4, Z0, Z16
+	VSHUFF32X4    $0xdd, Z4, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFF32X4    $0x88, Z12, Z8, Z16
+	VSHUFF32X4    $0xdd, Z12, Z8, Z8
+	VADDPS        Z16, Z8, Z8
+	VSHUFF32X4    $0x88, Z8, Z0, Z16
+	VSHUFF32X4    $0xdd, Z8, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	MOVQ          SI, R8
+	VADDPS        (R8), X0, X17
+	VMOVUPS       X17, (R8)
+	PREFETCHT1    128(R8)
 	MOVQ          8(SP), R9
 	VEXTRACTF32X4 $0x01, Z0, X17
 	VADDPS        (R8)(R9*1), X17, X17
@@ -6811,22 +7042,22 @@ repeat294:
 	LEAQ          (BX)(AX*4), BX
 	ADDQ          $0x10, SI
 	DECQ          DI
-	JNZ           repeat293
+	JNZ           repeat305
 	IMUL3Q        $0x02, 16(SP), BX
 	ADDQ          BX, 48(SP)
 	LEAQ          (DX)(AX*2), DX
 	SUBQ          $0x02, 40(SP)
-	JMP           rows291
+	JMP           rows303
 
-done292:
-rows295:
+done304:
+rows307:
 	CMPQ 40(SP), $0x01
-	JLT  done296
+	JLT  done308
 	MOVQ b_Data_base+112(FP), BX
 	MOVQ 48(SP), SI
 	MOVQ 24(SP), DI
 
-repeat297:
+repeat309:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -6845,7 +7076,7 @@ repeat297:
 	VBROADCASTSS 12(R10), Z11
 	MOVQ         32(SP), R10
 
-repeat298:
+repeat310:
 	VMOVUPS       (R8), Z12
 	VMOVUPS       (R9), Z13
 	VSUBPS        Z12, Z8, Z14
@@ -6870,7 +7101,7 @@ repeat298:
 	ADDQ          $0x40, R8
 	ADDQ          $0x40, R9
 	DECQ          R10
-	JNZ           repeat298
+	JNZ           repeat310
 	VSHUFPS       $0x88, Z1, Z0, Z8
 	VSHUFPS       $0xdd, Z1, Z0, Z0
 	VADDPS        Z8, Z0, Z0
@@ -6908,14 +7139,14 @@ repeat298:
 	LEAQ          (BX)(AX*4), BX
 	ADDQ          $0x10, SI
 	DECQ          DI
-	JNZ           repeat297
+	JNZ           repeat309
 	IMUL3Q        $0x01, 16(SP), BX
 	ADDQ          BX, 48(SP)
 	LEAQ          (DX)(AX*1), DX
 	SUBQ          $0x01, 40(SP)
-	JMP           rows295
+	JMP           rows307
 
-done296:
+done308:
 	VZEROUPPER
 	RET
 
@@ -6937,9 +7168,9 @@ TEXT ·powersAVX512(SB), NOSPLIT, $8-81
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-strips299:
+strips311:
 	CMPQ         (SP), $0x00000100
-	JLT          done300
+	JLT          done312
 	VXORPS       Z13, Z13, Z13
 	VXORPS       Z14, Z14, Z14
 	VXORPS       Z15, Z15, Z15
@@ -6952,7 +7183,7 @@ strips299:
 	VMOVUPS      192(DX), Z12
 	ADDQ         CX, DX
 	CMPB         topsKnown+80(FP), $0x00
-	JNE          known301
+	JNE          known313
 	VBROADCASTSS floatff7fffff<>+0(SB), Z9
 	VBROADCASTSS floatff7fffff<>+0(SB), Z10
 	VBROADCASTSS floatff7fffff<>+0(SB), Z11
@@ -6961,21 +7192,21 @@ strips299:
 	ADDQ         AX, DX
 	MOVQ         rows+64(FP), BX
 
-repeat302:
+repeat314:
 	VMAXPS (DX), Z9, Z9
 	VMAXPS 64(DX), Z10, Z10
 	VMAXPS 128(DX), Z11, Z11
 	VMAXPS 192(DX), Z12, Z12
 	ADDQ   CX, DX
 	DECQ   BX
-	JNZ    repeat302
+	JNZ    repeat314
 
-known301:
+known313:
 	MOVQ f_Data_base+0(FP), DX
 	ADDQ AX, DX
 	MOVQ rows+64(FP), BX
 
-repeat303:
+repeat315:
 	VMOVUPS      (DX), Z8
 	VSUBPS       Z9, Z8, Z8
 	VCMPPS       $0x05, Z0, Z8, K1
@@ -7042,7 +7273,7 @@ repeat303:
 	VADDPS       Z8, Z16, Z16
 	ADDQ         CX, DX
 	DECQ         BX
-	JNZ          repeat303
+	JNZ          repeat315
 	MOVQ         notes_Data_base+32(FP), DX
 	ADDQ         AX, DX
 	VMOVUPS      Z9, (DX)
@@ -7070,12 +7301,12 @@ repeat303:
 	ADDQ         CX, DX
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000100, (SP)
-	JMP          strips299
+	JMP          strips311
 
-done300:
-strips304:
+done312:
+strips316:
 	CMPQ         (SP), $0x00000080
-	JLT          done305
+	JLT          done317
 	VXORPS       Z11, Z11, Z11
 	VXORPS       Z12, Z12, Z12
 	MOVQ         notes_Data_base+32(FP), DX
@@ -7084,26 +7315,26 @@ strips304:
 	VMOVUPS      64(DX), Z10
 	ADDQ         CX, DX
 	CMPB         topsKnown+80(FP), $0x00
-	JNE          known306
+	JNE          known318
 	VBROADCASTSS floatff7fffff<>+0(SB), Z9
 	VBROADCASTSS floatff7fffff<>+0(SB), Z10
 	MOVQ         f_Data_base+0(FP), DX
 	ADDQ         AX, DX
 	MOVQ         rows+64(FP), BX
 
-repeat307:
+repeat319:
 	VMAXPS (DX), Z9, Z9
 	VMAXPS 64(DX), Z10, Z10
 	ADDQ   CX, DX
 	DECQ   BX
-	JNZ    repeat307
+	JNZ    repeat319
 
-known306:
+known318:
 	MOVQ f_Data_base+0(FP), DX
 	ADDQ AX, DX
 	MOVQ rows+64(FP), BX
 
-repeat308:
+repeat320:
 	VMOVUPS      (DX), Z8
 	VSUBPS       Z9, Z8, Z8
 	VCMPPS       $0x05, Z0, Z8, K1
@@ -7138,7 +7369,7 @@ repeat308:
 	VADDPS       Z8, Z12, Z12
 	ADDQ         CX, DX
 	DECQ         BX
-	JNZ          repeat308
+	JNZ          repeat320
 	MOVQ         notes_Data_base+32(FP), DX
 	ADDQ         AX, DX
 	VMOVUPS      Z9, (DX)
@@ -7156,36 +7387,36 @@ repeat308:
 	ADDQ         CX, DX
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x00000080, (SP)
-	JMP          strips304
+	JMP          strips316
 
-done305:
-strips309:
+done317:
+strips321:
 	CMPQ         (SP), $0x00000040
-	JLT          done310
+	JLT          done322
 	VXORPS       Z10, Z10, Z10
 	MOVQ         notes_Data_base+32(FP), DX
 	ADDQ         AX, DX
 	VMOVUPS      (DX), Z9
 	ADDQ         CX, DX
 	CMPB         topsKnown+80(FP), $0x00
-	JNE          known311
+	JNE          known323
 	VBROADCASTSS floatff7fffff<>+0(SB), Z9
 	MOVQ         f_Data_base+0(FP), DX
 	ADDQ         AX, DX
 	MOVQ         rows+64(FP), BX
 
-repeat312:
+repeat324:
 	VMAXPS (DX), Z9, Z9
 	ADDQ   CX, DX
 	DECQ   BX
-	JNZ    repeat312
+	JNZ    repeat324
 
-known311:
+known323:
 	MOVQ f_Data_base+0(FP), DX
 	ADDQ AX, DX
 	MOVQ rows+64(FP), BX
 
-repeat313:
+repeat325:
 	VMOVUPS      (DX), Z8
 	VSUBPS       Z9, Z8, Z8
 	VCMPPS       $0x05, Z0, Z8, K1
@@ -7204,7 +7435,7 @@ repeat313:
 	VADDPS       Z8, Z10, Z10
 	ADDQ         CX, DX
 	DECQ         BX
-	JNZ          repeat313
+	JNZ          repeat325
 	MOVQ         notes_Data_base+32(FP), DX
 	ADDQ         AX, DX
 	VMOVUPS      Z9, (DX)
@@ -7217,9 +7448,9 @@ repeat313:
 	ADDQ         CX, DX
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x00000040, (SP)
-	JMP          strips309
+	JMP          strips321
 
-done310:
+done322:
 	VZEROUPPER
 	RET
 
@@ -7233,16 +7464,16 @@ TEXT ·mixAVX512(SB), NOSPLIT, $8-120
 	MOVQ   AX, (SP)
 	XORQ   AX, AX
 
-strips314:
+strips326:
 	CMPQ (SP), $0x00000100
-	JLT  done315
+	JLT  done327
 	MOVQ y_Data_base+0(FP), DX
 	ADDQ AX, DX
 	MOVQ g_Data_base+64(FP), BX
 	ADDQ AX, BX
 	MOVQ size_Rows+96(FP), SI
 
-repeat316:
+repeat328:
 	MOVQ   f_Data_base+32(FP), DI
 	ADDQ   AX, DI
 	VXORPS Z1, Z1, Z1
@@ -7251,7 +7482,7 @@ repeat316:
 	VXORPS Z4, Z4, Z4
 	MOVQ   size_Depth+112(FP), R8
 
-repeat317:
+repeat329:
 	VMOVUPS     (DI), Z0
 	VFMADD231PS (BX), Z0, Z1
 	VMOVUPS     64(DI), Z0
@@ -7263,36 +7494,36 @@ repeat317:
 	ADDQ        CX, DI
 	ADDQ        CX, BX
 	DECQ        R8
-	JNZ         repeat317
+	JNZ         repeat329
 	VMOVUPS     Z1, (DX)
 	VMOVUPS     Z2, 64(DX)
 	VMOVUPS     Z3, 128(DX)
 	VMOVUPS     Z4, 192(DX)
 	ADDQ        CX, DX
 	DECQ        SI
-	JNZ         repeat316
+	JNZ         repeat328
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000100, (SP)
-	JMP         strips314
+	JMP         strips326
 
-done315:
-strips318:
+done327:
+strips330:
 	CMPQ (SP), $0x00000080
-	JLT  done319
+	JLT  done331
 	MOVQ y_Data_base+0(FP), DX
 	ADDQ AX, DX
 	MOVQ g_Data_base+64(FP), BX
 	ADDQ AX, BX
 	MOVQ size_Rows+96(FP), SI
 
-repeat320:
+repeat332:
 	MOVQ   f_Data_base+32(FP), DI
 	ADDQ   AX, DI
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   size_Depth+112(FP), R8
 
-repeat321:
+repeat333:
 	VMOVUPS     (DI), Z0
 	VFMADD231PS (BX), Z0, Z1
 	VMOVUPS     64(DI), Z0
@@ -7300,48 +7531,48 @@ repeat321:
 	ADDQ        CX, DI
 	ADDQ        CX, BX
 	DECQ        R8
-	JNZ         repeat321
+	JNZ         repeat333
 	VMOVUPS     Z1, (DX)
 	VMOVUPS     Z2, 64(DX)
 	ADDQ        CX, DX
 	DECQ        SI
-	JNZ         repeat320
+	JNZ         repeat332
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x00000080, (SP)
-	JMP         strips318
+	JMP         strips330
 
-done319:
-strips322:
+done331:
+strips334:
 	CMPQ (SP), $0x00000040
-	JLT  done323
+	JLT  done335
 	MOVQ y_Data_base+0(FP), DX
 	ADDQ AX, DX
 	MOVQ g_Data_base+64(FP), BX
 	ADDQ AX, BX
 	MOVQ size_Rows+96(FP), SI
 
-repeat324:
+repeat336:
 	MOVQ   f_Data_base+32(FP), DI
 	ADDQ   AX, DI
 	VXORPS Z1, Z1, Z1
 	MOVQ   size_Depth+112(FP), R8
 
-repeat325:
+repeat337:
 	VMOVUPS     (DI), Z0
 	VFMADD231PS (BX), Z0, Z1
 	ADDQ        CX, DI
 	ADDQ        CX, BX
 	DECQ        R8
-	JNZ         repeat325
+	JNZ         repeat337
 	VMOVUPS     Z1, (DX)
 	ADDQ        CX, DX
 	DECQ        SI
-	JNZ         repeat324
+	JNZ         repeat336
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000040, (SP)
-	JMP         strips322
+	JMP         strips334
 
-done323:
+done335:
 	VZEROUPPER
 	RET
 
@@ -7362,16 +7593,16 @@ TEXT ·unmixAVX512(SB), NOSPLIT, $16-152
 	MOVQ   DX, 8(SP)
 	XORQ   DX, DX
 
-strips326:
+strips338:
 	CMPQ 8(SP), $0x00000100
-	JLT  done327
+	JLT  done339
 	MOVQ f_Data_base+0(FP), SI
 	ADDQ DX, SI
 	MOVQ g_Data_base+32(FP), DI
 	ADDQ DX, DI
 	MOVQ size_Depth+144(FP), R8
 
-repeat328:
+repeat340:
 	MOVQ    DI, R9
 	MOVQ    dy_Data_base+96(FP), R10
 	ADDQ    DX, R10
@@ -7385,7 +7616,7 @@ repeat328:
 	VMOVUPS 192(SI), Z5
 	MOVQ    size_Rows+128(FP), R11
 
-repeat329:
+repeat341:
 	VMOVUPS     (R9), Z1
 	VSUBPS      (R10)(AX*1), Z1, Z1
 	VMULPS      (R10), Z2, Z0
@@ -7409,7 +7640,7 @@ repeat329:
 	ADDQ        BX, R10
 	ADDQ        CX, R9
 	DECQ        R11
-	JNZ         repeat329
+	JNZ         repeat341
 	VMOVUPS     Z6, (SI)
 	VMOVUPS     Z7, 64(SI)
 	VMOVUPS     Z8, 128(SI)
@@ -7417,22 +7648,22 @@ repeat329:
 	ADDQ        BX, SI
 	ADDQ        BX, DI
 	DECQ        R8
-	JNZ         repeat328
+	JNZ         repeat340
 	ADDQ        $0x00000100, DX
 	SUBQ        $0x00000100, 8(SP)
-	JMP         strips326
+	JMP         strips338
 
-done327:
-strips330:
+done339:
+strips342:
 	CMPQ 8(SP), $0x00000080
-	JLT  done331
+	JLT  done343
 	MOVQ f_Data_base+0(FP), SI
 	ADDQ DX, SI
 	MOVQ g_Data_base+32(FP), DI
 	ADDQ DX, DI
 	MOVQ size_Depth+144(FP), R8
 
-repeat332:
+repeat344:
 	MOVQ    DI, R9
 	MOVQ    dy_Data_base+96(FP), R10
 	ADDQ    DX, R10
@@ -7442,7 +7673,7 @@ repeat332:
 	VMOVUPS 64(SI), Z3
 	MOVQ    size_Rows+128(FP), R11
 
-repeat333:
+repeat345:
 	VMOVUPS     (R9), Z1
 	VSUBPS      (R10)(AX*1), Z1, Z1
 	VMULPS      (R10), Z2, Z0
@@ -7456,28 +7687,28 @@ repeat333:
 	ADDQ        BX, R10
 	ADDQ        CX, R9
 	DECQ        R11
-	JNZ         repeat333
+	JNZ         repeat345
 	VMOVUPS     Z4, (SI)
 	VMOVUPS     Z5, 64(SI)
 	ADDQ        BX, SI
 	ADDQ        BX, DI
 	DECQ        R8
-	JNZ         repeat332
+	JNZ         repeat344
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000080, 8(SP)
-	JMP         strips330
+	JMP         strips342
 
-done331:
-strips334:
+done343:
+strips346:
 	CMPQ 8(SP), $0x00000040
-	JLT  done335
+	JLT  done347
 	MOVQ f_Data_base+0(FP), SI
 	ADDQ DX, SI
 	MOVQ g_Data_base+32(FP), DI
 	ADDQ DX, DI
 	MOVQ size_Depth+144(FP), R8
 
-repeat336:
+repeat348:
 	MOVQ    DI, R9
 	MOVQ    dy_Data_base+96(FP), R10
 	ADDQ    DX, R10
@@ -7485,7 +7716,7 @@ repeat336:
 	VMOVUPS (SI), Z2
 	MOVQ    size_Rows+128(FP), R11
 
-repeat337:
+repeat349:
 	VMOVUPS     (R9), Z1
 	VSUBPS      (R10)(AX*1), Z1, Z1
 	VMULPS      (R10), Z2, Z0
@@ -7494,17 +7725,17 @@ repeat337:
 	ADDQ        BX, R10
 	ADDQ        CX, R9
 	DECQ        R11
-	JNZ         repeat337
+	JNZ         repeat349
 	VMOVUPS     Z3, (SI)
 	ADDQ        BX, SI
 	ADDQ        BX, DI
 	DECQ        R8
-	JNZ         repeat336
+	JNZ         repeat348
 	ADDQ        $0x00000040, DX
 	SUBQ        $0x00000040, 8(SP)
-	JMP         strips334
+	JMP         strips346
 
-done335:
+done347:
 	VZEROUPPER
 	RET
 
@@ -7519,9 +7750,9 @@ TEXT ·weighAVX512(SB), NOSPLIT, $8-112
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-strips338:
+strips350:
 	CMPQ   (SP), $0x00000100
-	JLT    done339
+	JLT    done351
 	MOVQ   dst_Data_base+0(FP), DX
 	ADDQ   AX, DX
 	MOVQ   src_Data_base+32(FP), BX
@@ -7535,7 +7766,7 @@ strips338:
 	ADDQ   CX, SI
 	MOVQ   rows+96(FP), SI
 
-repeat340:
+repeat352:
 	VMULPS  (BX), Z2, Z1
 	VMOVUPS Z1, (DX)
 	VMULPS  64(BX), Z3, Z1
@@ -7547,15 +7778,15 @@ repeat340:
 	ADDQ    CX, BX
 	ADDQ    CX, DX
 	DECQ    SI
-	JNZ     repeat340
+	JNZ     repeat352
 	ADDQ    $0x00000100, AX
 	SUBQ    $0x00000100, (SP)
-	JMP     strips338
+	JMP     strips350
 
-done339:
-strips341:
+done351:
+strips353:
 	CMPQ   (SP), $0x00000080
-	JLT    done342
+	JLT    done354
 	MOVQ   dst_Data_base+0(FP), DX
 	ADDQ   AX, DX
 	MOVQ   src_Data_base+32(FP), BX
@@ -7567,7 +7798,7 @@ strips341:
 	ADDQ   CX, SI
 	MOVQ   rows+96(FP), SI
 
-repeat343:
+repeat355:
 	VMULPS  (BX), Z2, Z1
 	VMOVUPS Z1, (DX)
 	VMULPS  64(BX), Z3, Z1
@@ -7575,15 +7806,15 @@ repeat343:
 	ADDQ    CX, BX
 	ADDQ    CX, DX
 	DECQ    SI
-	JNZ     repeat343
+	JNZ     repeat355
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000080, (SP)
-	JMP     strips341
+	JMP     strips353
 
-done342:
-strips344:
+done354:
+strips356:
 	CMPQ   (SP), $0x00000040
-	JLT    done345
+	JLT    done357
 	MOVQ   dst_Data_base+0(FP), DX
 	ADDQ   AX, DX
 	MOVQ   src_Data_base+32(FP), BX
@@ -7594,18 +7825,312 @@ strips344:
 	ADDQ   CX, SI
 	MOVQ   rows+96(FP), SI
 
-repeat346:
+repeat358:
 	VMULPS  (BX), Z2, Z1
 	VMOVUPS Z1, (DX)
 	ADDQ    CX, BX
 	ADDQ    CX, DX
 	DECQ    SI
-	JNZ     repeat346
+	JNZ     repeat358
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000040, (SP)
-	JMP     strips344
+	JMP     strips356
 
-done345:
+done357:
+	VZEROUPPER
+	RET
+
+// func dropAVX512(f Tile, kept []uint32, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dropAVX512(SB), NOSPLIT, $8-72
+	VBROADCASTSS floatff800000<>+0(SB), Z0
+	MOVQ         f_Pitch+24(FP), CX
+	IMUL3Q       $0x04, CX, CX
+	MOVQ         cols+64(FP), AX
+	IMUL3Q       $0x04, AX, AX
+	MOVQ         AX, (SP)
+	XORQ         AX, AX
+
+strips359:
+	CMPQ    (SP), $0x00000100
+	JLT     done360
+	MOVQ    f_Data_base+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    kept_base+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPS (BX), Z2
+	VMOVUPS 64(BX), Z3
+	VMOVUPS 128(BX), Z4
+	VMOVUPS 192(BX), Z5
+	ADDQ    CX, BX
+	MOVQ    rows+56(FP), BX
+
+repeat361:
+	VPSLLD  $0x1f, Z2, Z1
+	VPSRLD  $0x01, Z2, Z2
+	VPSRAD  $0x1f, Z1, Z1
+	VANDNPS Z0, Z1, Z1
+	VADDPS  (DX), Z1, Z1
+	VMOVUPS Z1, (DX)
+	VPSLLD  $0x1f, Z3, Z1
+	VPSRLD  $0x01, Z3, Z3
+	VPSRAD  $0x1f, Z1, Z1
+	VANDNPS Z0, Z1, Z1
+	VADDPS  64(DX), Z1, Z1
+	VMOVUPS Z1, 64(DX)
+	VPSLLD  $0x1f, Z4, Z1
+	VPSRLD  $0x01, Z4, Z4
+	VPSRAD  $0x1f, Z1, Z1
+	VANDNPS Z0, Z1, Z1
+	VADDPS  128(DX), Z1, Z1
+	VMOVUPS Z1, 128(DX)
+	VPSLLD  $0x1f, Z5, Z1
+	VPSRLD  $0x01, Z5, Z5
+	VPSRAD  $0x1f, Z1, Z1
+	VANDNPS Z0, Z1, Z1
+	VADDPS  192(DX), Z1, Z1
+	VMOVUPS Z1, 192(DX)
+	ADDQ    CX, DX
+	DECQ    BX
+	JNZ     repeat361
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x00000100, (SP)
+	JMP     strips359
+
+done360:
+strips362:
+	CMPQ    (SP), $0x00000080
+	JLT     done363
+	MOVQ    f_Data_base+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    kept_base+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPS (BX), Z2
+	VMOVUPS 64(BX), Z3
+	ADDQ    CX, BX
+	MOVQ    rows+56(FP), BX
+
+repeat364:
+	VPSLLD  $0x1f, Z2, Z1
+	VPSRLD  $0x01, Z2, Z2
+	VPSRAD  $0x1f, Z1, Z1
+	VANDNPS Z0, Z1, Z1
+	VADDPS  (DX), Z1, Z1
+	VMOVUPS Z1, (DX)
+	VPSLLD  $0x1f, Z3, Z1
+	VPSRLD  $0x01, Z3, Z3
+	VPSRAD  $0x1f, Z1, Z1
+	VANDNPS Z0, Z1, Z1
+	VADDPS  64(DX), Z1, Z1
+	VMOVUPS Z1, 64(DX)
+	ADDQ    CX, DX
+	DECQ    BX
+	JNZ     repeat364
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000080, (SP)
+	JMP     strips362
+
+done363:
+strips365:
+	CMPQ    (SP), $0x00000040
+	JLT     done366
+	MOVQ    f_Data_base+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    kept_base+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPS (BX), Z2
+	ADDQ    CX, BX
+	MOVQ    rows+56(FP), BX
+
+repeat367:
+	VPSLLD  $0x1f, Z2, Z1
+	VPSRLD  $0x01, Z2, Z2
+	VPSRAD  $0x1f, Z1, Z1
+	VANDNPS Z0, Z1, Z1
+	VADDPS  (DX), Z1, Z1
+	VMOVUPS Z1, (DX)
+	ADDQ    CX, DX
+	DECQ    BX
+	JNZ     repeat367
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000040, (SP)
+	JMP     strips365
+
+done366:
+	VZEROUPPER
+	RET
+
+// func lowestAVX512(least []float32, places []int32, f Tile, first int32, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·lowestAVX512(SB), NOSPLIT, $8-104
+	VBROADCASTSS float00000001<>+0(SB), Z0
+	MOVQ         f_Pitch+72(FP), CX
+	IMUL3Q       $0x04, CX, CX
+	MOVQ         cols+96(FP), AX
+	IMUL3Q       $0x04, AX, AX
+	MOVQ         AX, (SP)
+	XORQ         AX, AX
+
+strips368:
+	CMPQ         (SP), $0x00000100
+	JLT          done369
+	MOVQ         f_Data_base+48(FP), DX
+	ADDQ         AX, DX
+	VBROADCASTSS first+80(FP), Z3
+	MOVQ         least_base+0(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
+	ADDQ         CX, BX
+	MOVQ         places_base+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
+	ADDQ         CX, BX
+	MOVQ         rows+88(FP), BX
+
+repeat370:
+	VMOVUPS (DX), Z1
+	VPSUBD  Z4, Z1, Z2
+	VPMINSD Z1, Z4, Z4
+	VPSRAD  $0x1f, Z2, Z2
+	VANDPS  Z3, Z2, Z2
+	VPMAXSD Z2, Z8, Z8
+	VMOVUPS 64(DX), Z1
+	VPSUBD  Z5, Z1, Z2
+	VPMINSD Z1, Z5, Z5
+	VPSRAD  $0x1f, Z2, Z2
+	VANDPS  Z3, Z2, Z2
+	VPMAXSD Z2, Z9, Z9
+	VMOVUPS 128(DX), Z1
+	VPSUBD  Z6, Z1, Z2
+	VPMINSD Z1, Z6, Z6
+	VPSRAD  $0x1f, Z2, Z2
+	VANDPS  Z3, Z2, Z2
+	VPMAXSD Z2, Z10, Z10
+	VMOVUPS 192(DX), Z1
+	VPSUBD  Z7, Z1, Z2
+	VPMINSD Z1, Z7, Z7
+	VPSRAD  $0x1f, Z2, Z2
+	VANDPS  Z3, Z2, Z2
+	VPMAXSD Z2, Z11, Z11
+	ADDQ    CX, DX
+	VPADDD  Z0, Z3, Z3
+	DECQ    BX
+	JNZ     repeat370
+	MOVQ    least_base+0(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	VMOVUPS Z6, 128(DX)
+	VMOVUPS Z7, 192(DX)
+	ADDQ    CX, DX
+	MOVQ    places_base+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	VMOVUPS Z10, 128(DX)
+	VMOVUPS Z11, 192(DX)
+	ADDQ    CX, DX
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x00000100, (SP)
+	JMP     strips368
+
+done369:
+strips371:
+	CMPQ         (SP), $0x00000080
+	JLT          done372
+	MOVQ         f_Data_base+48(FP), DX
+	ADDQ         AX, DX
+	VBROADCASTSS first+80(FP), Z3
+	MOVQ         least_base+0(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	ADDQ         CX, BX
+	MOVQ         places_base+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	ADDQ         CX, BX
+	MOVQ         rows+88(FP), BX
+
+repeat373:
+	VMOVUPS (DX), Z1
+	VPSUBD  Z4, Z1, Z2
+	VPMINSD Z1, Z4, Z4
+	VPSRAD  $0x1f, Z2, Z2
+	VANDPS  Z3, Z2, Z2
+	VPMAXSD Z2, Z6, Z6
+	VMOVUPS 64(DX), Z1
+	VPSUBD  Z5, Z1, Z2
+	VPMINSD Z1, Z5, Z5
+	VPSRAD  $0x1f, Z2, Z2
+	VANDPS  Z3, Z2, Z2
+	VPMAXSD Z2, Z7, Z7
+	ADDQ    CX, DX
+	VPADDD  Z0, Z3, Z3
+	DECQ    BX
+	JNZ     repeat373
+	MOVQ    least_base+0(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	ADDQ    CX, DX
+	MOVQ    places_base+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	ADDQ    CX, DX
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000080, (SP)
+	JMP     strips371
+
+done372:
+strips374:
+	CMPQ         (SP), $0x00000040
+	JLT          done375
+	MOVQ         f_Data_base+48(FP), DX
+	ADDQ         AX, DX
+	VBROADCASTSS first+80(FP), Z3
+	MOVQ         least_base+0(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z4
+	ADDQ         CX, BX
+	MOVQ         places_base+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	ADDQ         CX, BX
+	MOVQ         rows+88(FP), BX
+
+repeat376:
+	VMOVUPS (DX), Z1
+	VPSUBD  Z4, Z1, Z2
+	VPMINSD Z1, Z4, Z4
+	VPSRAD  $0x1f, Z2, Z2
+	VANDPS  Z3, Z2, Z2
+	VPMAXSD Z2, Z5, Z5
+	ADDQ    CX, DX
+	VPADDD  Z0, Z3, Z3
+	DECQ    BX
+	JNZ     repeat376
+	MOVQ    least_base+0(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Z4, (DX)
+	ADDQ    CX, DX
+	MOVQ    places_base+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS Z5, (DX)
+	ADDQ    CX, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000040, (SP)
+	JMP     strips374
+
+done375:
 	VZEROUPPER
 	RET
 
@@ -7615,22 +8140,22 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Z0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done347
+	JZ           done377
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	MOVQ         b_base+48(FP), BX
 	XORQ         SI, SI
 
-across348:
+across378:
 	VMOVUPS     (DX)(SI*1), Z1
 	VFMADD231PS (BX)(SI*1), Z0, Z1
 	VMOVUPS     Z1, (CX)(SI*1)
 	ADDQ        $0x40, SI
 	CMPQ        SI, AX
-	JLT         across348
+	JLT         across378
 
-done347:
+done377:
 	VZEROUPPER
 	RET
 
@@ -7640,23 +8165,23 @@ TEXT ·productAVX512(SB), NOSPLIT, $0-76
 	VBROADCASTSS scale+72(FP), Z0
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done349
+	JZ           done379
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	MOVQ         b_base+48(FP), BX
 	XORQ         SI, SI
 
-across350:
+across380:
 	VMOVUPS (DX)(SI*1), Z1
 	VMULPS  (BX)(SI*1), Z1, Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (CX)(SI*1)
 	ADDQ    $0x40, SI
 	CMPQ    SI, AX
-	JLT     across350
+	JLT     across380
 
-done349:
+done379:
 	VZEROUPPER
 	RET
 
@@ -7676,13 +8201,13 @@ TEXT ·exp2AVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS gain+52(FP), Z10
 	MOVQ         dst_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done351
+	JZ           done381
 	SHLQ         $0x02, AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         a_base+24(FP), DX
 	XORQ         BX, BX
 
-across352:
+across382:
 	VMULPS      (DX)(BX*1), Z9, Z11
 	VMINPS      Z11, Z8, Z11
 	VCMPPS      $0x05, Z0, Z11, K1
@@ -7701,9 +8226,9 @@ across352:
 	VMOVUPS     Z11, (CX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, AX
-	JLT         across352
+	JLT         across382
 
-done351:
+done381:
 	VZEROUPPER
 	RET
 
@@ -7724,7 +8249,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-192
 	VBROADCASTSS r_Averaging+188(FP), Z11
 	MOVQ         b_Params_len+8(FP), AX
 	ANDQ         $-16, AX
-	JZ           done353
+	JZ           done383
 	SHLQ         $0x02, AX
 	MOVQ         b_Params_base+0(FP), CX
 	MOVQ         b_Gradient_base+24(FP), DX
@@ -7734,7 +8259,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-192
 	MOVQ         b_Average_base+120(FP), R8
 	XORQ         R9, R9
 
-across354:
+across384:
 	VMOVUPS      (CX)(R9*1), Z12
 	VSUBPS       (BX)(R9*1), Z12, Z13
 	VFMADD213PS  (DX)(R9*1), Z8, Z13
@@ -7761,9 +8286,9 @@ across354:
 	VMOVUPS      Z15, (R8)(R9*1)
 	ADDQ         $0x40, R9
 	CMPQ         R9, AX
-	JLT          across354
+	JLT          across384
 
-done353:
+done383:
 	VZEROUPPER
 	RET
 
@@ -7786,7 +8311,7 @@ TEXT ·multiplyAddsAVX512(SB), NOSPLIT, $0-16
 	VXORPS       Z14, Z14, Z14
 	MOVQ         turns+0(FP), AX
 
-repeat355:
+repeat385:
 	VFMADD231PS Z0, Z1, Z3
 	VFMADD231PS Z0, Z1, Z4
 	VFMADD231PS Z0, Z1, Z5
@@ -7800,7 +8325,7 @@ repeat355:
 	VFMADD231PS Z0, Z1, Z13
 	VFMADD231PS Z0, Z1, Z14
 	DECQ        AX
-	JNZ         repeat355
+	JNZ         repeat385
 	MOVQ        turns+0(FP), AX
 	IMUL3Q      $0x000000c0, AX, AX
 	MOVQ        AX, ret+8(FP)
@@ -7826,7 +8351,7 @@ TEXT ·pairsAVX512(SB), NOSPLIT, $0-16
 	VXORPS       Z14, Z14, Z14
 	MOVQ         turns+0(FP), AX
 
-repeat356:
+repeat386:
 	VPMINSD Z0, Z1, Z2
 	VPMAXSD Z2, Z3, Z3
 	VPMINSD Z0, Z1, Z2
@@ -7852,7 +8377,7 @@ repeat356:
 	VPMINSD Z0, Z1, Z2
 	VPMAXSD Z2, Z14, Z14
 	DECQ    AX
-	JNZ     repeat356
+	JNZ     repeat386
 	MOVQ    turns+0(FP), AX
 	IMUL3Q  $0x000000c0, AX, AX
 	MOVQ    AX, ret+8(FP)

@@ -9,7 +9,7 @@ var portable = Set{
 	Name:      "portable",
 	Transpose: transpose, Prefetch: func(Tile, []uint32) {},
 	Multiply: multiply, Distances: distances, Slopes: slopes, Gram: gram, Dots: dots, Moments: moments,
-	Powers: powers, Mix: mix, Unmix: unmix, Weigh: weigh,
+	Powers: powers, Mix: mix, Unmix: unmix, Weigh: weigh, Drop: drop, Lowest: lowest,
 	Sum: sum, Product: product, Exp2: exp2, Adam: adam,
 	MultiplyAdds: multiplyAdds, Pairs: pairs,
 	Dense: portableDense, Compose: portableCompose, Rules: portableRules,
@@ -169,6 +169,26 @@ func unmix(f, g, y, dy Tile, size Size) {
 func weigh(dst, src Tile, weights []float32, scale float32, rows, cols int) {
 	for i := range rows {
 		product(dst.Row(i, cols), src.Row(i, cols), weights, scale)
+	}
+}
+
+func drop(f Tile, kept []uint32, rows, cols int) {
+	penalties := [...]float32{float32(math.Inf(-1)), 0}
+	for i := range rows {
+		row := f.Row(i, cols)
+		for j := range row {
+			row[j] += penalties[kept[j]>>i&1]
+		}
+	}
+}
+
+func lowest(least []float32, places []int32, f Tile, first int32, rows, cols int) {
+	for i := range rows {
+		for j, value := range f.Row(i, cols) {
+			if value < least[j] {
+				least[j], places[j] = value, first+int32(i)
+			}
+		}
 	}
 }
 

@@ -17,7 +17,7 @@ const (
 )
 
 // TallyWords lists the numbers of words that a lane of a tally may have.
-var TallyWords = []int{2, 4, 6, 8}
+var TallyWords = []int{1, 2, 3, 4, 5, 6, 7, 8}
 
 // RuleSet holds the loops of rule bases.
 type RuleSet struct {

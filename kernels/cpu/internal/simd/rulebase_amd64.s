@@ -1186,13 +1186,12 @@ TEXT ·tallyAVX2(SB), NOSPLIT, $0-92
 	VBROADCASTSS   float01010101<>+0(SB), Y2
 	VBROADCASTSS   float00010001<>+0(SB), Y3
 	VBROADCASTF128 nibbleCounts<>+0(SB), Y0
-	CMPQ           words+72(FP), $0x02
+	CMPQ           words+72(FP), $0x01
 	JNE            words51
 	MOVQ           masks_base+48(FP), AX
 	MOVQ           steps_base+24(FP), CX
 	MOVL           limit+88(FP), DX
 	VXORPS         Y4, Y4, Y4
-	VXORPS         Y5, Y5, Y5
 	MOVQ           first+80(FP), BX
 	LEAQ           (CX)(BX*8), BX
 	JMP            test53
@@ -1200,17 +1199,105 @@ TEXT ·tallyAVX2(SB), NOSPLIT, $0-92
 decide52:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Y4, Y4
-	VORPS 64(AX)(SI*4), Y5, Y5
 	ADDQ  $0x08, CX
 
 test53:
 	CMPQ   CX, BX
 	JLT    decide52
 	MOVQ   lanes_base+0(FP), BX
-	VXORPS Y6, Y6, Y6
+	VXORPS Y5, Y5, Y5
 	JMP    test55
 
 count54:
+	MOVL         4(CX), SI
+	VANDNPS      (AX)(SI*4), Y4, Y6
+	VORPS        Y6, Y4, Y4
+	VPSRLD       $0x04, Y6, Y8
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y8, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPADDB       Y8, Y6, Y6
+	VPMADDUBSW   Y2, Y6, Y6
+	VPMADDWD     Y3, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VBROADCASTSS (CX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x08, CX
+
+test55:
+	CMPL    (CX), DX
+	JLE     count54
+	VMOVUPS Y5, (BX)
+	MOVQ    masks_base+48(FP), AX
+	MOVQ    steps_base+24(FP), CX
+	MOVL    limit+88(FP), DX
+	VXORPS  Y4, Y4, Y4
+	MOVQ    first+80(FP), BX
+	LEAQ    (CX)(BX*8), BX
+	JMP     test57
+
+decide56:
+	MOVL  4(CX), SI
+	VORPS 32(AX)(SI*4), Y4, Y4
+	ADDQ  $0x08, CX
+
+test57:
+	CMPQ   CX, BX
+	JLT    decide56
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Y5, Y5, Y5
+	JMP    test59
+
+count58:
+	MOVL         4(CX), SI
+	VANDNPS      32(AX)(SI*4), Y4, Y6
+	VORPS        Y6, Y4, Y4
+	VPSRLD       $0x04, Y6, Y8
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y8, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPADDB       Y8, Y6, Y6
+	VPMADDUBSW   Y2, Y6, Y6
+	VPMADDWD     Y3, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VBROADCASTSS (CX), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x08, CX
+
+test59:
+	CMPL    (CX), DX
+	JLE     count58
+	VMOVUPS Y5, 32(BX)
+	JMP     done50
+
+words51:
+	CMPQ   words+72(FP), $0x02
+	JNE    words60
+	MOVQ   masks_base+48(FP), AX
+	MOVQ   steps_base+24(FP), CX
+	MOVL   limit+88(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   first+80(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test62
+
+decide61:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Y4, Y4
+	VORPS 64(AX)(SI*4), Y5, Y5
+	ADDQ  $0x08, CX
+
+test62:
+	CMPQ   CX, BX
+	JLT    decide61
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Y6, Y6, Y6
+	JMP    test64
+
+count63:
 	MOVL         4(CX), SI
 	VANDNPS      (AX)(SI*4), Y4, Y7
 	VORPS        Y7, Y4, Y4
@@ -1236,9 +1323,9 @@ count54:
 	VFMADD231PS  Y8, Y7, Y6
 	ADDQ         $0x08, CX
 
-test55:
+test64:
 	CMPL    (CX), DX
-	JLE     count54
+	JLE     count63
 	VMOVUPS Y6, (BX)
 	MOVQ    masks_base+48(FP), AX
 	MOVQ    steps_base+24(FP), CX
@@ -1247,22 +1334,22 @@ test55:
 	VXORPS  Y5, Y5, Y5
 	MOVQ    first+80(FP), BX
 	LEAQ    (CX)(BX*8), BX
-	JMP     test57
+	JMP     test66
 
-decide56:
+decide65:
 	MOVL  4(CX), SI
 	VORPS 32(AX)(SI*4), Y4, Y4
 	VORPS 96(AX)(SI*4), Y5, Y5
 	ADDQ  $0x08, CX
 
-test57:
+test66:
 	CMPQ   CX, BX
-	JLT    decide56
+	JLT    decide65
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Y6, Y6, Y6
-	JMP    test59
+	JMP    test68
 
-count58:
+count67:
 	MOVL         4(CX), SI
 	VANDNPS      32(AX)(SI*4), Y4, Y7
 	VORPS        Y7, Y4, Y4
@@ -1288,15 +1375,146 @@ count58:
 	VFMADD231PS  Y8, Y7, Y6
 	ADDQ         $0x08, CX
 
-test59:
+test68:
 	CMPL    (CX), DX
-	JLE     count58
+	JLE     count67
 	VMOVUPS Y6, 32(BX)
 	JMP     done50
 
-words51:
+words60:
+	CMPQ   words+72(FP), $0x03
+	JNE    words69
+	MOVQ   masks_base+48(FP), AX
+	MOVQ   steps_base+24(FP), CX
+	MOVL   limit+88(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   first+80(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test71
+
+decide70:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Y4, Y4
+	VORPS 64(AX)(SI*4), Y5, Y5
+	VORPS 128(AX)(SI*4), Y6, Y6
+	ADDQ  $0x08, CX
+
+test71:
+	CMPQ   CX, BX
+	JLT    decide70
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Y7, Y7, Y7
+	JMP    test73
+
+count72:
+	MOVL         4(CX), SI
+	VANDNPS      (AX)(SI*4), Y4, Y8
+	VORPS        Y8, Y4, Y4
+	VPSRLD       $0x04, Y8, Y10
+	VPAND        Y1, Y8, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPADDB       Y10, Y8, Y8
+	VANDNPS      64(AX)(SI*4), Y5, Y9
+	VORPS        Y9, Y5, Y5
+	VPSRLD       $0x04, Y9, Y10
+	VPAND        Y1, Y9, Y9
+	VPSHUFB      Y9, Y0, Y9
+	VPADDB       Y9, Y8, Y8
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPADDB       Y10, Y8, Y8
+	VANDNPS      128(AX)(SI*4), Y6, Y9
+	VORPS        Y9, Y6, Y6
+	VPSRLD       $0x04, Y9, Y10
+	VPAND        Y1, Y9, Y9
+	VPSHUFB      Y9, Y0, Y9
+	VPADDB       Y9, Y8, Y8
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPADDB       Y10, Y8, Y8
+	VPMADDUBSW   Y2, Y8, Y8
+	VPMADDWD     Y3, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VBROADCASTSS (CX), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $0x08, CX
+
+test73:
+	CMPL    (CX), DX
+	JLE     count72
+	VMOVUPS Y7, (BX)
+	MOVQ    masks_base+48(FP), AX
+	MOVQ    steps_base+24(FP), CX
+	MOVL    limit+88(FP), DX
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	MOVQ    first+80(FP), BX
+	LEAQ    (CX)(BX*8), BX
+	JMP     test75
+
+decide74:
+	MOVL  4(CX), SI
+	VORPS 32(AX)(SI*4), Y4, Y4
+	VORPS 96(AX)(SI*4), Y5, Y5
+	VORPS 160(AX)(SI*4), Y6, Y6
+	ADDQ  $0x08, CX
+
+test75:
+	CMPQ   CX, BX
+	JLT    decide74
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Y7, Y7, Y7
+	JMP    test77
+
+count76:
+	MOVL         4(CX), SI
+	VANDNPS      32(AX)(SI*4), Y4, Y8
+	VORPS        Y8, Y4, Y4
+	VPSRLD       $0x04, Y8, Y10
+	VPAND        Y1, Y8, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPADDB       Y10, Y8, Y8
+	VANDNPS      96(AX)(SI*4), Y5, Y9
+	VORPS        Y9, Y5, Y5
+	VPSRLD       $0x04, Y9, Y10
+	VPAND        Y1, Y9, Y9
+	VPSHUFB      Y9, Y0, Y9
+	VPADDB       Y9, Y8, Y8
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPADDB       Y10, Y8, Y8
+	VANDNPS      160(AX)(SI*4), Y6, Y9
+	VORPS        Y9, Y6, Y6
+	VPSRLD       $0x04, Y9, Y10
+	VPAND        Y1, Y9, Y9
+	VPSHUFB      Y9, Y0, Y9
+	VPADDB       Y9, Y8, Y8
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPADDB       Y10, Y8, Y8
+	VPMADDUBSW   Y2, Y8, Y8
+	VPMADDWD     Y3, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VBROADCASTSS (CX), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $0x08, CX
+
+test77:
+	CMPL    (CX), DX
+	JLE     count76
+	VMOVUPS Y7, 32(BX)
+	JMP     done50
+
+words69:
 	CMPQ   words+72(FP), $0x04
-	JNE    words60
+	JNE    words78
 	MOVQ   masks_base+48(FP), AX
 	MOVQ   steps_base+24(FP), CX
 	MOVL   limit+88(FP), DX
@@ -1306,9 +1524,9 @@ words51:
 	VXORPS Y7, Y7, Y7
 	MOVQ   first+80(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test62
+	JMP    test80
 
-decide61:
+decide79:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Y4, Y4
 	VORPS 64(AX)(SI*4), Y5, Y5
@@ -1316,14 +1534,14 @@ decide61:
 	VORPS 192(AX)(SI*4), Y7, Y7
 	ADDQ  $0x08, CX
 
-test62:
+test80:
 	CMPQ   CX, BX
-	JLT    decide61
+	JLT    decide79
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Y8, Y8, Y8
-	JMP    test64
+	JMP    test82
 
-count63:
+count81:
 	MOVL         4(CX), SI
 	VANDNPS      (AX)(SI*4), Y4, Y9
 	VORPS        Y9, Y4, Y4
@@ -1367,9 +1585,9 @@ count63:
 	VFMADD231PS  Y10, Y9, Y8
 	ADDQ         $0x08, CX
 
-test64:
+test82:
 	CMPL    (CX), DX
-	JLE     count63
+	JLE     count81
 	VMOVUPS Y8, (BX)
 	MOVQ    masks_base+48(FP), AX
 	MOVQ    steps_base+24(FP), CX
@@ -1380,9 +1598,9 @@ test64:
 	VXORPS  Y7, Y7, Y7
 	MOVQ    first+80(FP), BX
 	LEAQ    (CX)(BX*8), BX
-	JMP     test66
+	JMP     test84
 
-decide65:
+decide83:
 	MOVL  4(CX), SI
 	VORPS 32(AX)(SI*4), Y4, Y4
 	VORPS 96(AX)(SI*4), Y5, Y5
@@ -1390,14 +1608,14 @@ decide65:
 	VORPS 224(AX)(SI*4), Y7, Y7
 	ADDQ  $0x08, CX
 
-test66:
+test84:
 	CMPQ   CX, BX
-	JLT    decide65
+	JLT    decide83
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Y8, Y8, Y8
-	JMP    test68
+	JMP    test86
 
-count67:
+count85:
 	MOVL         4(CX), SI
 	VANDNPS      32(AX)(SI*4), Y4, Y9
 	VORPS        Y9, Y4, Y4
@@ -1441,15 +1659,190 @@ count67:
 	VFMADD231PS  Y10, Y9, Y8
 	ADDQ         $0x08, CX
 
-test68:
+test86:
 	CMPL    (CX), DX
-	JLE     count67
+	JLE     count85
 	VMOVUPS Y8, 32(BX)
 	JMP     done50
 
-words60:
+words78:
+	CMPQ   words+72(FP), $0x05
+	JNE    words87
+	MOVQ   masks_base+48(FP), AX
+	MOVQ   steps_base+24(FP), CX
+	MOVL   limit+88(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   first+80(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test89
+
+decide88:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Y4, Y4
+	VORPS 64(AX)(SI*4), Y5, Y5
+	VORPS 128(AX)(SI*4), Y6, Y6
+	VORPS 192(AX)(SI*4), Y7, Y7
+	VORPS 256(AX)(SI*4), Y8, Y8
+	ADDQ  $0x08, CX
+
+test89:
+	CMPQ   CX, BX
+	JLT    decide88
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Y9, Y9, Y9
+	JMP    test91
+
+count90:
+	MOVL         4(CX), SI
+	VANDNPS      (AX)(SI*4), Y4, Y10
+	VORPS        Y10, Y4, Y4
+	VPSRLD       $0x04, Y10, Y12
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VANDNPS      64(AX)(SI*4), Y5, Y11
+	VORPS        Y11, Y5, Y5
+	VPSRLD       $0x04, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y10, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VANDNPS      128(AX)(SI*4), Y6, Y11
+	VORPS        Y11, Y6, Y6
+	VPSRLD       $0x04, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y10, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VANDNPS      192(AX)(SI*4), Y7, Y11
+	VORPS        Y11, Y7, Y7
+	VPSRLD       $0x04, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y10, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VANDNPS      256(AX)(SI*4), Y8, Y11
+	VORPS        Y11, Y8, Y8
+	VPSRLD       $0x04, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y10, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VPMADDUBSW   Y2, Y10, Y10
+	VPMADDWD     Y3, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VBROADCASTSS (CX), Y11
+	VFMADD231PS  Y11, Y10, Y9
+	ADDQ         $0x08, CX
+
+test91:
+	CMPL    (CX), DX
+	JLE     count90
+	VMOVUPS Y9, (BX)
+	MOVQ    masks_base+48(FP), AX
+	MOVQ    steps_base+24(FP), CX
+	MOVL    limit+88(FP), DX
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	MOVQ    first+80(FP), BX
+	LEAQ    (CX)(BX*8), BX
+	JMP     test93
+
+decide92:
+	MOVL  4(CX), SI
+	VORPS 32(AX)(SI*4), Y4, Y4
+	VORPS 96(AX)(SI*4), Y5, Y5
+	VORPS 160(AX)(SI*4), Y6, Y6
+	VORPS 224(AX)(SI*4), Y7, Y7
+	VORPS 288(AX)(SI*4), Y8, Y8
+	ADDQ  $0x08, CX
+
+test93:
+	CMPQ   CX, BX
+	JLT    decide92
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Y9, Y9, Y9
+	JMP    test95
+
+count94:
+	MOVL         4(CX), SI
+	VANDNPS      32(AX)(SI*4), Y4, Y10
+	VORPS        Y10, Y4, Y4
+	VPSRLD       $0x04, Y10, Y12
+	VPAND        Y1, Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VANDNPS      96(AX)(SI*4), Y5, Y11
+	VORPS        Y11, Y5, Y5
+	VPSRLD       $0x04, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y10, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VANDNPS      160(AX)(SI*4), Y6, Y11
+	VORPS        Y11, Y6, Y6
+	VPSRLD       $0x04, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y10, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VANDNPS      224(AX)(SI*4), Y7, Y11
+	VORPS        Y11, Y7, Y7
+	VPSRLD       $0x04, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y10, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VANDNPS      288(AX)(SI*4), Y8, Y11
+	VORPS        Y11, Y8, Y8
+	VPSRLD       $0x04, Y11, Y12
+	VPAND        Y1, Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y10, Y10
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y10, Y10
+	VPMADDUBSW   Y2, Y10, Y10
+	VPMADDWD     Y3, Y10, Y10
+	VCVTDQ2PS    Y10, Y10
+	VBROADCASTSS (CX), Y11
+	VFMADD231PS  Y11, Y10, Y9
+	ADDQ         $0x08, CX
+
+test95:
+	CMPL    (CX), DX
+	JLE     count94
+	VMOVUPS Y9, 32(BX)
+	JMP     done50
+
+words87:
 	CMPQ   words+72(FP), $0x06
-	JNE    words69
+	JNE    words96
 	MOVQ   masks_base+48(FP), AX
 	MOVQ   steps_base+24(FP), CX
 	MOVL   limit+88(FP), DX
@@ -1461,9 +1854,9 @@ words60:
 	VXORPS Y9, Y9, Y9
 	MOVQ   first+80(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test71
+	JMP    test98
 
-decide70:
+decide97:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Y4, Y4
 	VORPS 64(AX)(SI*4), Y5, Y5
@@ -1473,14 +1866,14 @@ decide70:
 	VORPS 320(AX)(SI*4), Y9, Y9
 	ADDQ  $0x08, CX
 
-test71:
+test98:
 	CMPQ   CX, BX
-	JLT    decide70
+	JLT    decide97
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Y10, Y10, Y10
-	JMP    test73
+	JMP    test100
 
-count72:
+count99:
 	MOVL         4(CX), SI
 	VANDNPS      (AX)(SI*4), Y4, Y11
 	VORPS        Y11, Y4, Y4
@@ -1542,9 +1935,9 @@ count72:
 	VFMADD231PS  Y12, Y11, Y10
 	ADDQ         $0x08, CX
 
-test73:
+test100:
 	CMPL    (CX), DX
-	JLE     count72
+	JLE     count99
 	VMOVUPS Y10, (BX)
 	MOVQ    masks_base+48(FP), AX
 	MOVQ    steps_base+24(FP), CX
@@ -1557,9 +1950,9 @@ test73:
 	VXORPS  Y9, Y9, Y9
 	MOVQ    first+80(FP), BX
 	LEAQ    (CX)(BX*8), BX
-	JMP     test75
+	JMP     test102
 
-decide74:
+decide101:
 	MOVL  4(CX), SI
 	VORPS 32(AX)(SI*4), Y4, Y4
 	VORPS 96(AX)(SI*4), Y5, Y5
@@ -1569,14 +1962,14 @@ decide74:
 	VORPS 352(AX)(SI*4), Y9, Y9
 	ADDQ  $0x08, CX
 
-test75:
+test102:
 	CMPQ   CX, BX
-	JLT    decide74
+	JLT    decide101
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Y10, Y10, Y10
-	JMP    test77
+	JMP    test104
 
-count76:
+count103:
 	MOVL         4(CX), SI
 	VANDNPS      32(AX)(SI*4), Y4, Y11
 	VORPS        Y11, Y4, Y4
@@ -1638,15 +2031,234 @@ count76:
 	VFMADD231PS  Y12, Y11, Y10
 	ADDQ         $0x08, CX
 
-test77:
+test104:
 	CMPL    (CX), DX
-	JLE     count76
+	JLE     count103
 	VMOVUPS Y10, 32(BX)
 	JMP     done50
 
-words69:
+words96:
+	CMPQ   words+72(FP), $0x07
+	JNE    words105
+	MOVQ   masks_base+48(FP), AX
+	MOVQ   steps_base+24(FP), CX
+	MOVL   limit+88(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	MOVQ   first+80(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test107
+
+decide106:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Y4, Y4
+	VORPS 64(AX)(SI*4), Y5, Y5
+	VORPS 128(AX)(SI*4), Y6, Y6
+	VORPS 192(AX)(SI*4), Y7, Y7
+	VORPS 256(AX)(SI*4), Y8, Y8
+	VORPS 320(AX)(SI*4), Y9, Y9
+	VORPS 384(AX)(SI*4), Y10, Y10
+	ADDQ  $0x08, CX
+
+test107:
+	CMPQ   CX, BX
+	JLT    decide106
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Y11, Y11, Y11
+	JMP    test109
+
+count108:
+	MOVL         4(CX), SI
+	VANDNPS      (AX)(SI*4), Y4, Y12
+	VORPS        Y12, Y4, Y4
+	VPSRLD       $0x04, Y12, Y14
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      64(AX)(SI*4), Y5, Y13
+	VORPS        Y13, Y5, Y5
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      128(AX)(SI*4), Y6, Y13
+	VORPS        Y13, Y6, Y6
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      192(AX)(SI*4), Y7, Y13
+	VORPS        Y13, Y7, Y7
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      256(AX)(SI*4), Y8, Y13
+	VORPS        Y13, Y8, Y8
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      320(AX)(SI*4), Y9, Y13
+	VORPS        Y13, Y9, Y9
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      384(AX)(SI*4), Y10, Y13
+	VORPS        Y13, Y10, Y10
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VPMADDUBSW   Y2, Y12, Y12
+	VPMADDWD     Y3, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VBROADCASTSS (CX), Y13
+	VFMADD231PS  Y13, Y12, Y11
+	ADDQ         $0x08, CX
+
+test109:
+	CMPL    (CX), DX
+	JLE     count108
+	VMOVUPS Y11, (BX)
+	MOVQ    masks_base+48(FP), AX
+	MOVQ    steps_base+24(FP), CX
+	MOVL    limit+88(FP), DX
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	MOVQ    first+80(FP), BX
+	LEAQ    (CX)(BX*8), BX
+	JMP     test111
+
+decide110:
+	MOVL  4(CX), SI
+	VORPS 32(AX)(SI*4), Y4, Y4
+	VORPS 96(AX)(SI*4), Y5, Y5
+	VORPS 160(AX)(SI*4), Y6, Y6
+	VORPS 224(AX)(SI*4), Y7, Y7
+	VORPS 288(AX)(SI*4), Y8, Y8
+	VORPS 352(AX)(SI*4), Y9, Y9
+	VORPS 416(AX)(SI*4), Y10, Y10
+	ADDQ  $0x08, CX
+
+test111:
+	CMPQ   CX, BX
+	JLT    decide110
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Y11, Y11, Y11
+	JMP    test113
+
+count112:
+	MOVL         4(CX), SI
+	VANDNPS      32(AX)(SI*4), Y4, Y12
+	VORPS        Y12, Y4, Y4
+	VPSRLD       $0x04, Y12, Y14
+	VPAND        Y1, Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      96(AX)(SI*4), Y5, Y13
+	VORPS        Y13, Y5, Y5
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      160(AX)(SI*4), Y6, Y13
+	VORPS        Y13, Y6, Y6
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      224(AX)(SI*4), Y7, Y13
+	VORPS        Y13, Y7, Y7
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      288(AX)(SI*4), Y8, Y13
+	VORPS        Y13, Y8, Y8
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      352(AX)(SI*4), Y9, Y13
+	VORPS        Y13, Y9, Y9
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VANDNPS      416(AX)(SI*4), Y10, Y13
+	VORPS        Y13, Y10, Y10
+	VPSRLD       $0x04, Y13, Y14
+	VPAND        Y1, Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y12, Y12
+	VPAND        Y1, Y14, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPADDB       Y14, Y12, Y12
+	VPMADDUBSW   Y2, Y12, Y12
+	VPMADDWD     Y3, Y12, Y12
+	VCVTDQ2PS    Y12, Y12
+	VBROADCASTSS (CX), Y13
+	VFMADD231PS  Y13, Y12, Y11
+	ADDQ         $0x08, CX
+
+test113:
+	CMPL    (CX), DX
+	JLE     count112
+	VMOVUPS Y11, 32(BX)
+	JMP     done50
+
+words105:
 	CMPQ   words+72(FP), $0x08
-	JNE    words78
+	JNE    words114
 	MOVQ   masks_base+48(FP), AX
 	MOVQ   steps_base+24(FP), CX
 	MOVL   limit+88(FP), DX
@@ -1660,9 +2272,9 @@ words69:
 	VXORPS Y11, Y11, Y11
 	MOVQ   first+80(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test80
+	JMP    test116
 
-decide79:
+decide115:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Y4, Y4
 	VORPS 64(AX)(SI*4), Y5, Y5
@@ -1674,14 +2286,14 @@ decide79:
 	VORPS 448(AX)(SI*4), Y11, Y11
 	ADDQ  $0x08, CX
 
-test80:
+test116:
 	CMPQ   CX, BX
-	JLT    decide79
+	JLT    decide115
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Y12, Y12, Y12
-	JMP    test82
+	JMP    test118
 
-count81:
+count117:
 	MOVL         4(CX), SI
 	VANDNPS      (AX)(SI*4), Y4, Y13
 	VORPS        Y13, Y4, Y4
@@ -1761,9 +2373,9 @@ count81:
 	VFMADD231PS  Y14, Y13, Y12
 	ADDQ         $0x08, CX
 
-test82:
+test118:
 	CMPL    (CX), DX
-	JLE     count81
+	JLE     count117
 	VMOVUPS Y12, (BX)
 	MOVQ    masks_base+48(FP), AX
 	MOVQ    steps_base+24(FP), CX
@@ -1778,9 +2390,9 @@ test82:
 	VXORPS  Y11, Y11, Y11
 	MOVQ    first+80(FP), BX
 	LEAQ    (CX)(BX*8), BX
-	JMP     test84
+	JMP     test120
 
-decide83:
+decide119:
 	MOVL  4(CX), SI
 	VORPS 32(AX)(SI*4), Y4, Y4
 	VORPS 96(AX)(SI*4), Y5, Y5
@@ -1792,14 +2404,14 @@ decide83:
 	VORPS 480(AX)(SI*4), Y11, Y11
 	ADDQ  $0x08, CX
 
-test84:
+test120:
 	CMPQ   CX, BX
-	JLT    decide83
+	JLT    decide119
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Y12, Y12, Y12
-	JMP    test86
+	JMP    test122
 
-count85:
+count121:
 	MOVL         4(CX), SI
 	VANDNPS      32(AX)(SI*4), Y4, Y13
 	VORPS        Y13, Y4, Y4
@@ -1879,13 +2491,13 @@ count85:
 	VFMADD231PS  Y14, Y13, Y12
 	ADDQ         $0x08, CX
 
-test86:
+test122:
 	CMPL    (CX), DX
-	JLE     count85
+	JLE     count121
 	VMOVUPS Y12, 32(BX)
 	JMP     done50
 
-words78:
+words114:
 done50:
 	VZEROUPPER
 	RET
@@ -1909,35 +2521,170 @@ TEXT ·tallyBackAVX2(SB), NOSPLIT, $0-116
 	VBROADCASTSS   float01010101<>+0(SB), Y2
 	VBROADCASTSS   float00010001<>+0(SB), Y3
 	VBROADCASTF128 nibbleCounts<>+0(SB), Y0
-	CMPQ           words+96(FP), $0x02
-	JNE            words88
+	CMPQ           words+96(FP), $0x01
+	JNE            words124
 	MOVQ           masks_base+72(FP), AX
 	MOVQ           steps_base+48(FP), CX
 	MOVL           limit+112(FP), DX
 	VXORPS         Y4, Y4, Y4
-	VXORPS         Y5, Y5, Y5
 	MOVQ           first+104(FP), BX
 	LEAQ           (CX)(BX*8), BX
-	JMP            test90
+	JMP            test126
 
-decide89:
+decide125:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Y4, Y4
+	ADDQ  $0x08, CX
+
+test126:
+	CMPQ    CX, BX
+	JLT     decide125
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS (BX), Y5
+	JMP     test128
+
+count127:
+	MOVL       4(SI), BX
+	VANDNPS    (AX)(BX*4), Y4, Y6
+	VPSRLD     $0x04, Y6, Y8
+	VPAND      Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPAND      Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPADDB     Y8, Y6, Y6
+	VPMADDUBSW Y2, Y6, Y6
+	VPMADDWD   Y3, Y6, Y6
+	VCVTDQ2PS  Y6, Y6
+	VMULPS     Y5, Y6, Y6
+	VPERM2F128 $0x01, Y6, Y6, Y7
+	VADDPS     Y7, Y6, Y6
+	VPERMILPS  $0x4e, Y6, Y7
+	VADDPS     Y7, Y6, Y6
+	VPERMILPS  $0xb1, Y6, Y7
+	VADDPS     Y7, Y6, Y6
+	VADDSS     (DI), X6, X6
+	VMOVSS     X6, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied129
+	JMP        test131
+
+decide130:
+	MOVL  4(CX), BX
+	VORPS (AX)(BX*4), Y4, Y4
+	ADDQ  $0x08, CX
+
+test131:
+	CMPQ CX, SI
+	JLT  decide130
+
+tied129:
+test128:
+	CMPL   (SI), DX
+	JLE    count127
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Y4, Y4, Y4
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test133
+
+decide132:
+	MOVL  4(CX), SI
+	VORPS 32(AX)(SI*4), Y4, Y4
+	ADDQ  $0x08, CX
+
+test133:
+	CMPQ    CX, BX
+	JLT     decide132
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS 32(BX), Y5
+	JMP     test135
+
+count134:
+	MOVL       4(SI), BX
+	VANDNPS    32(AX)(BX*4), Y4, Y6
+	VPSRLD     $0x04, Y6, Y8
+	VPAND      Y1, Y6, Y6
+	VPSHUFB    Y6, Y0, Y6
+	VPAND      Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPADDB     Y8, Y6, Y6
+	VPMADDUBSW Y2, Y6, Y6
+	VPMADDWD   Y3, Y6, Y6
+	VCVTDQ2PS  Y6, Y6
+	VMULPS     Y5, Y6, Y6
+	VPERM2F128 $0x01, Y6, Y6, Y7
+	VADDPS     Y7, Y6, Y6
+	VPERMILPS  $0x4e, Y6, Y7
+	VADDPS     Y7, Y6, Y6
+	VPERMILPS  $0xb1, Y6, Y7
+	VADDPS     Y7, Y6, Y6
+	VADDSS     (DI), X6, X6
+	VMOVSS     X6, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied136
+	JMP        test138
+
+decide137:
+	MOVL  4(CX), BX
+	VORPS 32(AX)(BX*4), Y4, Y4
+	ADDQ  $0x08, CX
+
+test138:
+	CMPQ CX, SI
+	JLT  decide137
+
+tied136:
+test135:
+	CMPL (SI), DX
+	JLE  count134
+	JMP  done123
+
+words124:
+	CMPQ   words+96(FP), $0x02
+	JNE    words139
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test141
+
+decide140:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Y4, Y4
 	VORPS 64(AX)(SI*4), Y5, Y5
 	ADDQ  $0x08, CX
 
-test90:
+test141:
 	CMPQ    CX, BX
-	JLT     decide89
+	JLT     decide140
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS (BX), Y6
-	JMP     test92
+	JMP     test143
 
-count91:
+count142:
 	MOVL       4(SI), BX
 	VANDNPS    (AX)(BX*4), Y4, Y7
 	VPSRLD     $0x04, Y7, Y9
@@ -1970,23 +2717,23 @@ count91:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied93
-	JMP        test95
+	JEQ        tied144
+	JMP        test146
 
-decide94:
+decide145:
 	MOVL  4(CX), BX
 	VORPS (AX)(BX*4), Y4, Y4
 	VORPS 64(AX)(BX*4), Y5, Y5
 	ADDQ  $0x08, CX
 
-test95:
+test146:
 	CMPQ CX, SI
-	JLT  decide94
+	JLT  decide145
 
-tied93:
-test92:
+tied144:
+test143:
 	CMPL   (SI), DX
-	JLE    count91
+	JLE    count142
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -1994,26 +2741,26 @@ test92:
 	VXORPS Y5, Y5, Y5
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test97
+	JMP    test148
 
-decide96:
+decide147:
 	MOVL  4(CX), SI
 	VORPS 32(AX)(SI*4), Y4, Y4
 	VORPS 96(AX)(SI*4), Y5, Y5
 	ADDQ  $0x08, CX
 
-test97:
+test148:
 	CMPQ    CX, BX
-	JLT     decide96
+	JLT     decide147
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS 32(BX), Y6
-	JMP     test99
+	JMP     test150
 
-count98:
+count149:
 	MOVL       4(SI), BX
 	VANDNPS    32(AX)(BX*4), Y4, Y7
 	VPSRLD     $0x04, Y7, Y9
@@ -2046,28 +2793,207 @@ count98:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied100
-	JMP        test102
+	JEQ        tied151
+	JMP        test153
 
-decide101:
+decide152:
 	MOVL  4(CX), BX
 	VORPS 32(AX)(BX*4), Y4, Y4
 	VORPS 96(AX)(BX*4), Y5, Y5
 	ADDQ  $0x08, CX
 
-test102:
+test153:
 	CMPQ CX, SI
-	JLT  decide101
+	JLT  decide152
 
-tied100:
-test99:
+tied151:
+test150:
 	CMPL (SI), DX
-	JLE  count98
-	JMP  done87
+	JLE  count149
+	JMP  done123
 
-words88:
+words139:
+	CMPQ   words+96(FP), $0x03
+	JNE    words154
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test156
+
+decide155:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Y4, Y4
+	VORPS 64(AX)(SI*4), Y5, Y5
+	VORPS 128(AX)(SI*4), Y6, Y6
+	ADDQ  $0x08, CX
+
+test156:
+	CMPQ    CX, BX
+	JLT     decide155
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS (BX), Y7
+	JMP     test158
+
+count157:
+	MOVL       4(SI), BX
+	VANDNPS    (AX)(BX*4), Y4, Y8
+	VPSRLD     $0x04, Y8, Y10
+	VPAND      Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPADDB     Y10, Y8, Y8
+	VANDNPS    64(AX)(BX*4), Y5, Y9
+	VPSRLD     $0x04, Y9, Y10
+	VPAND      Y1, Y9, Y9
+	VPSHUFB    Y9, Y0, Y9
+	VPADDB     Y9, Y8, Y8
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPADDB     Y10, Y8, Y8
+	VANDNPS    128(AX)(BX*4), Y6, Y9
+	VPSRLD     $0x04, Y9, Y10
+	VPAND      Y1, Y9, Y9
+	VPSHUFB    Y9, Y0, Y9
+	VPADDB     Y9, Y8, Y8
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPADDB     Y10, Y8, Y8
+	VPMADDUBSW Y2, Y8, Y8
+	VPMADDWD   Y3, Y8, Y8
+	VCVTDQ2PS  Y8, Y8
+	VMULPS     Y7, Y8, Y8
+	VPERM2F128 $0x01, Y8, Y8, Y9
+	VADDPS     Y9, Y8, Y8
+	VPERMILPS  $0x4e, Y8, Y9
+	VADDPS     Y9, Y8, Y8
+	VPERMILPS  $0xb1, Y8, Y9
+	VADDPS     Y9, Y8, Y8
+	VADDSS     (DI), X8, X8
+	VMOVSS     X8, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied159
+	JMP        test161
+
+decide160:
+	MOVL  4(CX), BX
+	VORPS (AX)(BX*4), Y4, Y4
+	VORPS 64(AX)(BX*4), Y5, Y5
+	VORPS 128(AX)(BX*4), Y6, Y6
+	ADDQ  $0x08, CX
+
+test161:
+	CMPQ CX, SI
+	JLT  decide160
+
+tied159:
+test158:
+	CMPL   (SI), DX
+	JLE    count157
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test163
+
+decide162:
+	MOVL  4(CX), SI
+	VORPS 32(AX)(SI*4), Y4, Y4
+	VORPS 96(AX)(SI*4), Y5, Y5
+	VORPS 160(AX)(SI*4), Y6, Y6
+	ADDQ  $0x08, CX
+
+test163:
+	CMPQ    CX, BX
+	JLT     decide162
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS 32(BX), Y7
+	JMP     test165
+
+count164:
+	MOVL       4(SI), BX
+	VANDNPS    32(AX)(BX*4), Y4, Y8
+	VPSRLD     $0x04, Y8, Y10
+	VPAND      Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPADDB     Y10, Y8, Y8
+	VANDNPS    96(AX)(BX*4), Y5, Y9
+	VPSRLD     $0x04, Y9, Y10
+	VPAND      Y1, Y9, Y9
+	VPSHUFB    Y9, Y0, Y9
+	VPADDB     Y9, Y8, Y8
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPADDB     Y10, Y8, Y8
+	VANDNPS    160(AX)(BX*4), Y6, Y9
+	VPSRLD     $0x04, Y9, Y10
+	VPAND      Y1, Y9, Y9
+	VPSHUFB    Y9, Y0, Y9
+	VPADDB     Y9, Y8, Y8
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPADDB     Y10, Y8, Y8
+	VPMADDUBSW Y2, Y8, Y8
+	VPMADDWD   Y3, Y8, Y8
+	VCVTDQ2PS  Y8, Y8
+	VMULPS     Y7, Y8, Y8
+	VPERM2F128 $0x01, Y8, Y8, Y9
+	VADDPS     Y9, Y8, Y8
+	VPERMILPS  $0x4e, Y8, Y9
+	VADDPS     Y9, Y8, Y8
+	VPERMILPS  $0xb1, Y8, Y9
+	VADDPS     Y9, Y8, Y8
+	VADDSS     (DI), X8, X8
+	VMOVSS     X8, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied166
+	JMP        test168
+
+decide167:
+	MOVL  4(CX), BX
+	VORPS 32(AX)(BX*4), Y4, Y4
+	VORPS 96(AX)(BX*4), Y5, Y5
+	VORPS 160(AX)(BX*4), Y6, Y6
+	ADDQ  $0x08, CX
+
+test168:
+	CMPQ CX, SI
+	JLT  decide167
+
+tied166:
+test165:
+	CMPL (SI), DX
+	JLE  count164
+	JMP  done123
+
+words154:
 	CMPQ   words+96(FP), $0x04
-	JNE    words103
+	JNE    words169
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -2077,9 +3003,9 @@ words88:
 	VXORPS Y7, Y7, Y7
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test105
+	JMP    test171
 
-decide104:
+decide170:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Y4, Y4
 	VORPS 64(AX)(SI*4), Y5, Y5
@@ -2087,18 +3013,18 @@ decide104:
 	VORPS 192(AX)(SI*4), Y7, Y7
 	ADDQ  $0x08, CX
 
-test105:
+test171:
 	CMPQ    CX, BX
-	JLT     decide104
+	JLT     decide170
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS (BX), Y8
-	JMP     test107
+	JMP     test173
 
-count106:
+count172:
 	MOVL       4(SI), BX
 	VANDNPS    (AX)(BX*4), Y4, Y9
 	VPSRLD     $0x04, Y9, Y11
@@ -2147,10 +3073,10 @@ count106:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied108
-	JMP        test110
+	JEQ        tied174
+	JMP        test176
 
-decide109:
+decide175:
 	MOVL  4(CX), BX
 	VORPS (AX)(BX*4), Y4, Y4
 	VORPS 64(AX)(BX*4), Y5, Y5
@@ -2158,14 +3084,14 @@ decide109:
 	VORPS 192(AX)(BX*4), Y7, Y7
 	ADDQ  $0x08, CX
 
-test110:
+test176:
 	CMPQ CX, SI
-	JLT  decide109
+	JLT  decide175
 
-tied108:
-test107:
+tied174:
+test173:
 	CMPL   (SI), DX
-	JLE    count106
+	JLE    count172
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -2175,9 +3101,9 @@ test107:
 	VXORPS Y7, Y7, Y7
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test112
+	JMP    test178
 
-decide111:
+decide177:
 	MOVL  4(CX), SI
 	VORPS 32(AX)(SI*4), Y4, Y4
 	VORPS 96(AX)(SI*4), Y5, Y5
@@ -2185,18 +3111,18 @@ decide111:
 	VORPS 224(AX)(SI*4), Y7, Y7
 	ADDQ  $0x08, CX
 
-test112:
+test178:
 	CMPQ    CX, BX
-	JLT     decide111
+	JLT     decide177
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS 32(BX), Y8
-	JMP     test114
+	JMP     test180
 
-count113:
+count179:
 	MOVL       4(SI), BX
 	VANDNPS    32(AX)(BX*4), Y4, Y9
 	VPSRLD     $0x04, Y9, Y11
@@ -2245,10 +3171,10 @@ count113:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied115
-	JMP        test117
+	JEQ        tied181
+	JMP        test183
 
-decide116:
+decide182:
 	MOVL  4(CX), BX
 	VORPS 32(AX)(BX*4), Y4, Y4
 	VORPS 96(AX)(BX*4), Y5, Y5
@@ -2256,19 +3182,242 @@ decide116:
 	VORPS 224(AX)(BX*4), Y7, Y7
 	ADDQ  $0x08, CX
 
-test117:
+test183:
 	CMPQ CX, SI
-	JLT  decide116
+	JLT  decide182
 
-tied115:
-test114:
+tied181:
+test180:
 	CMPL (SI), DX
-	JLE  count113
-	JMP  done87
+	JLE  count179
+	JMP  done123
 
-words103:
+words169:
+	CMPQ   words+96(FP), $0x05
+	JNE    words184
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test186
+
+decide185:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Y4, Y4
+	VORPS 64(AX)(SI*4), Y5, Y5
+	VORPS 128(AX)(SI*4), Y6, Y6
+	VORPS 192(AX)(SI*4), Y7, Y7
+	VORPS 256(AX)(SI*4), Y8, Y8
+	ADDQ  $0x08, CX
+
+test186:
+	CMPQ    CX, BX
+	JLT     decide185
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS (BX), Y9
+	JMP     test188
+
+count187:
+	MOVL       4(SI), BX
+	VANDNPS    (AX)(BX*4), Y4, Y10
+	VPSRLD     $0x04, Y10, Y12
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VANDNPS    64(AX)(BX*4), Y5, Y11
+	VPSRLD     $0x04, Y11, Y12
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VANDNPS    128(AX)(BX*4), Y6, Y11
+	VPSRLD     $0x04, Y11, Y12
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VANDNPS    192(AX)(BX*4), Y7, Y11
+	VPSRLD     $0x04, Y11, Y12
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VANDNPS    256(AX)(BX*4), Y8, Y11
+	VPSRLD     $0x04, Y11, Y12
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VPMADDUBSW Y2, Y10, Y10
+	VPMADDWD   Y3, Y10, Y10
+	VCVTDQ2PS  Y10, Y10
+	VMULPS     Y9, Y10, Y10
+	VPERM2F128 $0x01, Y10, Y10, Y11
+	VADDPS     Y11, Y10, Y10
+	VPERMILPS  $0x4e, Y10, Y11
+	VADDPS     Y11, Y10, Y10
+	VPERMILPS  $0xb1, Y10, Y11
+	VADDPS     Y11, Y10, Y10
+	VADDSS     (DI), X10, X10
+	VMOVSS     X10, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied189
+	JMP        test191
+
+decide190:
+	MOVL  4(CX), BX
+	VORPS (AX)(BX*4), Y4, Y4
+	VORPS 64(AX)(BX*4), Y5, Y5
+	VORPS 128(AX)(BX*4), Y6, Y6
+	VORPS 192(AX)(BX*4), Y7, Y7
+	VORPS 256(AX)(BX*4), Y8, Y8
+	ADDQ  $0x08, CX
+
+test191:
+	CMPQ CX, SI
+	JLT  decide190
+
+tied189:
+test188:
+	CMPL   (SI), DX
+	JLE    count187
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test193
+
+decide192:
+	MOVL  4(CX), SI
+	VORPS 32(AX)(SI*4), Y4, Y4
+	VORPS 96(AX)(SI*4), Y5, Y5
+	VORPS 160(AX)(SI*4), Y6, Y6
+	VORPS 224(AX)(SI*4), Y7, Y7
+	VORPS 288(AX)(SI*4), Y8, Y8
+	ADDQ  $0x08, CX
+
+test193:
+	CMPQ    CX, BX
+	JLT     decide192
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS 32(BX), Y9
+	JMP     test195
+
+count194:
+	MOVL       4(SI), BX
+	VANDNPS    32(AX)(BX*4), Y4, Y10
+	VPSRLD     $0x04, Y10, Y12
+	VPAND      Y1, Y10, Y10
+	VPSHUFB    Y10, Y0, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VANDNPS    96(AX)(BX*4), Y5, Y11
+	VPSRLD     $0x04, Y11, Y12
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VANDNPS    160(AX)(BX*4), Y6, Y11
+	VPSRLD     $0x04, Y11, Y12
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VANDNPS    224(AX)(BX*4), Y7, Y11
+	VPSRLD     $0x04, Y11, Y12
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VANDNPS    288(AX)(BX*4), Y8, Y11
+	VPSRLD     $0x04, Y11, Y12
+	VPAND      Y1, Y11, Y11
+	VPSHUFB    Y11, Y0, Y11
+	VPADDB     Y11, Y10, Y10
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPADDB     Y12, Y10, Y10
+	VPMADDUBSW Y2, Y10, Y10
+	VPMADDWD   Y3, Y10, Y10
+	VCVTDQ2PS  Y10, Y10
+	VMULPS     Y9, Y10, Y10
+	VPERM2F128 $0x01, Y10, Y10, Y11
+	VADDPS     Y11, Y10, Y10
+	VPERMILPS  $0x4e, Y10, Y11
+	VADDPS     Y11, Y10, Y10
+	VPERMILPS  $0xb1, Y10, Y11
+	VADDPS     Y11, Y10, Y10
+	VADDSS     (DI), X10, X10
+	VMOVSS     X10, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied196
+	JMP        test198
+
+decide197:
+	MOVL  4(CX), BX
+	VORPS 32(AX)(BX*4), Y4, Y4
+	VORPS 96(AX)(BX*4), Y5, Y5
+	VORPS 160(AX)(BX*4), Y6, Y6
+	VORPS 224(AX)(BX*4), Y7, Y7
+	VORPS 288(AX)(BX*4), Y8, Y8
+	ADDQ  $0x08, CX
+
+test198:
+	CMPQ CX, SI
+	JLT  decide197
+
+tied196:
+test195:
+	CMPL (SI), DX
+	JLE  count194
+	JMP  done123
+
+words184:
 	CMPQ   words+96(FP), $0x06
-	JNE    words118
+	JNE    words199
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -2280,9 +3429,9 @@ words103:
 	VXORPS Y9, Y9, Y9
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test120
+	JMP    test201
 
-decide119:
+decide200:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Y4, Y4
 	VORPS 64(AX)(SI*4), Y5, Y5
@@ -2292,18 +3441,18 @@ decide119:
 	VORPS 320(AX)(SI*4), Y9, Y9
 	ADDQ  $0x08, CX
 
-test120:
+test201:
 	CMPQ    CX, BX
-	JLT     decide119
+	JLT     decide200
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS (BX), Y10
-	JMP     test122
+	JMP     test203
 
-count121:
+count202:
 	MOVL       4(SI), BX
 	VANDNPS    (AX)(BX*4), Y4, Y11
 	VPSRLD     $0x04, Y11, Y13
@@ -2368,10 +3517,10 @@ count121:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied123
-	JMP        test125
+	JEQ        tied204
+	JMP        test206
 
-decide124:
+decide205:
 	MOVL  4(CX), BX
 	VORPS (AX)(BX*4), Y4, Y4
 	VORPS 64(AX)(BX*4), Y5, Y5
@@ -2381,14 +3530,14 @@ decide124:
 	VORPS 320(AX)(BX*4), Y9, Y9
 	ADDQ  $0x08, CX
 
-test125:
+test206:
 	CMPQ CX, SI
-	JLT  decide124
+	JLT  decide205
 
-tied123:
-test122:
+tied204:
+test203:
 	CMPL   (SI), DX
-	JLE    count121
+	JLE    count202
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -2400,9 +3549,9 @@ test122:
 	VXORPS Y9, Y9, Y9
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test127
+	JMP    test208
 
-decide126:
+decide207:
 	MOVL  4(CX), SI
 	VORPS 32(AX)(SI*4), Y4, Y4
 	VORPS 96(AX)(SI*4), Y5, Y5
@@ -2412,18 +3561,18 @@ decide126:
 	VORPS 352(AX)(SI*4), Y9, Y9
 	ADDQ  $0x08, CX
 
-test127:
+test208:
 	CMPQ    CX, BX
-	JLT     decide126
+	JLT     decide207
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS 32(BX), Y10
-	JMP     test129
+	JMP     test210
 
-count128:
+count209:
 	MOVL       4(SI), BX
 	VANDNPS    32(AX)(BX*4), Y4, Y11
 	VPSRLD     $0x04, Y11, Y13
@@ -2488,10 +3637,10 @@ count128:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied130
-	JMP        test132
+	JEQ        tied211
+	JMP        test213
 
-decide131:
+decide212:
 	MOVL  4(CX), BX
 	VORPS 32(AX)(BX*4), Y4, Y4
 	VORPS 96(AX)(BX*4), Y5, Y5
@@ -2501,19 +3650,286 @@ decide131:
 	VORPS 352(AX)(BX*4), Y9, Y9
 	ADDQ  $0x08, CX
 
-test132:
+test213:
 	CMPQ CX, SI
-	JLT  decide131
+	JLT  decide212
 
-tied130:
-test129:
+tied211:
+test210:
 	CMPL (SI), DX
-	JLE  count128
-	JMP  done87
+	JLE  count209
+	JMP  done123
 
-words118:
+words199:
+	CMPQ   words+96(FP), $0x07
+	JNE    words214
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test216
+
+decide215:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Y4, Y4
+	VORPS 64(AX)(SI*4), Y5, Y5
+	VORPS 128(AX)(SI*4), Y6, Y6
+	VORPS 192(AX)(SI*4), Y7, Y7
+	VORPS 256(AX)(SI*4), Y8, Y8
+	VORPS 320(AX)(SI*4), Y9, Y9
+	VORPS 384(AX)(SI*4), Y10, Y10
+	ADDQ  $0x08, CX
+
+test216:
+	CMPQ    CX, BX
+	JLT     decide215
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS (BX), Y11
+	JMP     test218
+
+count217:
+	MOVL       4(SI), BX
+	VANDNPS    (AX)(BX*4), Y4, Y12
+	VPSRLD     $0x04, Y12, Y14
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    64(AX)(BX*4), Y5, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    128(AX)(BX*4), Y6, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    192(AX)(BX*4), Y7, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    256(AX)(BX*4), Y8, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    320(AX)(BX*4), Y9, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    384(AX)(BX*4), Y10, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VPMADDUBSW Y2, Y12, Y12
+	VPMADDWD   Y3, Y12, Y12
+	VCVTDQ2PS  Y12, Y12
+	VMULPS     Y11, Y12, Y12
+	VPERM2F128 $0x01, Y12, Y12, Y13
+	VADDPS     Y13, Y12, Y12
+	VPERMILPS  $0x4e, Y12, Y13
+	VADDPS     Y13, Y12, Y12
+	VPERMILPS  $0xb1, Y12, Y13
+	VADDPS     Y13, Y12, Y12
+	VADDSS     (DI), X12, X12
+	VMOVSS     X12, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied219
+	JMP        test221
+
+decide220:
+	MOVL  4(CX), BX
+	VORPS (AX)(BX*4), Y4, Y4
+	VORPS 64(AX)(BX*4), Y5, Y5
+	VORPS 128(AX)(BX*4), Y6, Y6
+	VORPS 192(AX)(BX*4), Y7, Y7
+	VORPS 256(AX)(BX*4), Y8, Y8
+	VORPS 320(AX)(BX*4), Y9, Y9
+	VORPS 384(AX)(BX*4), Y10, Y10
+	ADDQ  $0x08, CX
+
+test221:
+	CMPQ CX, SI
+	JLT  decide220
+
+tied219:
+test218:
+	CMPL   (SI), DX
+	JLE    count217
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test223
+
+decide222:
+	MOVL  4(CX), SI
+	VORPS 32(AX)(SI*4), Y4, Y4
+	VORPS 96(AX)(SI*4), Y5, Y5
+	VORPS 160(AX)(SI*4), Y6, Y6
+	VORPS 224(AX)(SI*4), Y7, Y7
+	VORPS 288(AX)(SI*4), Y8, Y8
+	VORPS 352(AX)(SI*4), Y9, Y9
+	VORPS 416(AX)(SI*4), Y10, Y10
+	ADDQ  $0x08, CX
+
+test223:
+	CMPQ    CX, BX
+	JLT     decide222
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS 32(BX), Y11
+	JMP     test225
+
+count224:
+	MOVL       4(SI), BX
+	VANDNPS    32(AX)(BX*4), Y4, Y12
+	VPSRLD     $0x04, Y12, Y14
+	VPAND      Y1, Y12, Y12
+	VPSHUFB    Y12, Y0, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    96(AX)(BX*4), Y5, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    160(AX)(BX*4), Y6, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    224(AX)(BX*4), Y7, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    288(AX)(BX*4), Y8, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    352(AX)(BX*4), Y9, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VANDNPS    416(AX)(BX*4), Y10, Y13
+	VPSRLD     $0x04, Y13, Y14
+	VPAND      Y1, Y13, Y13
+	VPSHUFB    Y13, Y0, Y13
+	VPADDB     Y13, Y12, Y12
+	VPAND      Y1, Y14, Y14
+	VPSHUFB    Y14, Y0, Y14
+	VPADDB     Y14, Y12, Y12
+	VPMADDUBSW Y2, Y12, Y12
+	VPMADDWD   Y3, Y12, Y12
+	VCVTDQ2PS  Y12, Y12
+	VMULPS     Y11, Y12, Y12
+	VPERM2F128 $0x01, Y12, Y12, Y13
+	VADDPS     Y13, Y12, Y12
+	VPERMILPS  $0x4e, Y12, Y13
+	VADDPS     Y13, Y12, Y12
+	VPERMILPS  $0xb1, Y12, Y13
+	VADDPS     Y13, Y12, Y12
+	VADDSS     (DI), X12, X12
+	VMOVSS     X12, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied226
+	JMP        test228
+
+decide227:
+	MOVL  4(CX), BX
+	VORPS 32(AX)(BX*4), Y4, Y4
+	VORPS 96(AX)(BX*4), Y5, Y5
+	VORPS 160(AX)(BX*4), Y6, Y6
+	VORPS 224(AX)(BX*4), Y7, Y7
+	VORPS 288(AX)(BX*4), Y8, Y8
+	VORPS 352(AX)(BX*4), Y9, Y9
+	VORPS 416(AX)(BX*4), Y10, Y10
+	ADDQ  $0x08, CX
+
+test228:
+	CMPQ CX, SI
+	JLT  decide227
+
+tied226:
+test225:
+	CMPL (SI), DX
+	JLE  count224
+	JMP  done123
+
+words214:
 	CMPQ   words+96(FP), $0x08
-	JNE    words133
+	JNE    words229
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -2527,9 +3943,9 @@ words118:
 	VXORPS Y11, Y11, Y11
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test135
+	JMP    test231
 
-decide134:
+decide230:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Y4, Y4
 	VORPS 64(AX)(SI*4), Y5, Y5
@@ -2541,18 +3957,18 @@ decide134:
 	VORPS 448(AX)(SI*4), Y11, Y11
 	ADDQ  $0x08, CX
 
-test135:
+test231:
 	CMPQ    CX, BX
-	JLT     decide134
+	JLT     decide230
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS (BX), Y12
-	JMP     test137
+	JMP     test233
 
-count136:
+count232:
 	MOVL       4(SI), BX
 	VANDNPS    (AX)(BX*4), Y4, Y13
 	VPSRLD     $0x04, Y13, Y15
@@ -2633,10 +4049,10 @@ count136:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied138
-	JMP        test140
+	JEQ        tied234
+	JMP        test236
 
-decide139:
+decide235:
 	MOVL  4(CX), BX
 	VORPS (AX)(BX*4), Y4, Y4
 	VORPS 64(AX)(BX*4), Y5, Y5
@@ -2648,14 +4064,14 @@ decide139:
 	VORPS 448(AX)(BX*4), Y11, Y11
 	ADDQ  $0x08, CX
 
-test140:
+test236:
 	CMPQ CX, SI
-	JLT  decide139
+	JLT  decide235
 
-tied138:
-test137:
+tied234:
+test233:
 	CMPL   (SI), DX
-	JLE    count136
+	JLE    count232
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -2669,9 +4085,9 @@ test137:
 	VXORPS Y11, Y11, Y11
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test142
+	JMP    test238
 
-decide141:
+decide237:
 	MOVL  4(CX), SI
 	VORPS 32(AX)(SI*4), Y4, Y4
 	VORPS 96(AX)(SI*4), Y5, Y5
@@ -2683,18 +4099,18 @@ decide141:
 	VORPS 480(AX)(SI*4), Y11, Y11
 	ADDQ  $0x08, CX
 
-test142:
+test238:
 	CMPQ    CX, BX
-	JLT     decide141
+	JLT     decide237
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS 32(BX), Y12
-	JMP     test144
+	JMP     test240
 
-count143:
+count239:
 	MOVL       4(SI), BX
 	VANDNPS    32(AX)(BX*4), Y4, Y13
 	VPSRLD     $0x04, Y13, Y15
@@ -2775,10 +4191,10 @@ count143:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied145
-	JMP        test147
+	JEQ        tied241
+	JMP        test243
 
-decide146:
+decide242:
 	MOVL  4(CX), BX
 	VORPS 32(AX)(BX*4), Y4, Y4
 	VORPS 96(AX)(BX*4), Y5, Y5
@@ -2790,18 +4206,18 @@ decide146:
 	VORPS 480(AX)(BX*4), Y11, Y11
 	ADDQ  $0x08, CX
 
-test147:
+test243:
 	CMPQ CX, SI
-	JLT  decide146
+	JLT  decide242
 
-tied145:
-test144:
+tied241:
+test240:
 	CMPL (SI), DX
-	JLE  count143
-	JMP  done87
+	JLE  count239
+	JMP  done123
 
-words133:
-done87:
+words229:
+done123:
 	VZEROUPPER
 	RET
 
@@ -2818,10 +4234,10 @@ TEXT ·meetAVX2(SB), NOSPLIT, $0-149
 	IMUL3Q       $0x04, DI, DI
 	VBROADCASTSS floor+144(FP), Y0
 	CMPB         product+148(FP), $0x00
-	JNE          product148
+	JNE          product244
 	MOVQ         rows_len+72(FP), R8
 
-repeat150:
+repeat246:
 	VBROADCASTSS (DX), Y1
 	MOVL         (CX), R9
 	IMULQ        src_Pitch+56(FP), R9
@@ -2829,7 +4245,7 @@ repeat150:
 	LEAQ         (R10)(R9*4), R9
 	XORQ         R10, R10
 
-across151:
+across247:
 	VMINPS  (R9)(R10*1), Y1, Y2
 	VCMPPS  $0x1d, Y0, Y2, Y3
 	VANDPS  Y3, Y2, Y2
@@ -2838,18 +4254,18 @@ across151:
 	VMOVUPS Y2, (BX)(R10*1)
 	ADDQ    $0x20, R10
 	CMPQ    R10, DI
-	JLT     across151
+	JLT     across247
 	ADDQ    SI, AX
 	ADDQ    $0x04, CX
 	ADDQ    $0x04, DX
 	DECQ    R8
-	JNZ     repeat150
-	JMP     done149
+	JNZ     repeat246
+	JMP     done245
 
-product148:
+product244:
 	MOVQ rows_len+72(FP), R8
 
-repeat152:
+repeat248:
 	VBROADCASTSS (DX), Y1
 	MOVL         (CX), R9
 	IMULQ        src_Pitch+56(FP), R9
@@ -2857,7 +4273,7 @@ repeat152:
 	LEAQ         (R10)(R9*4), R9
 	XORQ         R10, R10
 
-across153:
+across249:
 	VMULPS  (R9)(R10*1), Y1, Y2
 	VCMPPS  $0x1d, Y0, Y2, Y3
 	VANDPS  Y3, Y2, Y2
@@ -2866,14 +4282,14 @@ across153:
 	VMOVUPS Y2, (BX)(R10*1)
 	ADDQ    $0x20, R10
 	CMPQ    R10, DI
-	JLT     across153
+	JLT     across249
 	ADDQ    SI, AX
 	ADDQ    $0x04, CX
 	ADDQ    $0x04, DX
 	DECQ    R8
-	JNZ     repeat152
+	JNZ     repeat248
 
-done149:
+done245:
 	VZEROUPPER
 	RET
 
@@ -2892,41 +4308,41 @@ TEXT ·gatesAVX512(SB), NOSPLIT, $16-112
 	VLDMXCSR 8(SP)
 	MOVQ     turns+96(FP), R8
 
-repeat154:
+repeat250:
 	MOVQ code_base+24(FP), BX
 
-bank155:
+bank251:
 	MOVL (BX), SI
 	CMPL SI, $0x00
-	JEQ  kind157
+	JEQ  kind253
 	CMPL SI, $0x01
-	JEQ  kind158
+	JEQ  kind254
 	CMPL SI, $0x02
-	JEQ  kind159
+	JEQ  kind255
 	CMPL SI, $0x03
-	JEQ  kind160
+	JEQ  kind256
 	CMPL SI, $0x04
-	JEQ  kind161
+	JEQ  kind257
 	CMPL SI, $0x05
-	JEQ  kind162
+	JEQ  kind258
 	CMPL SI, $0x06
-	JEQ  kind163
+	JEQ  kind259
 	CMPL SI, $0x07
-	JEQ  kind164
+	JEQ  kind260
 	CMPL SI, $0x08
-	JEQ  kind165
+	JEQ  kind261
 	CMPL SI, $0x09
-	JEQ  kind166
+	JEQ  kind262
 	CMPL SI, $0x0a
-	JEQ  kind167
-	JMP  done156
+	JEQ  kind263
+	JMP  done252
 
-kind157:
+kind253:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat168:
+repeat264:
 	MOVL         (BX), R10
 	MOVL         4(BX), SI
 	LEAQ         8(BX)(SI*4), SI
@@ -2937,9 +4353,9 @@ repeat168:
 	VMULPS       64(AX)(R11*4), Z4, Z1
 	VMULPS       128(AX)(R11*4), Z4, Z2
 	VMULPS       192(AX)(R11*4), Z4, Z3
-	JMP          test170
+	JMP          test266
 
-term169:
+term265:
 	MOVL         (BX), R11
 	VBROADCASTSS 4(BX), Z4
 	VFMADD231PS  (AX)(R11*4), Z4, Z0
@@ -2947,25 +4363,25 @@ term169:
 	VFMADD231PS  128(AX)(R11*4), Z4, Z2
 	VFMADD231PS  192(AX)(R11*4), Z4, Z3
 
-test170:
+test266:
 	ADDQ    $0x08, BX
 	CMPQ    BX, SI
-	JLT     term169
+	JLT     term265
 	MOVQ    SI, BX
 	VMOVUPS Z0, (AX)(R10*4)
 	VMOVUPS Z1, 64(AX)(R10*4)
 	VMOVUPS Z2, 128(AX)(R10*4)
 	VMOVUPS Z3, 192(AX)(R10*4)
 	DECQ    R9
-	JNZ     repeat168
-	JMP     bank155
+	JNZ     repeat264
+	JMP     bank251
 
-kind158:
+kind254:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat171:
+repeat267:
 	MOVL         (BX), R10
 	MOVL         4(BX), SI
 	LEAQ         8(BX)(SI*4), SI
@@ -2977,9 +4393,9 @@ repeat171:
 	VMULPS       64(AX)(R11*4), Z4, Z1
 	VMULPS       128(AX)(R11*4), Z4, Z2
 	VMULPS       192(AX)(R11*4), Z4, Z3
-	JMP          test173
+	JMP          test269
 
-term172:
+term268:
 	MOVL         (BX), R11
 	MOVL         4(BX), R12
 	VBROADCASTSS (CX)(R12*4), Z4
@@ -2988,25 +4404,25 @@ term172:
 	VFMADD231PS  128(AX)(R11*4), Z4, Z2
 	VFMADD231PS  192(AX)(R11*4), Z4, Z3
 
-test173:
+test269:
 	ADDQ    $0x08, BX
 	CMPQ    BX, SI
-	JLT     term172
+	JLT     term268
 	MOVQ    SI, BX
 	VMOVUPS Z0, (AX)(R10*4)
 	VMOVUPS Z1, 64(AX)(R10*4)
 	VMOVUPS Z2, 128(AX)(R10*4)
 	VMOVUPS Z3, 192(AX)(R10*4)
 	DECQ    R9
-	JNZ     repeat171
-	JMP     bank155
+	JNZ     repeat267
+	JMP     bank251
 
-kind159:
+kind255:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat174:
+repeat270:
 	MOVL    (BX), R10
 	MOVL    4(BX), SI
 	LEAQ    8(BX)(SI*4), SI
@@ -3021,9 +4437,9 @@ repeat174:
 	VMULPS  128(AX)(R11*4), Z4, Z2
 	VMOVUPS 192(AX)(R12*4), Z4
 	VMULPS  192(AX)(R11*4), Z4, Z3
-	JMP     test176
+	JMP     test272
 
-term175:
+term271:
 	MOVL        (BX), R11
 	MOVL        4(BX), R12
 	VMOVUPS     (AX)(R12*4), Z4
@@ -3035,25 +4451,25 @@ term175:
 	VMOVUPS     192(AX)(R12*4), Z4
 	VFMADD231PS 192(AX)(R11*4), Z4, Z3
 
-test176:
+test272:
 	ADDQ    $0x08, BX
 	CMPQ    BX, SI
-	JLT     term175
+	JLT     term271
 	MOVQ    SI, BX
 	VMOVUPS Z0, (AX)(R10*4)
 	VMOVUPS Z1, 64(AX)(R10*4)
 	VMOVUPS Z2, 128(AX)(R10*4)
 	VMOVUPS Z3, 192(AX)(R10*4)
 	DECQ    R9
-	JNZ     repeat174
-	JMP     bank155
+	JNZ     repeat270
+	JMP     bank251
 
-kind160:
+kind256:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat177:
+repeat273:
 	MOVL    (BX), R10
 	MOVL    4(BX), SI
 	LEAQ    8(BX)(SI*4), SI
@@ -3068,9 +4484,9 @@ repeat177:
 	VMULPS  128(AX)(R11*4), Z4, Z2
 	VMOVUPS 192(AX)(R12*4), Z4
 	VMULPS  192(AX)(R11*4), Z4, Z3
-	JMP     test179
+	JMP     test275
 
-term178:
+term274:
 	MOVL        (BX), R11
 	MOVL        4(BX), R12
 	VMOVUPS     (AX)(R12*4), Z4
@@ -3082,10 +4498,10 @@ term178:
 	VMOVUPS     192(AX)(R12*4), Z4
 	VFMADD231PS 192(AX)(R11*4), Z4, Z3
 
-test179:
+test275:
 	ADDQ       $0x08, BX
 	CMPQ       BX, SI
-	JLT        term178
+	JLT        term274
 	MOVQ       SI, BX
 	VADDPS     Z2, Z0, Z0
 	VADDPS     Z3, Z1, Z1
@@ -3101,15 +4517,15 @@ test179:
 	VADDSS     (DX)(R10*4), X0, X0
 	VMOVSS     X0, (DX)(R10*4)
 	DECQ       R9
-	JNZ        repeat177
-	JMP        bank155
+	JNZ        repeat273
+	JMP        bank251
 
-kind161:
+kind257:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat180:
+repeat276:
 	MOVL    (BX), R10
 	MOVL    4(BX), SI
 	LEAQ    8(BX)(SI*4), SI
@@ -3134,9 +4550,9 @@ repeat180:
 	VADDPS  128(AX)(R12*4), Z2, K1, Z2
 	VCMPPS  $0x00, 192(AX)(R11*4), Z7, K1
 	VADDPS  192(AX)(R12*4), Z3, K1, Z3
-	JMP     test182
+	JMP     test278
 
-term181:
+term277:
 	MOVL   (BX), R11
 	MOVL   4(BX), R12
 	VCMPPS $0x00, (AX)(R11*4), Z4, K1
@@ -3148,25 +4564,25 @@ term181:
 	VCMPPS $0x00, 192(AX)(R11*4), Z7, K1
 	VADDPS 192(AX)(R12*4), Z3, K1, Z3
 
-test182:
+test278:
 	ADDQ    $0x08, BX
 	CMPQ    BX, SI
-	JLT     term181
+	JLT     term277
 	MOVQ    SI, BX
 	VMOVUPS Z0, (AX)(R10*4)
 	VMOVUPS Z1, 64(AX)(R10*4)
 	VMOVUPS Z2, 128(AX)(R10*4)
 	VMOVUPS Z3, 192(AX)(R10*4)
 	DECQ    R9
-	JNZ     repeat180
-	JMP     bank155
+	JNZ     repeat276
+	JMP     bank251
 
-kind162:
+kind258:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat183:
+repeat279:
 	MOVL    (BX), R10
 	MOVL    4(BX), SI
 	LEAQ    8(BX)(SI*4), SI
@@ -3176,34 +4592,34 @@ repeat183:
 	VMOVUPS 64(AX)(R11*4), Z1
 	VMOVUPS 128(AX)(R11*4), Z2
 	VMOVUPS 192(AX)(R11*4), Z3
-	JMP     test185
+	JMP     test281
 
-term184:
+term280:
 	MOVL   (BX), R11
 	VMINPS (AX)(R11*4), Z0, Z0
 	VMINPS 64(AX)(R11*4), Z1, Z1
 	VMINPS 128(AX)(R11*4), Z2, Z2
 	VMINPS 192(AX)(R11*4), Z3, Z3
 
-test185:
+test281:
 	ADDQ    $0x04, BX
 	CMPQ    BX, SI
-	JLT     term184
+	JLT     term280
 	MOVQ    SI, BX
 	VMOVUPS Z0, (AX)(R10*4)
 	VMOVUPS Z1, 64(AX)(R10*4)
 	VMOVUPS Z2, 128(AX)(R10*4)
 	VMOVUPS Z3, 192(AX)(R10*4)
 	DECQ    R9
-	JNZ     repeat183
-	JMP     bank155
+	JNZ     repeat279
+	JMP     bank251
 
-kind163:
+kind259:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat186:
+repeat282:
 	MOVL    (BX), R10
 	MOVL    4(BX), SI
 	LEAQ    8(BX)(SI*4), SI
@@ -3213,34 +4629,34 @@ repeat186:
 	VMOVUPS 64(AX)(R11*4), Z1
 	VMOVUPS 128(AX)(R11*4), Z2
 	VMOVUPS 192(AX)(R11*4), Z3
-	JMP     test188
+	JMP     test284
 
-term187:
+term283:
 	MOVL   (BX), R11
 	VMAXPS (AX)(R11*4), Z0, Z0
 	VMAXPS 64(AX)(R11*4), Z1, Z1
 	VMAXPS 128(AX)(R11*4), Z2, Z2
 	VMAXPS 192(AX)(R11*4), Z3, Z3
 
-test188:
+test284:
 	ADDQ    $0x04, BX
 	CMPQ    BX, SI
-	JLT     term187
+	JLT     term283
 	MOVQ    SI, BX
 	VMOVUPS Z0, (AX)(R10*4)
 	VMOVUPS Z1, 64(AX)(R10*4)
 	VMOVUPS Z2, 128(AX)(R10*4)
 	VMOVUPS Z3, 192(AX)(R10*4)
 	DECQ    R9
-	JNZ     repeat186
-	JMP     bank155
+	JNZ     repeat282
+	JMP     bank251
 
-kind164:
+kind260:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat189:
+repeat285:
 	MOVL    (BX), R10
 	MOVL    4(BX), SI
 	LEAQ    8(BX)(SI*4), SI
@@ -3275,16 +4691,16 @@ repeat189:
 	VMOVUPS Z2, 128(AX)(R10*4)
 	VMOVUPS Z3, 192(AX)(R10*4)
 	DECQ    R9
-	JNZ     repeat189
-	JMP     bank155
+	JNZ     repeat285
+	JMP     bank251
 
-kind165:
+kind261:
 	VBROADCASTSS float00000000<>+0(SB), Z4
 	MOVL         4(BX), SI
 	ADDQ         $0x08, BX
 	MOVQ         SI, R9
 
-repeat190:
+repeat286:
 	MOVL      (BX), R10
 	MOVL      4(BX), SI
 	LEAQ      8(BX)(SI*4), SI
@@ -3313,15 +4729,15 @@ repeat190:
 	VMOVUPS   Z2, 128(AX)(R10*4)
 	VMOVUPS   Z3, 192(AX)(R10*4)
 	DECQ      R9
-	JNZ       repeat190
-	JMP       bank155
+	JNZ       repeat286
+	JMP       bank251
 
-kind166:
+kind262:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat191:
+repeat287:
 	MOVL         (BX), R10
 	MOVL         4(BX), SI
 	LEAQ         8(BX)(SI*4), SI
@@ -3403,15 +4819,15 @@ repeat191:
 	VMOVUPS      Z2, 128(AX)(R10*4)
 	VMOVUPS      Z3, 192(AX)(R10*4)
 	DECQ         R9
-	JNZ          repeat191
-	JMP          bank155
+	JNZ          repeat287
+	JMP          bank251
 
-kind167:
+kind263:
 	MOVL 4(BX), SI
 	ADDQ $0x08, BX
 	MOVQ SI, R9
 
-repeat192:
+repeat288:
 	MOVL         (BX), R10
 	MOVL         4(BX), SI
 	LEAQ         8(BX)(SI*4), SI
@@ -3499,14 +4915,14 @@ repeat192:
 	VMOVUPS      Z2, 128(AX)(R10*4)
 	VMOVUPS      Z3, 192(AX)(R10*4)
 	DECQ         R9
-	JNZ          repeat192
-	JMP          bank155
+	JNZ          repeat288
+	JMP          bank251
 
-done156:
+done252:
 	ADDQ     DI, CX
 	ADDQ     DI, DX
 	DECQ     R8
-	JNZ      repeat154
+	JNZ      repeat250
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3521,7 +4937,7 @@ TEXT ·rankAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS float00000001<>+0(SB), Z0
 	XORQ         BX, BX
 
-terms193:
+terms289:
 	XORQ    SI, SI
 	VXORPS  Z5, Z5, Z5
 	VMOVUPS (CX)(BX*1), Z1
@@ -3535,9 +4951,9 @@ terms193:
 	VXORPS  Z8, Z8, Z8
 	VMOVUPS 192(CX)(BX*1), Z4
 	VPADDD  Z0, Z4, Z4
-	JMP     test195
+	JMP     test291
 
-others194:
+others290:
 	VPCMPGTD (CX)(SI*1), Z1, K1
 	VPADDD   Z0, Z5, K1, Z5
 	VPCMPGTD 64(CX)(SI*1), Z2, K1
@@ -3548,16 +4964,16 @@ others194:
 	VPADDD   Z0, Z8, K1, Z8
 	ADDQ     $0x00000100, SI
 
-test195:
+test291:
 	CMPQ   SI, BX
-	JLT    others194
+	JLT    others290
 	VPSUBD Z0, Z1, Z1
 	VPSUBD Z0, Z2, Z2
 	VPSUBD Z0, Z3, Z3
 	VPSUBD Z0, Z4, Z4
-	JMP    test197
+	JMP    test293
 
-others196:
+others292:
 	VPCMPGTD (CX)(SI*1), Z1, K1
 	VPADDD   Z0, Z5, K1, Z5
 	VPCMPGTD 64(CX)(SI*1), Z2, K1
@@ -3568,24 +4984,63 @@ others196:
 	VPADDD   Z0, Z8, K1, Z8
 	ADDQ     $0x00000100, SI
 
-test197:
+test293:
 	CMPQ    SI, DX
-	JLT     others196
+	JLT     others292
 	VMOVUPS Z5, (AX)(BX*1)
 	VMOVUPS Z6, 64(AX)(BX*1)
 	VMOVUPS Z7, 128(AX)(BX*1)
 	VMOVUPS Z8, 192(AX)(BX*1)
 	ADDQ    $0x00000100, BX
 	CMPQ    BX, DX
-	JLT     terms193
+	JLT     terms289
 	VZEROUPPER
 	RET
 
 // func tallyAVX512(lanes []float32, steps []int32, masks []uint32, words int, first int, limit int32)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ
 TEXT ·tallyAVX512(SB), NOSPLIT, $0-92
+	CMPQ   words+72(FP), $0x01
+	JNE    words295
+	MOVQ   masks_base+48(FP), AX
+	MOVQ   steps_base+24(FP), CX
+	MOVL   limit+88(FP), DX
+	VXORPS Z0, Z0, Z0
+	MOVQ   first+80(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test297
+
+decide296:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Z0, Z0
+	ADDQ  $0x08, CX
+
+test297:
+	CMPQ   CX, BX
+	JLT    decide296
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Z1, Z1, Z1
+	JMP    test299
+
+count298:
+	MOVL         4(CX), SI
+	VANDNPS      (AX)(SI*4), Z0, Z2
+	VORPS        Z2, Z0, Z0
+	VPOPCNTD     Z2, Z2
+	VCVTDQ2PS    Z2, Z2
+	VBROADCASTSS (CX), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	ADDQ         $0x08, CX
+
+test299:
+	CMPL    (CX), DX
+	JLE     count298
+	VMOVUPS Z1, (BX)
+	JMP     done294
+
+words295:
 	CMPQ   words+72(FP), $0x02
-	JNE    words199
+	JNE    words300
 	MOVQ   masks_base+48(FP), AX
 	MOVQ   steps_base+24(FP), CX
 	MOVL   limit+88(FP), DX
@@ -3593,22 +5048,22 @@ TEXT ·tallyAVX512(SB), NOSPLIT, $0-92
 	VXORPS Z1, Z1, Z1
 	MOVQ   first+80(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test201
+	JMP    test302
 
-decide200:
+decide301:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Z0, Z0
 	VORPS 64(AX)(SI*4), Z1, Z1
 	ADDQ  $0x08, CX
 
-test201:
+test302:
 	CMPQ   CX, BX
-	JLT    decide200
+	JLT    decide301
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Z2, Z2, Z2
-	JMP    test203
+	JMP    test304
 
-count202:
+count303:
 	MOVL         4(CX), SI
 	VANDNPS      (AX)(SI*4), Z0, Z3
 	VORPS        Z3, Z0, Z0
@@ -3622,15 +5077,66 @@ count202:
 	VFMADD231PS  Z4, Z3, Z2
 	ADDQ         $0x08, CX
 
-test203:
+test304:
 	CMPL    (CX), DX
-	JLE     count202
+	JLE     count303
 	VMOVUPS Z2, (BX)
-	JMP     done198
+	JMP     done294
 
-words199:
+words300:
+	CMPQ   words+72(FP), $0x03
+	JNE    words305
+	MOVQ   masks_base+48(FP), AX
+	MOVQ   steps_base+24(FP), CX
+	MOVL   limit+88(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   first+80(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test307
+
+decide306:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Z0, Z0
+	VORPS 64(AX)(SI*4), Z1, Z1
+	VORPS 128(AX)(SI*4), Z2, Z2
+	ADDQ  $0x08, CX
+
+test307:
+	CMPQ   CX, BX
+	JLT    decide306
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Z3, Z3, Z3
+	JMP    test309
+
+count308:
+	MOVL         4(CX), SI
+	VANDNPS      (AX)(SI*4), Z0, Z4
+	VORPS        Z4, Z0, Z0
+	VPOPCNTD     Z4, Z4
+	VANDNPS      64(AX)(SI*4), Z1, Z5
+	VORPS        Z5, Z1, Z1
+	VPOPCNTD     Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VANDNPS      128(AX)(SI*4), Z2, Z5
+	VORPS        Z5, Z2, Z2
+	VPOPCNTD     Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VBROADCASTSS (CX), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         $0x08, CX
+
+test309:
+	CMPL    (CX), DX
+	JLE     count308
+	VMOVUPS Z3, (BX)
+	JMP     done294
+
+words305:
 	CMPQ   words+72(FP), $0x04
-	JNE    words204
+	JNE    words310
 	MOVQ   masks_base+48(FP), AX
 	MOVQ   steps_base+24(FP), CX
 	MOVL   limit+88(FP), DX
@@ -3640,9 +5146,9 @@ words199:
 	VXORPS Z3, Z3, Z3
 	MOVQ   first+80(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test206
+	JMP    test312
 
-decide205:
+decide311:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Z0, Z0
 	VORPS 64(AX)(SI*4), Z1, Z1
@@ -3650,14 +5156,14 @@ decide205:
 	VORPS 192(AX)(SI*4), Z3, Z3
 	ADDQ  $0x08, CX
 
-test206:
+test312:
 	CMPQ   CX, BX
-	JLT    decide205
+	JLT    decide311
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Z4, Z4, Z4
-	JMP    test208
+	JMP    test314
 
-count207:
+count313:
 	MOVL         4(CX), SI
 	VANDNPS      (AX)(SI*4), Z0, Z5
 	VORPS        Z5, Z0, Z0
@@ -3679,15 +5185,78 @@ count207:
 	VFMADD231PS  Z6, Z5, Z4
 	ADDQ         $0x08, CX
 
-test208:
+test314:
 	CMPL    (CX), DX
-	JLE     count207
+	JLE     count313
 	VMOVUPS Z4, (BX)
-	JMP     done198
+	JMP     done294
 
-words204:
+words310:
+	CMPQ   words+72(FP), $0x05
+	JNE    words315
+	MOVQ   masks_base+48(FP), AX
+	MOVQ   steps_base+24(FP), CX
+	MOVL   limit+88(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   first+80(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test317
+
+decide316:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Z0, Z0
+	VORPS 64(AX)(SI*4), Z1, Z1
+	VORPS 128(AX)(SI*4), Z2, Z2
+	VORPS 192(AX)(SI*4), Z3, Z3
+	VORPS 256(AX)(SI*4), Z4, Z4
+	ADDQ  $0x08, CX
+
+test317:
+	CMPQ   CX, BX
+	JLT    decide316
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Z5, Z5, Z5
+	JMP    test319
+
+count318:
+	MOVL         4(CX), SI
+	VANDNPS      (AX)(SI*4), Z0, Z6
+	VORPS        Z6, Z0, Z0
+	VPOPCNTD     Z6, Z6
+	VANDNPS      64(AX)(SI*4), Z1, Z7
+	VORPS        Z7, Z1, Z1
+	VPOPCNTD     Z7, Z7
+	VPADDD       Z7, Z6, Z6
+	VANDNPS      128(AX)(SI*4), Z2, Z7
+	VORPS        Z7, Z2, Z2
+	VPOPCNTD     Z7, Z7
+	VPADDD       Z7, Z6, Z6
+	VANDNPS      192(AX)(SI*4), Z3, Z7
+	VORPS        Z7, Z3, Z3
+	VPOPCNTD     Z7, Z7
+	VPADDD       Z7, Z6, Z6
+	VANDNPS      256(AX)(SI*4), Z4, Z7
+	VORPS        Z7, Z4, Z4
+	VPOPCNTD     Z7, Z7
+	VPADDD       Z7, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VBROADCASTSS (CX), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         $0x08, CX
+
+test319:
+	CMPL    (CX), DX
+	JLE     count318
+	VMOVUPS Z5, (BX)
+	JMP     done294
+
+words315:
 	CMPQ   words+72(FP), $0x06
-	JNE    words209
+	JNE    words320
 	MOVQ   masks_base+48(FP), AX
 	MOVQ   steps_base+24(FP), CX
 	MOVL   limit+88(FP), DX
@@ -3699,9 +5268,9 @@ words204:
 	VXORPS Z5, Z5, Z5
 	MOVQ   first+80(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test211
+	JMP    test322
 
-decide210:
+decide321:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Z0, Z0
 	VORPS 64(AX)(SI*4), Z1, Z1
@@ -3711,14 +5280,14 @@ decide210:
 	VORPS 320(AX)(SI*4), Z5, Z5
 	ADDQ  $0x08, CX
 
-test211:
+test322:
 	CMPQ   CX, BX
-	JLT    decide210
+	JLT    decide321
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Z6, Z6, Z6
-	JMP    test213
+	JMP    test324
 
-count212:
+count323:
 	MOVL         4(CX), SI
 	VANDNPS      (AX)(SI*4), Z0, Z7
 	VORPS        Z7, Z0, Z0
@@ -3748,15 +5317,90 @@ count212:
 	VFMADD231PS  Z8, Z7, Z6
 	ADDQ         $0x08, CX
 
-test213:
+test324:
 	CMPL    (CX), DX
-	JLE     count212
+	JLE     count323
 	VMOVUPS Z6, (BX)
-	JMP     done198
+	JMP     done294
 
-words209:
+words320:
+	CMPQ   words+72(FP), $0x07
+	JNE    words325
+	MOVQ   masks_base+48(FP), AX
+	MOVQ   steps_base+24(FP), CX
+	MOVL   limit+88(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   first+80(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test327
+
+decide326:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Z0, Z0
+	VORPS 64(AX)(SI*4), Z1, Z1
+	VORPS 128(AX)(SI*4), Z2, Z2
+	VORPS 192(AX)(SI*4), Z3, Z3
+	VORPS 256(AX)(SI*4), Z4, Z4
+	VORPS 320(AX)(SI*4), Z5, Z5
+	VORPS 384(AX)(SI*4), Z6, Z6
+	ADDQ  $0x08, CX
+
+test327:
+	CMPQ   CX, BX
+	JLT    decide326
+	MOVQ   lanes_base+0(FP), BX
+	VXORPS Z7, Z7, Z7
+	JMP    test329
+
+count328:
+	MOVL         4(CX), SI
+	VANDNPS      (AX)(SI*4), Z0, Z8
+	VORPS        Z8, Z0, Z0
+	VPOPCNTD     Z8, Z8
+	VANDNPS      64(AX)(SI*4), Z1, Z9
+	VORPS        Z9, Z1, Z1
+	VPOPCNTD     Z9, Z9
+	VPADDD       Z9, Z8, Z8
+	VANDNPS      128(AX)(SI*4), Z2, Z9
+	VORPS        Z9, Z2, Z2
+	VPOPCNTD     Z9, Z9
+	VPADDD       Z9, Z8, Z8
+	VANDNPS      192(AX)(SI*4), Z3, Z9
+	VORPS        Z9, Z3, Z3
+	VPOPCNTD     Z9, Z9
+	VPADDD       Z9, Z8, Z8
+	VANDNPS      256(AX)(SI*4), Z4, Z9
+	VORPS        Z9, Z4, Z4
+	VPOPCNTD     Z9, Z9
+	VPADDD       Z9, Z8, Z8
+	VANDNPS      320(AX)(SI*4), Z5, Z9
+	VORPS        Z9, Z5, Z5
+	VPOPCNTD     Z9, Z9
+	VPADDD       Z9, Z8, Z8
+	VANDNPS      384(AX)(SI*4), Z6, Z9
+	VORPS        Z9, Z6, Z6
+	VPOPCNTD     Z9, Z9
+	VPADDD       Z9, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VBROADCASTSS (CX), Z9
+	VFMADD231PS  Z9, Z8, Z7
+	ADDQ         $0x08, CX
+
+test329:
+	CMPL    (CX), DX
+	JLE     count328
+	VMOVUPS Z7, (BX)
+	JMP     done294
+
+words325:
 	CMPQ   words+72(FP), $0x08
-	JNE    words214
+	JNE    words330
 	MOVQ   masks_base+48(FP), AX
 	MOVQ   steps_base+24(FP), CX
 	MOVL   limit+88(FP), DX
@@ -3770,9 +5414,9 @@ words209:
 	VXORPS Z7, Z7, Z7
 	MOVQ   first+80(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test216
+	JMP    test332
 
-decide215:
+decide331:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Z0, Z0
 	VORPS 64(AX)(SI*4), Z1, Z1
@@ -3784,14 +5428,14 @@ decide215:
 	VORPS 448(AX)(SI*4), Z7, Z7
 	ADDQ  $0x08, CX
 
-test216:
+test332:
 	CMPQ   CX, BX
-	JLT    decide215
+	JLT    decide331
 	MOVQ   lanes_base+0(FP), BX
 	VXORPS Z8, Z8, Z8
-	JMP    test218
+	JMP    test334
 
-count217:
+count333:
 	MOVL         4(CX), SI
 	VANDNPS      (AX)(SI*4), Z0, Z9
 	VORPS        Z9, Z0, Z0
@@ -3829,22 +5473,87 @@ count217:
 	VFMADD231PS  Z10, Z9, Z8
 	ADDQ         $0x08, CX
 
-test218:
+test334:
 	CMPL    (CX), DX
-	JLE     count217
+	JLE     count333
 	VMOVUPS Z8, (BX)
-	JMP     done198
+	JMP     done294
 
-words214:
-done198:
+words330:
+done294:
 	VZEROUPPER
 	RET
 
 // func tallyBackAVX512(bySteps []float32, lanes []float32, steps []int32, masks []uint32, words int, first int, limit int32)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VPOPCNTDQ
 TEXT ·tallyBackAVX512(SB), NOSPLIT, $0-116
+	CMPQ   words+96(FP), $0x01
+	JNE    words336
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Z0, Z0, Z0
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test338
+
+decide337:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Z0, Z0
+	ADDQ  $0x08, CX
+
+test338:
+	CMPQ    CX, BX
+	JLT     decide337
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS (BX), Z1
+	JMP     test340
+
+count339:
+	MOVL       4(SI), BX
+	VANDNPS    (AX)(BX*4), Z0, Z2
+	VPOPCNTD   Z2, Z2
+	VCVTDQ2PS  Z2, Z2
+	VMULPS     Z1, Z2, Z2
+	VSHUFF32X4 $0x4e, Z2, Z2, Z3
+	VADDPS     Z3, Z2, Z2
+	VSHUFF32X4 $0xb1, Z2, Z2, Z3
+	VADDPS     Z3, Z2, Z2
+	VPERMILPS  $0x4e, Z2, Z3
+	VADDPS     Z3, Z2, Z2
+	VPERMILPS  $0xb1, Z2, Z3
+	VADDPS     Z3, Z2, Z2
+	VADDSS     (DI), X2, X2
+	VMOVSS     X2, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied341
+	JMP        test343
+
+decide342:
+	MOVL  4(CX), BX
+	VORPS (AX)(BX*4), Z0, Z0
+	ADDQ  $0x08, CX
+
+test343:
+	CMPQ CX, SI
+	JLT  decide342
+
+tied341:
+test340:
+	CMPL (SI), DX
+	JLE  count339
+	JMP  done335
+
+words336:
 	CMPQ   words+96(FP), $0x02
-	JNE    words220
+	JNE    words344
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -3852,26 +5561,26 @@ TEXT ·tallyBackAVX512(SB), NOSPLIT, $0-116
 	VXORPS Z1, Z1, Z1
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test222
+	JMP    test346
 
-decide221:
+decide345:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Z0, Z0
 	VORPS 64(AX)(SI*4), Z1, Z1
 	ADDQ  $0x08, CX
 
-test222:
+test346:
 	CMPQ    CX, BX
-	JLT     decide221
+	JLT     decide345
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS (BX), Z2
-	JMP     test224
+	JMP     test348
 
-count223:
+count347:
 	MOVL       4(SI), BX
 	VANDNPS    (AX)(BX*4), Z0, Z3
 	VPOPCNTD   Z3, Z3
@@ -3894,28 +5603,105 @@ count223:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied225
-	JMP        test227
+	JEQ        tied349
+	JMP        test351
 
-decide226:
+decide350:
 	MOVL  4(CX), BX
 	VORPS (AX)(BX*4), Z0, Z0
 	VORPS 64(AX)(BX*4), Z1, Z1
 	ADDQ  $0x08, CX
 
-test227:
+test351:
 	CMPQ CX, SI
-	JLT  decide226
+	JLT  decide350
 
-tied225:
-test224:
+tied349:
+test348:
 	CMPL (SI), DX
-	JLE  count223
-	JMP  done219
+	JLE  count347
+	JMP  done335
 
-words220:
+words344:
+	CMPQ   words+96(FP), $0x03
+	JNE    words352
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test354
+
+decide353:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Z0, Z0
+	VORPS 64(AX)(SI*4), Z1, Z1
+	VORPS 128(AX)(SI*4), Z2, Z2
+	ADDQ  $0x08, CX
+
+test354:
+	CMPQ    CX, BX
+	JLT     decide353
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS (BX), Z3
+	JMP     test356
+
+count355:
+	MOVL       4(SI), BX
+	VANDNPS    (AX)(BX*4), Z0, Z4
+	VPOPCNTD   Z4, Z4
+	VANDNPS    64(AX)(BX*4), Z1, Z5
+	VPOPCNTD   Z5, Z5
+	VPADDD     Z5, Z4, Z4
+	VANDNPS    128(AX)(BX*4), Z2, Z5
+	VPOPCNTD   Z5, Z5
+	VPADDD     Z5, Z4, Z4
+	VCVTDQ2PS  Z4, Z4
+	VMULPS     Z3, Z4, Z4
+	VSHUFF32X4 $0x4e, Z4, Z4, Z5
+	VADDPS     Z5, Z4, Z4
+	VSHUFF32X4 $0xb1, Z4, Z4, Z5
+	VADDPS     Z5, Z4, Z4
+	VPERMILPS  $0x4e, Z4, Z5
+	VADDPS     Z5, Z4, Z4
+	VPERMILPS  $0xb1, Z4, Z5
+	VADDPS     Z5, Z4, Z4
+	VADDSS     (DI), X4, X4
+	VMOVSS     X4, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied357
+	JMP        test359
+
+decide358:
+	MOVL  4(CX), BX
+	VORPS (AX)(BX*4), Z0, Z0
+	VORPS 64(AX)(BX*4), Z1, Z1
+	VORPS 128(AX)(BX*4), Z2, Z2
+	ADDQ  $0x08, CX
+
+test359:
+	CMPQ CX, SI
+	JLT  decide358
+
+tied357:
+test356:
+	CMPL (SI), DX
+	JLE  count355
+	JMP  done335
+
+words352:
 	CMPQ   words+96(FP), $0x04
-	JNE    words228
+	JNE    words360
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -3925,9 +5711,9 @@ words220:
 	VXORPS Z3, Z3, Z3
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test230
+	JMP    test362
 
-decide229:
+decide361:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Z0, Z0
 	VORPS 64(AX)(SI*4), Z1, Z1
@@ -3935,18 +5721,18 @@ decide229:
 	VORPS 192(AX)(SI*4), Z3, Z3
 	ADDQ  $0x08, CX
 
-test230:
+test362:
 	CMPQ    CX, BX
-	JLT     decide229
+	JLT     decide361
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS (BX), Z4
-	JMP     test232
+	JMP     test364
 
-count231:
+count363:
 	MOVL       4(SI), BX
 	VANDNPS    (AX)(BX*4), Z0, Z5
 	VPOPCNTD   Z5, Z5
@@ -3975,10 +5761,10 @@ count231:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied233
-	JMP        test235
+	JEQ        tied365
+	JMP        test367
 
-decide234:
+decide366:
 	MOVL  4(CX), BX
 	VORPS (AX)(BX*4), Z0, Z0
 	VORPS 64(AX)(BX*4), Z1, Z1
@@ -3986,19 +5772,108 @@ decide234:
 	VORPS 192(AX)(BX*4), Z3, Z3
 	ADDQ  $0x08, CX
 
-test235:
+test367:
 	CMPQ CX, SI
-	JLT  decide234
+	JLT  decide366
 
-tied233:
-test232:
+tied365:
+test364:
 	CMPL (SI), DX
-	JLE  count231
-	JMP  done219
+	JLE  count363
+	JMP  done335
 
-words228:
+words360:
+	CMPQ   words+96(FP), $0x05
+	JNE    words368
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test370
+
+decide369:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Z0, Z0
+	VORPS 64(AX)(SI*4), Z1, Z1
+	VORPS 128(AX)(SI*4), Z2, Z2
+	VORPS 192(AX)(SI*4), Z3, Z3
+	VORPS 256(AX)(SI*4), Z4, Z4
+	ADDQ  $0x08, CX
+
+test370:
+	CMPQ    CX, BX
+	JLT     decide369
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS (BX), Z5
+	JMP     test372
+
+count371:
+	MOVL       4(SI), BX
+	VANDNPS    (AX)(BX*4), Z0, Z6
+	VPOPCNTD   Z6, Z6
+	VANDNPS    64(AX)(BX*4), Z1, Z7
+	VPOPCNTD   Z7, Z7
+	VPADDD     Z7, Z6, Z6
+	VANDNPS    128(AX)(BX*4), Z2, Z7
+	VPOPCNTD   Z7, Z7
+	VPADDD     Z7, Z6, Z6
+	VANDNPS    192(AX)(BX*4), Z3, Z7
+	VPOPCNTD   Z7, Z7
+	VPADDD     Z7, Z6, Z6
+	VANDNPS    256(AX)(BX*4), Z4, Z7
+	VPOPCNTD   Z7, Z7
+	VPADDD     Z7, Z6, Z6
+	VCVTDQ2PS  Z6, Z6
+	VMULPS     Z5, Z6, Z6
+	VSHUFF32X4 $0x4e, Z6, Z6, Z7
+	VADDPS     Z7, Z6, Z6
+	VSHUFF32X4 $0xb1, Z6, Z6, Z7
+	VADDPS     Z7, Z6, Z6
+	VPERMILPS  $0x4e, Z6, Z7
+	VADDPS     Z7, Z6, Z6
+	VPERMILPS  $0xb1, Z6, Z7
+	VADDPS     Z7, Z6, Z6
+	VADDSS     (DI), X6, X6
+	VMOVSS     X6, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied373
+	JMP        test375
+
+decide374:
+	MOVL  4(CX), BX
+	VORPS (AX)(BX*4), Z0, Z0
+	VORPS 64(AX)(BX*4), Z1, Z1
+	VORPS 128(AX)(BX*4), Z2, Z2
+	VORPS 192(AX)(BX*4), Z3, Z3
+	VORPS 256(AX)(BX*4), Z4, Z4
+	ADDQ  $0x08, CX
+
+test375:
+	CMPQ CX, SI
+	JLT  decide374
+
+tied373:
+test372:
+	CMPL (SI), DX
+	JLE  count371
+	JMP  done335
+
+words368:
 	CMPQ   words+96(FP), $0x06
-	JNE    words236
+	JNE    words376
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -4010,9 +5885,9 @@ words228:
 	VXORPS Z5, Z5, Z5
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test238
+	JMP    test378
 
-decide237:
+decide377:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Z0, Z0
 	VORPS 64(AX)(SI*4), Z1, Z1
@@ -4022,18 +5897,18 @@ decide237:
 	VORPS 320(AX)(SI*4), Z5, Z5
 	ADDQ  $0x08, CX
 
-test238:
+test378:
 	CMPQ    CX, BX
-	JLT     decide237
+	JLT     decide377
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS (BX), Z6
-	JMP     test240
+	JMP     test380
 
-count239:
+count379:
 	MOVL       4(SI), BX
 	VANDNPS    (AX)(BX*4), Z0, Z7
 	VPOPCNTD   Z7, Z7
@@ -4068,10 +5943,10 @@ count239:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied241
-	JMP        test243
+	JEQ        tied381
+	JMP        test383
 
-decide242:
+decide382:
 	MOVL  4(CX), BX
 	VORPS (AX)(BX*4), Z0, Z0
 	VORPS 64(AX)(BX*4), Z1, Z1
@@ -4081,19 +5956,120 @@ decide242:
 	VORPS 320(AX)(BX*4), Z5, Z5
 	ADDQ  $0x08, CX
 
-test243:
+test383:
 	CMPQ CX, SI
-	JLT  decide242
+	JLT  decide382
 
-tied241:
-test240:
+tied381:
+test380:
 	CMPL (SI), DX
-	JLE  count239
-	JMP  done219
+	JLE  count379
+	JMP  done335
 
-words236:
+words376:
+	CMPQ   words+96(FP), $0x07
+	JNE    words384
+	MOVQ   masks_base+72(FP), AX
+	MOVQ   steps_base+48(FP), CX
+	MOVL   limit+112(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   first+104(FP), BX
+	LEAQ   (CX)(BX*8), BX
+	JMP    test386
+
+decide385:
+	MOVL  4(CX), SI
+	VORPS (AX)(SI*4), Z0, Z0
+	VORPS 64(AX)(SI*4), Z1, Z1
+	VORPS 128(AX)(SI*4), Z2, Z2
+	VORPS 192(AX)(SI*4), Z3, Z3
+	VORPS 256(AX)(SI*4), Z4, Z4
+	VORPS 320(AX)(SI*4), Z5, Z5
+	VORPS 384(AX)(SI*4), Z6, Z6
+	ADDQ  $0x08, CX
+
+test386:
+	CMPQ    CX, BX
+	JLT     decide385
+	MOVQ    lanes_base+24(FP), BX
+	MOVQ    CX, SI
+	MOVQ    bySteps_base+0(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS (BX), Z7
+	JMP     test388
+
+count387:
+	MOVL       4(SI), BX
+	VANDNPS    (AX)(BX*4), Z0, Z8
+	VPOPCNTD   Z8, Z8
+	VANDNPS    64(AX)(BX*4), Z1, Z9
+	VPOPCNTD   Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VANDNPS    128(AX)(BX*4), Z2, Z9
+	VPOPCNTD   Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VANDNPS    192(AX)(BX*4), Z3, Z9
+	VPOPCNTD   Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VANDNPS    256(AX)(BX*4), Z4, Z9
+	VPOPCNTD   Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VANDNPS    320(AX)(BX*4), Z5, Z9
+	VPOPCNTD   Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VANDNPS    384(AX)(BX*4), Z6, Z9
+	VPOPCNTD   Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VCVTDQ2PS  Z8, Z8
+	VMULPS     Z7, Z8, Z8
+	VSHUFF32X4 $0x4e, Z8, Z8, Z9
+	VADDPS     Z9, Z8, Z8
+	VSHUFF32X4 $0xb1, Z8, Z8, Z9
+	VADDPS     Z9, Z8, Z8
+	VPERMILPS  $0x4e, Z8, Z9
+	VADDPS     Z9, Z8, Z8
+	VPERMILPS  $0xb1, Z8, Z9
+	VADDPS     Z9, Z8, Z8
+	VADDSS     (DI), X8, X8
+	VMOVSS     X8, (DI)
+	MOVL       (SI), BX
+	ADDQ       $0x04, DI
+	ADDQ       $0x08, SI
+	CMPL       (SI), BX
+	JEQ        tied389
+	JMP        test391
+
+decide390:
+	MOVL  4(CX), BX
+	VORPS (AX)(BX*4), Z0, Z0
+	VORPS 64(AX)(BX*4), Z1, Z1
+	VORPS 128(AX)(BX*4), Z2, Z2
+	VORPS 192(AX)(BX*4), Z3, Z3
+	VORPS 256(AX)(BX*4), Z4, Z4
+	VORPS 320(AX)(BX*4), Z5, Z5
+	VORPS 384(AX)(BX*4), Z6, Z6
+	ADDQ  $0x08, CX
+
+test391:
+	CMPQ CX, SI
+	JLT  decide390
+
+tied389:
+test388:
+	CMPL (SI), DX
+	JLE  count387
+	JMP  done335
+
+words384:
 	CMPQ   words+96(FP), $0x08
-	JNE    words244
+	JNE    words392
 	MOVQ   masks_base+72(FP), AX
 	MOVQ   steps_base+48(FP), CX
 	MOVL   limit+112(FP), DX
@@ -4107,9 +6083,9 @@ words236:
 	VXORPS Z7, Z7, Z7
 	MOVQ   first+104(FP), BX
 	LEAQ   (CX)(BX*8), BX
-	JMP    test246
+	JMP    test394
 
-decide245:
+decide393:
 	MOVL  4(CX), SI
 	VORPS (AX)(SI*4), Z0, Z0
 	VORPS 64(AX)(SI*4), Z1, Z1
@@ -4121,18 +6097,18 @@ decide245:
 	VORPS 448(AX)(SI*4), Z7, Z7
 	ADDQ  $0x08, CX
 
-test246:
+test394:
 	CMPQ    CX, BX
-	JLT     decide245
+	JLT     decide393
 	MOVQ    lanes_base+24(FP), BX
 	MOVQ    CX, SI
 	MOVQ    bySteps_base+0(FP), DI
 	MOVQ    first+104(FP), R8
 	LEAQ    (DI)(R8*4), DI
 	VMOVUPS (BX), Z8
-	JMP     test248
+	JMP     test396
 
-count247:
+count395:
 	MOVL       4(SI), BX
 	VANDNPS    (AX)(BX*4), Z0, Z9
 	VPOPCNTD   Z9, Z9
@@ -4173,10 +6149,10 @@ count247:
 	ADDQ       $0x04, DI
 	ADDQ       $0x08, SI
 	CMPL       (SI), BX
-	JEQ        tied249
-	JMP        test251
+	JEQ        tied397
+	JMP        test399
 
-decide250:
+decide398:
 	MOVL  4(CX), BX
 	VORPS (AX)(BX*4), Z0, Z0
 	VORPS 64(AX)(BX*4), Z1, Z1
@@ -4188,18 +6164,18 @@ decide250:
 	VORPS 448(AX)(BX*4), Z7, Z7
 	ADDQ  $0x08, CX
 
-test251:
+test399:
 	CMPQ CX, SI
-	JLT  decide250
+	JLT  decide398
 
-tied249:
-test248:
+tied397:
+test396:
 	CMPL (SI), DX
-	JLE  count247
-	JMP  done219
+	JLE  count395
+	JMP  done335
 
-words244:
-done219:
+words392:
+done335:
 	VZEROUPPER
 	RET
 
@@ -4216,10 +6192,10 @@ TEXT ·meetAVX512(SB), NOSPLIT, $0-149
 	IMUL3Q       $0x04, DI, DI
 	VBROADCASTSS floor+144(FP), Z0
 	CMPB         product+148(FP), $0x00
-	JNE          product252
+	JNE          product400
 	MOVQ         rows_len+72(FP), R8
 
-repeat254:
+repeat402:
 	VBROADCASTSS (DX), Z1
 	MOVL         (CX), R9
 	IMULQ        src_Pitch+56(FP), R9
@@ -4227,7 +6203,7 @@ repeat254:
 	LEAQ         (R10)(R9*4), R9
 	XORQ         R10, R10
 
-across255:
+across403:
 	VMINPS    (R9)(R10*1), Z1, Z2
 	VCMPPS    $0x1d, Z0, Z2, K1
 	VMOVAPS.Z Z2, K1, Z2
@@ -4236,18 +6212,18 @@ across255:
 	VMOVUPS   Z2, (BX)(R10*1)
 	ADDQ      $0x40, R10
 	CMPQ      R10, DI
-	JLT       across255
+	JLT       across403
 	ADDQ      SI, AX
 	ADDQ      $0x04, CX
 	ADDQ      $0x04, DX
 	DECQ      R8
-	JNZ       repeat254
-	JMP       done253
+	JNZ       repeat402
+	JMP       done401
 
-product252:
+product400:
 	MOVQ rows_len+72(FP), R8
 
-repeat256:
+repeat404:
 	VBROADCASTSS (DX), Z1
 	MOVL         (CX), R9
 	IMULQ        src_Pitch+56(FP), R9
@@ -4255,7 +6231,7 @@ repeat256:
 	LEAQ         (R10)(R9*4), R9
 	XORQ         R10, R10
 
-across257:
+across405:
 	VMULPS    (R9)(R10*1), Z1, Z2
 	VCMPPS    $0x1d, Z0, Z2, K1
 	VMOVAPS.Z Z2, K1, Z2
@@ -4264,13 +6240,13 @@ across257:
 	VMOVUPS   Z2, (BX)(R10*1)
 	ADDQ      $0x40, R10
 	CMPQ      R10, DI
-	JLT       across257
+	JLT       across405
 	ADDQ      SI, AX
 	ADDQ      $0x04, CX
 	ADDQ      $0x04, DX
 	DECQ      R8
-	JNZ       repeat256
+	JNZ       repeat404
 
-done253:
+done401:
 	VZEROUPPER
 	RET

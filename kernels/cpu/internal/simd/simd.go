@@ -52,6 +52,11 @@ type Set struct {
 	Unmix func(f, g, y, dy Tile, size Size)
 	// Weigh sets dst[i][j] = src[i][j]·weights[j]·scale.
 	Weigh func(dst, src Tile, weights []float32, scale float32, rows, cols int)
+	// Drop sets f[i][j] to −∞ where bit i of kept[j] is 0.
+	Drop func(f Tile, kept []uint32, rows, cols int)
+	// Lowest lowers least[j] to any smaller f[i][j], and then sets places[j] to first + i, which must
+	// be no less than it was. No value is negative.
+	Lowest func(least []float32, places []int32, f Tile, first int32, rows, cols int)
 
 	// Sum sets dst = a + scale·b.
 	Sum func(dst, a, b []float32, scale float32)

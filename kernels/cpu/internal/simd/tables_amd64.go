@@ -7,7 +7,7 @@ package simd
 var loopsAVX2 = Set{
 	Transpose: transposeAVX2, transposeNarrow: transposeNarrowAVX2, Prefetch: prefetchAVX2, Permute: permuteAVX2,
 	Multiply: multiplyAVX2, Distances: distancesAVX2, Slopes: slopesAVX2, Gram: gramAVX2, Dots: dotsAVX2, Moments: momentsAVX2,
-	Powers: powersAVX2, Mix: mixAVX2, Unmix: unmixAVX2, Weigh: weighAVX2,
+	Powers: powersAVX2, Mix: mixAVX2, Unmix: unmixAVX2, Weigh: weighAVX2, Drop: dropAVX2, Lowest: lowestAVX2,
 	Sum: sumAVX2, Product: productAVX2, Exp2: exp2AVX2, Adam: adamAVX2,
 	MultiplyAdds: multiplyAddsAVX2, Pairs: pairsAVX2,
 	Dense: DenseSet{
@@ -38,7 +38,7 @@ var loopsAVX2 = Set{
 var loopsAVX512 = Set{
 	Transpose: transposeAVX512, transposeNarrow: transposeNarrowAVX512, Prefetch: prefetchAVX512, Permute: permuteAVX512,
 	Multiply: multiplyAVX512, Distances: distancesAVX512, Slopes: slopesAVX512, Gram: gramAVX512, Dots: dotsAVX512, Moments: momentsAVX512,
-	Powers: powersAVX512, Mix: mixAVX512, Unmix: unmixAVX512, Weigh: weighAVX512,
+	Powers: powersAVX512, Mix: mixAVX512, Unmix: unmixAVX512, Weigh: weighAVX512, Drop: dropAVX512, Lowest: lowestAVX512,
 	Sum: sumAVX512, Product: productAVX512, Exp2: exp2AVX512, Adam: adamAVX512,
 	MultiplyAdds: multiplyAddsAVX512, Pairs: pairsAVX512,
 	Dense: DenseSet{
