@@ -142,6 +142,9 @@ func (t *Table) columnsFor(schema fuzzy.Schema, n int) ([]*column, error) {
 // InputNamed returns the name of the one input that a column of the given name would serve as,
 // whatever its letter case and spaces. If there is none, it returns the given name.
 func InputNamed(schema fuzzy.Schema, name string) string {
+	if slices.ContainsFunc(schema.Inputs, func(c fuzzy.Column) bool { return c.Name == name }) {
+		return name
+	}
 	if at := lookUp(positionsOf(namesOf(schema.Inputs)), name); len(at) == 1 {
 		return schema.Inputs[at[0]].Name
 	}

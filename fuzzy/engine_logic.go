@@ -85,26 +85,74 @@ func (l *Logic) Grades(features, grades []float64) {
 	}
 }
 
-// signals is the grades of the labels, followed by those of each layer.
-type signals []float64
+// Infer writes the scaled outputs, or the grades of the classes, for a single row. It prepares the
+// network anew, so for more rows use a [Model].
+func (l *Logic) Infer(features, outputs []float64) Status { return l.runner().Infer(features, outputs) }
 
-var signalBuffers = sync.Pool{New: func() any { return new(signals) }}
+// logicRunner visits only the weights that count, of which a trained network has few.
+// A row's signals are the grades of the labels, followed by those of each layer.
+type logicRunner struct {
+	*Logic
+	synapses [][]synapse // of each neuron, layer after layer
+	signals  *sync.Pool  // of *[]float64
+}
+
+type synapse struct {
+	input  int
+	weight float64
+}
+
+func (l *Logic) prepared() inferrer { return l.runner() }
+
+func (l *Logic) runner() *logicRunner {
+	r := &logicRunner{l, nil, new(sync.Pool)}
+	for _, layer := range l.Layers {
+		neurons := make([][]synapse, layer.Neurons)
+		for at, weight := range layer.Weights {
+			if weight != layer.ignored() {
+				neurons[at%layer.Neurons] = append(neurons[at%layer.Neurons], synapse{at / layer.Neurons, weight})
+			}
+		}
+		r.synapses = append(r.synapses, neurons...)
+	}
+	r.signals.New = func() any {
+		signals := make([]float64, l.Layers[0].Inputs+len(r.synapses))
+		return &signals
+	}
+	return r
+}
 
 // forward fills in the signals, and returns those of the last layer.
-func (l *Logic) forward(features []float64, into *signals) []float64 {
-	size := l.Layers[0].Inputs
-	for i := range l.Layers {
-		size += l.Layers[i].Neurons
+func (r *logicRunner) forward(features, signals []float64) []float64 {
+	r.Grades(features, signals)
+	synapses := r.synapses
+	for i := range r.Layers {
+		layer := &r.Layers[i]
+		neurons := signals[layer.Inputs:][:layer.Neurons]
+		for h := range neurons {
+			neurons[h] = layer.fire(r.Norms, synapses[h], signals)
+		}
+		for h, activation := range layer.Radial {
+			neurons[h] = activation.Grade(neurons[h])
+		}
+		signals, synapses = signals[layer.Inputs:], synapses[len(neurons):]
 	}
-	*into = slices.Grow((*into)[:0], size)[:size]
-	rest := *into
-	l.Grades(features, rest)
-	for i := range l.Layers {
-		layer := &l.Layers[i]
-		layer.forward(l.Norms, rest[:layer.Inputs], rest[layer.Inputs:][:layer.Neurons])
-		rest = rest[layer.Inputs:]
+	return signals
+}
+
+func (layer *LogicLayer) fire(norms Norms, synapses []synapse, inputs []float64) float64 {
+	ignored := layer.ignored()
+	grade := ignored
+	for _, s := range synapses {
+		switch x := inputs[s.input]; {
+		case x == ignored:
+		case layer.And:
+			grade = norms.And(grade, norms.Or(s.weight, x))
+		default:
+			grade = norms.Or(grade, norms.And(s.weight, x))
+		}
 	}
-	return rest
+	return grade
 }
 
 // ignored is the weight, and the grade, with which an input has no effect.
@@ -115,44 +163,20 @@ func (layer *LogicLayer) ignored() float64 {
 	return 0
 }
 
-func (layer *LogicLayer) forward(norms Norms, inputs, neurons []float64) {
-	ignored := layer.ignored()
-	for h := range neurons {
-		neurons[h] = ignored
-	}
-	for i, x := range inputs {
-		if x == ignored {
-			continue
-		}
-		for h, w := range layer.Weights[i*len(neurons):][:len(neurons)] {
-			switch {
-			case w == ignored:
-			case layer.And:
-				neurons[h] = norms.And(neurons[h], norms.Or(w, x))
-			default:
-				neurons[h] = norms.Or(neurons[h], norms.And(w, x))
-			}
-		}
-	}
-	for h, activation := range layer.Radial {
-		neurons[h] = activation.Grade(neurons[h])
-	}
-}
-
-// Infer writes the scaled outputs, or the grades of the classes, without allocating.
-func (l *Logic) Infer(features, outputs []float64) Status {
-	buffer := signalBuffers.Get().(*signals)
-	defer signalBuffers.Put(buffer)
-	grades := l.forward(features, buffer)
-	if len(l.Centres) == 0 {
-		status := l.applyOtherwise(grades, 0)
+// Infer implements inferrer.
+func (r *logicRunner) Infer(features, outputs []float64) Status {
+	signals := r.signals.Get().(*[]float64)
+	defer r.signals.Put(signals)
+	grades := r.forward(features, *signals)
+	if len(r.Centres) == 0 {
+		status := r.applyOtherwise(grades, 0)
 		copy(outputs, grades)
 		return status
 	}
 	status, first := InRange, 0
-	for k, centres := range l.Centres {
+	for k, centres := range r.Centres {
 		own := grades[first:][:len(centres)]
-		status = max(status, l.applyOtherwise(own, first))
+		status = max(status, r.applyOtherwise(own, first))
 		var fired bool
 		if outputs[k], fired = Centroid(centres, own); !fired {
 			outputs[k] = math.NaN()

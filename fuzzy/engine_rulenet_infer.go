@@ -172,16 +172,19 @@ func (r *netRunner) run(s *netState, features []float64) {
 func (r *netRunner) fire(s *netState, features []float64, observe func(block, rule int, firing float64)) {
 	clear(s.firings)
 	for b := range r.plan.blocks {
-		block, grades := &r.plan.blocks[b], s.rules.blocks[b].grades
+		block, grades, met := &r.plan.blocks[b], s.rules.blocks[b].grades, uint64(0)
 		for i, clause := range block.Clauses {
 			if v := clause.Variable; r.isNumber(v) {
 				grades[i] = block.clauses[i].grade(r.Rules.Inputs[v].clamp(features[v]))
 			} else {
 				grades[i] = Match(s.sets[v], r.clauses[b][i])
 			}
+			if grades[i] > 0 {
+				met |= clauseBit(int32(i))
+			}
 		}
-		for rule := range block.Ends {
-			if block.Disabled || block.Weight(rule) == 0 {
+		for rule, needs := range block.needs {
+			if needs&^met != 0 && observe == nil || block.Disabled || block.Weight(rule) == 0 {
 				continue
 			}
 			firing, conclusions := s.rules.truth(block, grades, block.codes(rule))

@@ -113,12 +113,13 @@ func damaged(err error) error { return fmt.Errorf("damaged model file: %w", err)
 
 // decodeStrictly refuses unknown fields and anything after the value.
 func decodeStrictly(data []byte, into any) error {
-	if !json.Valid(data) {
-		return json.Unmarshal(data, into) // for its error, which has a position
-	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	return decoder.Decode(into)
+	err := decoder.Decode(into)
+	if (err != nil || len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0) && !json.Valid(data) {
+		return json.Unmarshal(data, into) // for its error, which has a position
+	}
+	return err
 }
 
 // Encode returns the contents of the model's file. Equal models give equal bytes.
@@ -154,25 +155,28 @@ func indent(compact []byte) []byte {
 		}
 		out = append(append(out, '\n'), bytes.Repeat([]byte("  "), len(broken))...)
 	}
-	inString, escaped := false, false
-	for i, c := range compact {
-		if !inString && (c == '}' || c == ']') {
+	for i := 0; i < len(compact); i++ {
+		c := compact[i]
+		if c == '}' || c == ']' {
 			onLines := broken[len(broken)-1]
 			broken = broken[:len(broken)-1]
 			separate("", onLines)
 		}
-		out = append(out, c)
-		switch {
-		case inString:
-			inString, escaped = escaped || c != '"', !escaped && c == '\\'
-		case c == '"':
-			inString = true
-		case c == '{' || c == '[':
+		switch out = append(out, c); c {
+		case '"':
+			end := i + 1
+			for ; compact[end] != '"'; end++ {
+				if compact[end] == '\\' {
+					end++
+				}
+			}
+			out, i = append(out, compact[i+1:end+1]...), end
+		case '{', '[':
 			broken = append(broken, len(broken) < 2 || compact[i+1] == '[' || len(broken) == 2 && compact[i+1] == '{')
 			separate("", broken[len(broken)-1])
-		case c == ',':
+		case ',':
 			separate(" ", broken[len(broken)-1])
-		case c == ':':
+		case ':':
 			out = append(out, ' ')
 		}
 	}

@@ -139,7 +139,7 @@ func (m *Model) WriteRulesJSON(w io.Writer, scores *ListScores) error {
 	for exact := range m.Rules() {
 		rule := exact.asJSON()
 		if abridges {
-			rule.Abridged = short.abridge(exact).String()
+			rule.Abridged = short.abridge(exact, nil).String()
 		}
 		line, err := json.Marshal(rule)
 		if err != nil {

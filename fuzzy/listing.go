@@ -50,8 +50,9 @@ func (m *Model) RuleList() (*Model, *ListScores) {
 type abridgeable interface{ abridger(Schema) abridger }
 
 type abridger interface {
-	// abridge shortens one of the system's exact rules.
-	abridge(exact Rule) Rule
+	// abridge shortens one of the system's exact rules. It gives the conclusion at the features or,
+	// if they are nil, at the rule's centre.
+	abridge(exact Rule, features []float64) Rule
 	// reading shortens what an explanation says of an input's raw value.
 	reading(exact Reading, input int, value float64) Reading
 	// writeRules lays out all the short rules. Errors of writing are the caller's to find.
@@ -97,7 +98,7 @@ func (m *Model) ExplainAbridged(row []float64, limit int) (*Explanation, error) 
 		e.Inputs[i] = short.reading(reading, i, row[i])
 	}
 	for i, step := range e.Steps {
-		e.Steps[i].Rule = short.abridge(step.Rule)
+		e.Steps[i].Rule = short.abridge(step.Rule, nil)
 	}
 	if len(e.Steps) > 0 {
 		e.Notes = append(e.Notes, "These rules are abridged; the figures come from their full form, which --exact prints.")

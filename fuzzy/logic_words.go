@@ -197,19 +197,20 @@ func (w logicWords) highest(grades []float64, output string) (top float64) {
 // firedList is the printed rules, with the network that computes the grades of their conditions.
 type firedList struct {
 	logicWords
-	all     []Rule
-	network *Logic
-	grades  signals
+	all    []Rule
+	runner *logicRunner
+	grades []float64
 }
 
 func (l *Logic) firedList(schema Schema) *firedList {
 	w := l.words(schema)
-	return &firedList{logicWords: w, all: w.all(), network: w.rounded()}
+	runner := w.rounded().runner()
+	return &firedList{w, w.all(), runner, *runner.signals.New().(*[]float64)}
 }
 
 // fire tells of each rule how far it fires, and the grade that it gives its conclusion.
 func (f *firedList) fire(features []float64, fired func(rule int, firing, support float64)) {
-	last, norms := f.network.forward(features, &f.grades), f.network.Norms
+	last, norms := f.runner.forward(features, f.grades), f.runner.Norms
 	for r, rule := range f.all {
 		firing := 1.0
 		for _, condition := range rule.Conditions {
@@ -235,9 +236,10 @@ func (l *Logic) named(schema Schema, column int) []Label {
 func (l *Logic) survey(m *Model) Survey {
 	schema, list := m.Schema(), l.firedList(m.Schema())
 	survey := Survey{Rules: len(list.all), rule: func(r int) Rule { return list.all[r] }}
-	for _, layer := range l.Layers {
-		survey.Cost += 4 * len(layer.Weights)
+	for _, synapses := range m.predictor.system.(*logicRunner).synapses {
+		survey.Cost += 10 * len(synapses)
 	}
+	survey.Cost += 4 * l.GradeCount()
 	survey.fire = func(features []float64, fired func(int, float64)) (strongest float64) {
 		list.fire(features, func(r int, firing, support float64) {
 			if fired(r, support); !list.all[r].Otherwise {
@@ -276,6 +278,6 @@ func (l *Logic) reason(m *Model, features []float64, limit int, into *Explanatio
 		})
 	}
 	alone := make([]float64, schema.Width())
-	newPredictor(schema, list.network).infer(features, alone)
+	newPredictor(schema, list.runner.Logic).infer(features, alone)
 	into.Notes = append(into.Notes, "The result is the network's; the rules alone give "+into.outcome(alone)+".")
 }

@@ -16,7 +16,11 @@ func round(value, resolution float64) string {
 	if !finite(value) {
 		return FormatNumber(value)
 	}
-	digits := math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(resolution)) + 1
+	places := -math.Floor(math.Log10(resolution))
+	if scale := math.Pow10(int(places)); places >= 0 && places <= 15 && math.Abs(value) >= resolution && math.Abs(value)*scale < 1e15 {
+		return FormatNumber(math.Round(value*scale) / scale) // quicker than what follows
+	}
+	digits := math.Floor(math.Log10(math.Abs(value))) + places + 1
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', int(min(max(digits, 1), 17)), 64), 64)
 	return FormatNumber(rounded)
 }

@@ -201,15 +201,18 @@ func (t truth) classification(outputs []Column, prediction func(row int) []float
 		}
 	}
 	score.Accuracy /= total
-	areas := 0.0
-	for class := range present {
-		score.Recall[class] /= present[class]
-		if area := t.areaUnderCurve(class, prediction); !math.IsNaN(area) {
-			score.AUC += area
-			areas++
+	areas := make([]float64, len(present))
+	inParallel(len(areas), func(from, to int) {
+		for class := from; class < to; class++ {
+			score.Recall[class] /= present[class]
+			areas[class] = t.areaUnderCurve(class, prediction)
 		}
+	})
+	areas = slices.DeleteFunc(areas, math.IsNaN)
+	for _, area := range areas {
+		score.AUC += area
 	}
-	score.AUC /= areas
+	score.AUC /= float64(len(areas))
 	return score
 }
 
@@ -217,25 +220,22 @@ func (t truth) classification(outputs []Column, prediction func(row int) []float
 func (t truth) areaUnderCurve(class int, prediction func(row int) []float64) float64 {
 	type ranked struct {
 		confidence float64
-		row        int
+		weight     float64 // negative outside the class
 	}
 	rows := make([]ranked, len(t.targets))
 	for r := range rows {
-		rows[r] = ranked{prediction(r)[class], r}
-		if math.IsNaN(rows[r].confidence) { // no rule fired: rank it at the wrong end
-			if rows[r].confidence = 2; t.targets[r] == float64(class) {
-				rows[r].confidence = -1
-			}
+		row, wrongEnd := ranked{prediction(r)[class], t.weight(r)}, -1.0
+		if t.targets[r] != float64(class) {
+			row.weight, wrongEnd = -row.weight, 2
+		}
+		if rows[r] = row; math.IsNaN(row.confidence) { // no rule fired
+			rows[r].confidence = wrongEnd
 		}
 	}
 	slices.SortFunc(rows, func(a, b ranked) int { return cmp.Compare(a.confidence, b.confidence) })
 	var area, members, others, tiedMembers, tiedOthers float64
 	for i, row := range rows {
-		if t.targets[row.row] == float64(class) {
-			tiedMembers += t.weight(row.row)
-		} else {
-			tiedOthers += t.weight(row.row)
-		}
+		tiedMembers, tiedOthers = tiedMembers+max(row.weight, 0), tiedOthers+max(-row.weight, 0)
 		if i+1 == len(rows) || rows[i+1].confidence != row.confidence {
 			area += tiedMembers * (others + tiedOthers/2)
 			members, others, tiedMembers, tiedOthers = members+tiedMembers, others+tiedOthers, 0, 0

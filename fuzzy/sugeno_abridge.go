@@ -57,7 +57,7 @@ func (a sugenoAbridger) force(r, d int) float64 {
 	return away + max(own*own-usual*usual, 0)
 }
 
-func (a sugenoAbridger) abridge(exact Rule) Rule {
+func (a sugenoAbridger) abridge(exact Rule, features []float64) Rule {
 	r, centre := exact.Number-1, make([]float64, len(a.Sets))
 	for d, i := range a.setsOf(r) {
 		centre[d] = a.inputs[d].within(a.Sets[d][i].Centre)
@@ -71,13 +71,16 @@ func (a sugenoAbridger) abridge(exact Rule) Rule {
 	} else {
 		short.Conditions = a.leadingConditions(exact, centre)
 	}
+	if features == nil {
+		features = centre
+	}
 	if a.schema.Classifies() {
-		short.Conclusions = []Conclusion{a.favouredClass(r, centre)}
+		short.Conclusions = []Conclusion{a.favouredClass(r, features)}
 		return short
 	}
 	for k, c := range exact.Conclusions {
 		if output, conclusion := a.outputs[k], a.conclusion(r, k); a.Order > 0 {
-			c.text = Printable(output.Name) + " is " + output.approximately(conclude(conclusion, centre))
+			c.text = Printable(output.Name) + " is " + output.approximately(conclude(conclusion, features))
 			c.text += a.trend(conclusion, ", rising with ", ", falling with ")
 		}
 		short.Conclusions = append(short.Conclusions, c)
@@ -102,34 +105,35 @@ func (f feature) approximately(scaled float64) string {
 
 // leadingConditions has a condition for each input, by falling force. The weak ones are in one group.
 func (a sugenoAbridger) leadingConditions(exact Rule, centre []float64) []Condition {
-	var conditions []Condition
-	var forces []float64
-	r, d := exact.Number-1, 0
-	for _, input := range a.schema.Inputs {
-		c, force := exact.Conditions[d], 0.0
-		for i := range input.features() {
-			force += a.force(r, d+i)
+	r, inputs := exact.Number-1, a.schema.Inputs
+	forces, firsts := make([]float64, len(inputs)), make([]int, len(inputs)+1)
+	for i := range inputs {
+		firsts[i+1] = firsts[i] + inputs[i].features()
+		for d := firsts[i]; d < firsts[i+1]; d++ {
+			forces[i] += a.force(r, d)
 		}
-		if input.IsText() {
-			c = a.categories(input, exact.Conditions[d:][:input.features()], r, d)
-		} else {
+	}
+	order, leading := sortedIndices(len(forces), func(i int) float64 { return -forces[i] }), 1
+	for leading < min(len(order), mostConditions) && forces[order[leading]] > slight*forces[order[0]] {
+		leading++
+	}
+	if len(order) <= max(mostConditions, leading+1) { // counting one would take as long as saying it
+		leading = len(order)
+	}
+	conditions := make([]Condition, len(order))
+	for place, i := range order {
+		c, d := exact.Conditions[firsts[i]], firsts[i]
+		if inputs[i].IsText() {
+			c = a.categories(inputs[i], exact.Conditions[d:firsts[i+1]], r, d)
+		} else if place < leading {
 			c.text = fmt.Sprintf("%s is %s (near %s)", Printable(c.Input), c.Label, a.inputs[d].roughly(centre[d]))
 		}
-		conditions, forces, d = append(conditions, c), append(forces, force), d+input.features()
+		conditions[place] = c
 	}
-	var leading, weak []Condition
-	strongest := slices.Max(forces)
-	for place, i := range sortedIndices(len(forces), func(i int) float64 { return -forces[i] }) {
-		if len(forces) <= mostConditions || place < mostConditions && (place == 0 || forces[i] > slight*strongest) {
-			leading = append(leading, conditions[i])
-		} else {
-			weak = append(weak, conditions[i])
-		}
+	if weak := conditions[leading:]; len(weak) > 0 {
+		return append(slices.Clip(conditions[:leading]), Condition{Parts: weak, text: fmt.Sprintf("%d weaker conditions, left out", len(weak))})
 	}
-	if len(weak) <= 1 { // counting one would take as long as saying it
-		return append(leading, weak...)
-	}
-	return append(leading, Condition{Parts: weak, text: fmt.Sprintf("%d weaker conditions, left out", len(weak))})
+	return conditions
 }
 
 // categories makes one condition of those on a text input, whose features start at first.
@@ -163,11 +167,11 @@ func (a sugenoAbridger) categories(input Column, exact []Condition, r, first int
 	return c
 }
 
-// favouredClass is the class that a rule alone would choose at its centre.
-func (a sugenoAbridger) favouredClass(r int, centre []float64) Conclusion {
+// favouredClass is the class that a rule alone would choose at the features.
+func (a sugenoAbridger) favouredClass(r int, features []float64) Conclusion {
 	scores := make([]float64, a.Outputs)
 	for k := range scores {
-		scores[k] = conclude(a.conclusion(r, k), centre)
+		scores[k] = conclude(a.conclusion(r, k), features)
 	}
 	order := sortedIndices(len(scores), func(k int) float64 { return -scores[k] })
 	a.confidences(scores)
@@ -215,10 +219,22 @@ func (a sugenoAbridger) reading(exact Reading, input int, value float64) Reading
 	return Reading{Name: exact.Name, Value: exact.Value + " (" + feature{Column: column}.level(scaled[0]) + ")"}
 }
 
+// outline is as much of an exact rule as the text of its short form needs.
+func (a sugenoAbridger) outline(r int) Rule {
+	rule := Rule{Number: r + 1, Conditions: make([]Condition, len(a.Sets)), Conclusions: make([]Conclusion, a.Outputs)}
+	for d, i := range a.setsOf(r) {
+		rule.Conditions[d] = Condition{Input: a.inputs[d].Name, Label: a.label(d, i)}
+	}
+	for k := 0; a.Order == 0 && k < a.Outputs; k++ {
+		rule.Conclusions[k] = a.outputs[k].conclusion(a.conclusion(r, k), nil)
+	}
+	return rule
+}
+
 func (a sugenoAbridger) writeRules(out io.Writer) {
 	rules := a.Rules()
 	for r := range rules {
-		if rule := a.abridge(a.rule(r)); a.Grid {
+		if rule := a.abridge(a.outline(r), nil); a.Grid {
 			fmt.Fprintf(out, "%*d. %s\n", len(fmt.Sprint(rules)), rule.Number, rule)
 		} else {
 			fmt.Fprintf(out, "Rule %d\n%s\n", rule.Number, rule.Lines("  "))

@@ -60,56 +60,77 @@ type Usage struct {
 
 // RankedRule is a rule with the part of the rows that it carries.
 type RankedRule struct {
-	// Abridged is Exact, unless the model Abridges.
+	// Abridged is Exact, unless the model Abridges. Its conclusion is then that for the mean of the
+	// rows which the rule carries, since no row need lie near its centre.
 	Exact, Abridged Rule
 	// Share is the mean, over the rows, of the rule's part in the strength of all that fire.
 	Share float64
 }
 
+
 // Usage fires the rules on raw rows laid end to end, and ranks at most limit of them.
 func (s *Survey) Usage(rows []float64, limit int) Usage {
-	schema := s.model.predictor.coding
-	usage := Usage{Strongest: make([]float64, len(rows)/len(schema.Inputs))}
-	if s.Rules == 0 {
-		return usage
-	}
-	var shares, strengths []float64
-	var slots []int
+	var shares []float64
 	if s.all == nil { // every rule has its slot, so idle ones can be listed too
 		shares = make([]float64, s.Rules)
 	}
-	features := make([]float64, schema.Features())
-	for r := range usage.Strongest {
+	strongest := s.share(rows, func(slot int, share float64, _ []float64) {
+		if slot >= len(shares) {
+			shares = append(shares, make([]float64, slot+1-len(shares))...)
+		}
+		shares[slot] += share
+	})
+	usage := Usage{Idle: s.Rules - nonzero(shares), Strongest: strongest}
+	if limit <= 0 {
+		return usage
+	}
+	order := sortedIndices(len(shares), func(slot int) float64 { return -shares[slot] })[:min(len(shares), limit)]
+	for _, slot := range order {
+		rule := s.rule(slot)
+		usage.Ranked = append(usage.Ranked, RankedRule{rule, rule, shares[slot]})
+	}
+	short, ok := s.model.abridger()
+	if !ok {
+		return usage
+	}
+	means := make([][]float64, len(shares))
+	for _, slot := range order {
+		if shares[slot] > 0 {
+			means[slot] = make([]float64, s.model.Schema().Features())
+		}
+	}
+	s.share(rows, func(slot int, share float64, features []float64) {
+		for d := range means[slot] {
+			means[slot][d] += share / shares[slot] * features[d]
+		}
+	})
+	for i, slot := range order {
+		usage.Ranked[i].Abridged = short.abridge(usage.Ranked[i].Exact, means[slot])
+	}
+	return usage
+}
+
+// share gives each raw row an equal share of 1, and divides that among the rules that fire on it.
+// It returns the strongest firing on each.
+func (s *Survey) share(rows []float64, give func(slot int, share float64, features []float64)) []float64 {
+	schema := s.model.predictor.coding
+	strongest, features := make([]float64, len(rows)/len(schema.Inputs)), make([]float64, schema.Features())
+	var strengths []float64
+	var slots []int
+	for r := 0; s.Rules > 0 && r < len(strongest); r++ {
 		schema.EncodeInputs(rows[r*len(schema.Inputs):], features)
 		total := 0.0
 		slots, strengths = slots[:0], strengths[:0]
-		usage.Strongest[r] = s.fire(features, func(slot int, strength float64) {
+		strongest[r] = s.fire(features, func(slot int, strength float64) {
 			if strength > 0 {
 				slots, strengths, total = append(slots, slot), append(strengths, strength), total+strength
 			}
 		})
 		for i, slot := range slots {
-			if slot >= len(shares) {
-				shares = append(shares, make([]float64, slot+1-len(shares))...)
-			}
-			shares[slot] += strengths[i] / total / float64(len(usage.Strongest))
+			give(slot, strengths[i]/(total*float64(len(strongest))), features)
 		}
 	}
-	order := sortedIndices(len(shares), func(slot int) float64 { return -shares[slot] })
-	usage.Idle = s.Rules - nonzero(shares)
-	for _, slot := range order[:min(len(order), limit)] {
-		rule := s.rule(slot)
-		usage.Ranked = append(usage.Ranked, RankedRule{rule, rule, shares[slot]})
-	}
-	if len(usage.Ranked) == 0 {
-		return usage
-	}
-	if short, ok := s.model.abridger(); ok {
-		for i, ranked := range usage.Ranked {
-			usage.Ranked[i].Abridged = short.abridge(ranked.Exact)
-		}
-	}
-	return usage
+	return strongest
 }
 
 // Probe is Model.PredictBatch for rows that were made up to explore the model: each stands alone,

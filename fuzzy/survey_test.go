@@ -129,3 +129,13 @@ func TestJSONOfEveryKind(t *testing.T) {
 		}
 	})
 }
+
+func TestARankedRuleConcludesForTheRowsThatItCarries(t *testing.T) {
+	m := unscaled(&Sugeno{Sets: [][]Gaussian{{{0, 1}, {100, 1}}}, Order: 1, Outputs: 1, Conclusions: []float64{10, 0, 1, 0}})
+	ranked := m.Survey().Usage([]float64{1, 3}, 2).Ranked
+	for i, want := range []string{"y0 is about 20,", "y0 is about 100,"} { // the second carries none, and keeps its centre
+		if got := ranked[i].Abridged.String(); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -62,7 +62,7 @@ func New(title string, model *fuzzy.Model, table *datasets.Table) (*Report, erro
 	} else if err := r.read(table); err != nil {
 		return nil, err
 	}
-	r.usage = sync.OnceValue(func() fuzzy.Usage { return r.survey.Usage(r.rows, mostRules) })
+	r.usage = sync.OnceValue(func() fuzzy.Usage { return r.rank(mostRules) })
 	r.influences = sync.OnceValue(r.measureInfluences)
 	r.figures = slices.Concat(r.relationFigures(), r.surfaceFigures(), r.fitFigures(), r.coverageFigures(), r.learningFigures(), r.setFigures())
 	return r, nil

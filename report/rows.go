@@ -63,14 +63,16 @@ func (r *Report) row(rows []float64, index int) []float64 {
 }
 
 // rowsInWords names the rows that the model was run on.
-func (r *Report) rowsInWords() string {
+func (r *Report) rowsInWords() string { return r.inWords(r.rowCount()) }
+
+func (r *Report) inWords(rows int) string {
 	switch {
 	case r.data == nil:
-		return count(r.rowCount(), "made-up row")
-	case r.rowCount() < r.data.Len():
-		return fmt.Sprintf("a random %s of the %s of %s", grouped(r.rowCount()), count(r.data.Len(), "row"), fuzzy.Printable(r.source))
+		return count(rows, "made-up row")
+	case rows < r.data.Len():
+		return fmt.Sprintf("a random %s of the %s of %s", grouped(rows), count(r.data.Len(), "row"), fuzzy.Printable(r.source))
 	}
-	return fmt.Sprintf("the %s of %s", count(r.rowCount(), "row"), fuzzy.Printable(r.source))
+	return fmt.Sprintf("the %s of %s", count(rows, "row"), fuzzy.Printable(r.source))
 }
 
 // column counts through the inputs and then the outputs.

@@ -6,24 +6,17 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
 // grouped writes 12345 as "12,345".
-func grouped(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
-}
+func grouped(n int) string { return humanize.Comma(int64(n)) }
 
-// count writes "1 row" or "2 rows".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return grouped(n) + " " + noun + "s"
-}
+// count writes "1 row" or "2,000 rows".
+func count(n int, noun string) string { return grouped(n) + " " + english.PluralWord(n, noun, "") }
 
 // digits writes a number to so many significant digits.
 func digits(value float64, significant int) string {

@@ -30,15 +30,19 @@ Examples:
 	fuzzy report model.json test.csv --plot sets:temperature -o temperature.svg`
 }
 
-func (c *reportCommand) Run(console *cli.Console, model *fuzzy.Model) (err error) {
+func (a *modelArgument) newReport(model *fuzzy.Model, data []string) (_ *report.Report, err error) {
 	var table *datasets.Table
-	if len(c.Data) > 0 {
-		if table, err = datasets.ReadFiles(c.Data, 0); err != nil {
-			return err
+	if len(data) > 0 {
+		if table, err = datasets.ReadFiles(data, 0); err != nil {
+			return nil, err
 		}
 		defer table.Close()
 	}
-	r, err := report.New(filepath.Base(c.Model), model, table)
+	return report.New(filepath.Base(a.Model), model, table)
+}
+
+func (c *reportCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	r, err := c.newReport(model, c.Data)
 	if err != nil {
 		return err
 	}
