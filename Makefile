@@ -3,6 +3,7 @@
 # make [gpu] MPI=1     either, for several processes; needs Open MPI and pkg-config
 # make bin/bench-gpu   the benchmarks with the CUDA back end
 # make test-gpu        the tests with the CUDA back end; needs a GPU
+# make gpu-bundle      dist/fuzzygrad-gpu-check.tar.gz, which tests and times a GPU on a machine with no Go
 # make dist            release archives in dist/; needs zip, and for the GPU archive what make gpu needs
 # make ptx             regenerate the committed PTX; needs CUDA 12.2
 # make asm             regenerate the committed assembly
@@ -10,7 +11,7 @@
 GO ?= go
 TAGS = $(if $(filter 1,$(MPI)),mpi)
 
-.PHONY: all gpu dist test-gpu ptx asm clean cuda-toolkit cuda-env bin/train bin/fuzzy bin/train-gpu bin/bench-gpu
+.PHONY: all gpu dist test-gpu gpu-bundle ptx asm clean cuda-toolkit cuda-env bin/train bin/fuzzy bin/train-gpu bin/bench-gpu
 .DELETE_ON_ERROR:
 
 all: bin/train bin/fuzzy
@@ -86,6 +87,19 @@ RELEASE_BUILD = $(GO) build -trimpath -ldflags="-s -X $(shell $(GO) list -m)/int
 
 dist: $(if $(filter %-gpu,$(PLATFORMS)),cuda-toolkit) $(PLATFORMS:%=archive-%)
 	cd "$(DIST)" && sha256sum fuzzygrad-$(VERSION)-* >SHA256SUMS
+
+# The bundle is laid out like the repository, so that its programs find their files.
+BUNDLE = $(DIST)/fuzzygrad-gpu-check
+GPU_TESTED = kernels/cuda graph trainer
+
+gpu-bundle: cuda-toolkit
+	rm -rf "$(BUNDLE)" && mkdir -p "$(BUNDLE)/bin" $(GPU_TESTED:%="$(BUNDLE)/%")
+	for package in $(GPU_TESTED); do $(CUDA_ENV) $(GO) test -c -trimpath -ldflags=-s -tags gpu -o "$(BUNDLE)/$$package/test" ./$$package || exit; done
+	$(CUDA_ENV) $(RELEASE_BUILD) -tags gpu -o "$(BUNDLE)/bin/bench-gpu" ./bench
+	$(CUDA_ENV) $(RELEASE_BUILD) -tags gpu -o "$(BUNDLE)/bin/train-gpu" ./cmd/train
+	cp -R --parents $(wildcard $(GPU_TESTED:%=%/testdata) bench/peers/*.py) bench/peers/all "$(BUNDLE)/"
+	cp bench/check-gpu "$(BUNDLE)/" && echo "$(VERSION)" >"$(BUNDLE)/VERSION"
+	cd "$(DIST)" && tar --owner=0 --group=0 -czf $(notdir $(BUNDLE)).tar.gz $(notdir $(BUNDLE)) && rm -r $(notdir $(BUNDLE))
 
 archive-%: NAME = fuzzygrad-$(VERSION)-$*
 archive-%: TARGET = GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*))

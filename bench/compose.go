@@ -49,7 +49,7 @@ func (l logic) demand(size []int) demand {
 
 func (l logic) build(device kernels.Device, size []int) (job, error) {
 	rows, inputs, rules, outputs := size[0], size[1], size[2], size[3]
-	g, hidden := G.NewGraph(), make([]float64, rules)
+	g := G.NewGraph()
 	w, v := uniform(g, "w", inputs, rules, 0.9, 0.09), uniform(g, "v", rules, outputs, 0, 0.1)
 	return network{
 		x: uniform(g, "x", rows, inputs, 0, 1), targets: uniform(g, "targets", rows, outputs, 0, 1), parameters: G.Nodes{w, v},
@@ -57,6 +57,7 @@ func (l logic) build(device kernels.Device, size []int) (job, error) {
 			return graph.Compose(G.Must(graph.Compose(x, w, graph.Composition{Norms: l.norms, And: true})), v, graph.Composition{Norms: l.norms})
 		},
 		reference: func(x, y []float64) {
+			hidden := make([]float64, rules)
 			composeRow(hidden, x, valuesOf(w), l.and, l.or)
 			composeRow(y, hidden, valuesOf(v), l.or, l.and)
 		},

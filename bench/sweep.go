@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"time"
 
@@ -113,6 +114,9 @@ func sweep(device kernels.Device, names []string) error {
 			if err != nil {
 				return err
 			}
+			for _, cliff := range found {
+				fmt.Fprintln(os.Stderr, cliff) // in case the sweep is cut short
+			}
 			cliffs = append(cliffs, found...)
 		}
 	}
@@ -149,7 +153,7 @@ func (f family) walk(device kernels.Device, l line) (cliffs []string, err error)
 	for i, p := range points {
 		fmt.Printf("%s\t%v\t%.2f\t%.3f\t%.1f\n", f.name, p.size, p.seconds*1e6, p.seconds*1e9/float64(p.size[0])/f.rules(p.size), p.cost()*1e12)
 		if i > 0 && !*quick && jump(points[i-1], p) > cliffHeight {
-			cliffs = append(cliffs, fmt.Sprintf("%s\t%v to %v\t%.2fx", f.name, points[i-1].size, p.size, p.cost()/points[i-1].cost()))
+			cliffs = append(cliffs, fmt.Sprintf("cliff\t%s\t%v to %v\t%.2fx", f.name, points[i-1].size, p.size, p.cost()/points[i-1].cost()))
 		}
 	}
 	return cliffs, nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -19,14 +20,14 @@ var (
 	showMemory = flag.Bool("memory", false, "print the process's peak memory after each workload")
 )
 
-// printTable prints a line for each workload, as soon as it is timed.
+// printTable prints a line for each workload, as soon as it is timed. It carries on after a failure.
 func printTable(device kernels.Device, names []string) error {
 	chosen, err := choose("workload", workloads, names)
 	if err != nil {
 		return err
 	}
 	if *withPeers && (*quick || *gpuSizes && *deviceName != "gpu") {
-		return fmt.Errorf("-peers times the device's own sizes: leave out -quick and -gpu-sizes")
+		return errors.New("-peers times the device's own sizes: leave out -quick and -gpu-sizes")
 	}
 	limits, err := measureHardware(device)
 	if err != nil {
@@ -34,12 +35,13 @@ func printTable(device kernels.Device, names []string) error {
 	}
 	fmt.Fprintln(os.Stderr, "ceilings:", limits)
 	fmt.Println("workload\tsize\tours, ms\teager, ms\tbest peer, ms\twhich\tratio\tgoal\tshare of ceiling\tceiling")
+	var failures []error
 	for _, w := range chosen {
 		if err := printRow(w, limits); err != nil {
-			return fmt.Errorf("%s: %w", w.name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 func printRow(w workload, limits hardware) error {
@@ -93,12 +95,13 @@ func comparePeers(name string, ours float64) (string, error) {
 
 // peerCells reads lines of workload, size, peer and result.
 func peerCells(lines string, ours float64) (string, error) {
-	eager, best, which := "-", math.Inf(1), ""
+	eager, best, which, doubt := "-", math.Inf(1), "", ""
 	for line := range strings.Lines(lines) {
 		cells := strings.Split(line, "\t")
 		figure := strings.TrimSuffix(cells[len(cells)-1], " ms\n")
 		milliseconds, err := strconv.ParseFloat(figure, 64)
 		if err != nil || len(cells) != 4 {
+			doubt = " (not every peer ran)"
 			continue
 		}
 		if strings.HasPrefix(cells[2], "eager") {
@@ -109,9 +112,9 @@ func peerCells(lines string, ours float64) (string, error) {
 		}
 	}
 	if which == "" {
-		return "", fmt.Errorf("no peer ran: set PYTHON to a Python with torch, and JAX_PYTHON to one with jax and optax")
+		return "", errors.New("no peer ran: set PYTHON to a Python with torch, and JAX_PYTHON to one with jax and optax")
 	}
-	return fmt.Sprintf("%s\t%.4f\t%s\t%.1fx", eager, best, which, best/ours), nil
+	return fmt.Sprintf("%s\t%.4f\t%s\t%.1fx", eager, best, which+doubt, best/ours), nil
 }
 
 // peakMemory is the most that has been resident, as Linux reports it.

@@ -12,6 +12,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
@@ -174,19 +175,20 @@ func (n network) answer(y []float64, row int) {
 	n.reference(x, y)
 }
 
-func (n network) referenceCost() (cost float64) {
-	rows, y := n.x.Shape()[0], make([]float64, n.targets.Shape()[1])
-	for row := range rows {
+func (n network) referenceCost() float64 {
+	costs, outputs := make([]float64, n.x.Shape()[0]), n.targets.Shape()[1]
+	parallel.For(len(costs), func(row int) {
+		y := make([]float64, outputs)
 		n.answer(y, row)
-		for k, target := range valuesOf(n.targets)[row*len(y):][:len(y)] {
+		for k, target := range valuesOf(n.targets)[row*outputs:][:outputs] {
 			if miss := y[k] - float64(target); !n.classes {
-				cost += miss * miss / 2
+				costs[row] += miss * miss / 2
 			} else if target > 0 {
-				cost += floats.LogSumExp(y) - y[k]
+				costs[row] += floats.LogSumExp(y) - y[k]
 			}
 		}
-	}
-	return cost / float64(rows)
+	})
+	return floats.Sum(costs) / float64(len(costs))
 }
 
 // predict compiles the forward pass alone. Its check takes 64 rows or so.

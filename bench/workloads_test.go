@@ -21,7 +21,7 @@ func TestWorkloadsGiveRightResults(t *testing.T) {
 
 func TestTheBestPeerIsTheFastestThatRan(t *testing.T) {
 	lines := "w\t(1,)\teager\t9.0000 ms\nw\t(1,)\tcompile\tfailed: 3\nw\t(1,)\tjax-sum\t4.0000 ms\nw\t\tjax\tdid not finish\n"
-	if got, err := peerCells(lines, 0.5); err != nil || got != "9.0000\t4.0000\tjax-sum\t8.0x" {
+	if got, err := peerCells(lines, 0.5); err != nil || got != "9.0000\t4.0000\tjax-sum (not every peer ran)\t8.0x" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	if _, err := peerCells("w\t\tjax\tdid not finish\n", 1); err == nil {
