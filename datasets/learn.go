@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/order"
 	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
@@ -22,45 +23,9 @@ func (s *survey) learnNumbers() fuzzy.Column {
 		span, n := s.max-s.min, float64(s.numerals)
 		shift := s.sum / n
 		learnt.Mean, learnt.Scale = s.roughMean+shift*span, span*math.Sqrt(s.squares/n-shift*shift)
-		learnt.Fill = median(s.sample)
+		learnt.Fill = order.Median(s.sample)
 	}
 	return learnt
-}
-
-// median reorders the values.
-func median(values []float64) float64 {
-	middle := len(values) / 2
-	if upper := nthSmallest(values, middle); len(values)%2 == 1 {
-		return upper
-	}
-	return slices.Max(values[:middle])/2 + values[middle]/2
-}
-
-// nthSmallest puts a value in its sorted place, with none larger before it. That takes a tenth of
-// the time of sorting.
-func nthSmallest(values []float64, n int) float64 {
-	for lo, hi := 0, len(values)-1; lo < hi; {
-		pivot, i, j := values[n], lo, hi
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
-			}
-		}
-		if j < n {
-			lo = i
-		}
-		if n < i {
-			hi = j
-		}
-	}
-	return values[n]
 }
 
 // learnCategories gives the categories of a column: numerals by value, then words in alphabetical

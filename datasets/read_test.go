@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -183,16 +182,6 @@ func TestNewTable(t *testing.T) {
 	wantError(t, err, `"b" has 2 values`)
 	_, err = Prepare(must(NewTable("mine", []string{"a", "b"}, [][]float64{{1, math.Inf(1)}, {2, 3}})), Spec{})
 	wantError(t, err, `mine, row 2, column "a"`)
-}
-
-func TestMedianAgreesWithSorting(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		values := rapid.SliceOfN(rapid.Map(rapid.IntRange(-20, 20), func(i int) float64 { return float64(i) }), 1, 60).Draw(t, "values")
-		sorted := slices.Sorted(slices.Values(values))
-		if got, want := median(values), (sorted[(len(sorted)-1)/2]+sorted[len(sorted)/2])/2; got != want {
-			t.Fatalf("got %v, want %v", got, want)
-		}
-	})
 }
 
 // benchmarkCSV has ten columns of numbers with six digits.

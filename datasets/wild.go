@@ -8,10 +8,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/order"
 	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
-// A wild value lies over wildSpans times the span of the middle 98% of its column outside that span.
+// A wild value is cut off from the bulk of its column by a gap of over wildSpans times the bulk's span.
 // It is nearly always a code for "no reading", such as -9999. One is enough to squeeze the rest of the
 // column into a point when it is scaled, and to outweigh every other row in a squared error.
 const wildSpans = 50
@@ -22,11 +23,10 @@ func (s *survey) fences() (low, high float64, found bool) {
 	if len(s.sample) < leastValues || s.words > 0 {
 		return 0, 0, false
 	}
-	tail := max(1, len(s.sample)/100)
-	low, high = nthSmallest(s.sample, tail), nthSmallest(s.sample, len(s.sample)-1-tail)
+	low, high = order.Bulk(s.sample, max(1, len(s.sample)/100), wildSpans)
 	margin := wildSpans * (high - low)
 	low, high = low-margin, high+margin
-	return low, high, margin > 0 && (s.min < low || s.max > high)
+	return low, high, s.min < low || s.max > high
 }
 
 // wildRows finds those of the rows with a wild value, and names the first in each column.

@@ -11,7 +11,19 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
+
+func init() {
+	recipes["fam"] = recipe{takes: "--from --terms --terms-of --encoding --prototypes --dcl --count-weights", check: checkFAM, prepare: prepareFrom, plan: planFAM}
+}
+
+func checkFAM(o Options) error {
+	if encoding := cmp.Or(o.Encoding, CorrelationMinimum); encoding != CorrelationMinimum && encoding != CorrelationProduct {
+		return fmt.Errorf("a FAM bank takes --encoding min or product, not %s", encoding)
+	}
+	return checkLabels(o)
+}
 
 // famRecipe finds the rules of a FAM bank by product-space clustering, after Kosko.
 type famRecipe struct {
@@ -72,10 +84,12 @@ func (r *famRecipe) fills(grid []int) bool {
 }
 
 func (r *famRecipe) fit(run run) (*fuzzy.Model, int, error) {
-	random, dimensions := rand.New(rand.NewPCG(r.Seed, 4)), len(r.counts)
-	points := r.points(run.rows, random)
 	const fewRows = 500 // among so few, a prototype between two rows may lie in a cell that neither reaches
-	wanted := cmp.Or(r.Prototypes, int(min(cells(r.counts), float64(max(run.rows.N/2, min(run.rows.N, fewRows))))))
+	const mostPrototypes, enoughRows, rowsForEach = 1 << 15, 1 << 17, 4
+	random, dimensions := rand.New(rand.NewPCG(r.Seed, 4)), len(r.counts)
+	wanted := cmp.Or(r.Prototypes, int(min(cells(r.counts), mostPrototypes, float64(max(run.rows.N/2, min(run.rows.N, fewRows))))))
+	clustered := r.sample(run.rows, max(enoughRows, rowsForEach*min(wanted, run.rows.N)))
+	points := r.points(clustered, random)
 	prototypes := distinctPoints(points, dimensions, wanted, random)
 	r.placed = len(prototypes) / dimensions
 	steps, err := r.place(prototypes, points, random)
@@ -95,6 +109,9 @@ func (r *famRecipe) fit(run run) (*fuzzy.Model, int, error) {
 		fmt.Sprintf("The prototypes lie in %s, and give a rule to %d of the %s combinations of %s labels.", english.Plural(occupied, "cell", ""), b.Blocks[0].Len(), count(cells(grid)), times(grid)),
 		fmt.Sprintf("On %d training rows: %s.", score.Rows, brief(score)),
 	}
+	if clustered.N < run.rows.N {
+		r.findings[0] += fmt.Sprintf(" They were placed among a sample of %s.", english.Plural(clustered.N, "row", ""))
+	}
 	if len(expert.rules) > 0 {
 		r.findings = append(r.findings, fmt.Sprintf("The expert has %s.", expert))
 	}
@@ -105,16 +122,17 @@ func (r *famRecipe) fit(run run) (*fuzzy.Model, int, error) {
 // points joins each row's inputs and targets, with every range scaled to [0, 1]. Rows with weights
 // are drawn in proportion to them.
 func (r *famRecipe) points(rows datasets.Rows, random *rand.Rand) []float64 {
-	axes, owed := r.axes, random.Float64()
-	points := make([]float64, 0, rows.N*len(axes))
+	columns, owed := make([][]float64, len(r.axes)), random.Float64()
+	parallel.For(len(columns), func(i int) { columns[i] = r.axes[i].raw(columnOf(rows, i)) })
+	points := make([]float64, 0, rows.N*len(columns))
 	for row := range rows.N {
 		if owed++; rows.Weights != nil {
 			owed += float64(rows.Weights[row]) - 1
 		}
 		for ; owed >= 1 || len(points) == 0; owed-- {
-			for i, a := range axes {
+			for i, column := range columns {
 				v := r.frame.Variable(i)
-				points = append(points, (a.raw(valueAt(rows, row, i))-v.Min)/(v.Max-v.Min))
+				points = append(points, (column[row]-v.Min)/(v.Max-v.Min))
 			}
 		}
 	}
@@ -194,20 +212,20 @@ func occupiedCells(b bank, points []float64) (occupied []cell) {
 			peaks[i] = append(peaks[i], peak(&v.Terms[t], v.Min, v.Max))
 		}
 	}
-	var all [][]int32
-	for point := range slices.Chunk(points, len(peaks)) {
-		terms := make([]int32, len(point))
-		for i := range point {
-			v, best := b.Variable(i), math.Inf(-1)
-			x := v.Min + point[i]*(v.Max-v.Min)
+	best := make([]int32, len(points))
+	parallel.Spans(len(points), 1, func(from, to int) {
+		for at := from; at < to; at++ {
+			i := at % len(peaks)
+			v, bestFit := b.Variable(i), math.Inf(-1)
+			x := v.Min + points[at]*(v.Max-v.Min)
 			for t := range v.Terms {
-				if fit := cmp.Or(v.Terms[t].Grade(x), -math.Abs(x-peaks[i][t])); fit > best {
-					terms[i], best = int32(t), fit
+				if fit := cmp.Or(v.Terms[t].Grade(x), -math.Abs(x-peaks[i][t])); fit > bestFit {
+					best[at], bestFit = int32(t), fit
 				}
 			}
 		}
-		all = append(all, terms)
-	}
+	})
+	all := slices.Collect(slices.Chunk(best, len(peaks)))
 	slices.SortFunc(all, slices.Compare)
 	for i, terms := range all {
 		if i == 0 || !slices.Equal(terms, all[i-1]) {

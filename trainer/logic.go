@@ -14,6 +14,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 func init() {
@@ -47,7 +48,7 @@ type logicRecipe struct {
 	hidden []int
 	budget budget
 	best   attempt
-	// raw is the run's rows before grading, and rowsInRun counts them with any that are spooled.
+	// raw is the run's rows before their targets are graded, and rowsInRun counts them with any that are spooled.
 	raw       datasets.Rows
 	rowsInRun int
 	// compiled starts from the rules of From, instead of at random.
@@ -93,10 +94,8 @@ func planLogic(j *job) (plan, error) {
 }
 
 func (r *logicRecipe) fit(run run) (_ *fuzzy.Model, _ int, err error) {
-	// Grades take many times the room of their rows, so beyond a share of the budget they are streamed.
 	r.raw, r.rowsInRun = run.rows, r.runRows(run.rows)
-	room := max(1, int(r.memory()/8/4/int64(r.frame.GradeCount())))
-	run.rows, run.valid = graded(&r.frame, r.sample(run.rows, room)), graded(&r.frame, r.sample(run.valid, room))
+	run.rows, run.valid = gradeTargets(&r.frame, run.rows), gradeTargets(&r.frame, run.valid)
 	switch {
 	case run.phase == Fitting && r.compiled:
 		err = r.startCompiled(run)
@@ -164,16 +163,18 @@ func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt
 	if judges.N == 0 {
 		judges = r.sample(rows, 50_000)
 	}
+	if a.graded = false; r.data.Spool == nil {
+		if err := r.gradeAhead(&a.neurons, &rows, &judges); err != nil {
+			return a, err
+		}
+	}
 	run.rows, run.valid = rows, datasets.Rows{}
 	net := a.network(r.frame.Norms, r.pull(a.penalty))
 	if own := net; b.warmUp > 0 {
 		net = a.network(fuzzy.Product, 0.3*r.pull(a.penalty))
 		net.next = func() network { return own }
 	}
-	net.encode = func(raw datasets.Rows) datasets.Rows { return a.targets(graded(&r.frame, raw)) }
-	if rows.N < r.raw.N && r.data.Spool == nil {
-		net.source, net.sourceShape = heldRows{r.raw}, r.raw
-	}
+	net.encode = func(raw datasets.Rows) datasets.Rows { return a.targets(gradeTargets(&r.frame, raw)) }
 	d, err := r.newDescent(net, rows, run.valid, b, graph.Adam{Rate: cosine(rate, b.steps)})
 	if err != nil {
 		return a, err
@@ -182,7 +183,8 @@ func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt
 	if err != nil {
 		return a, err
 	}
-	if a.neurons, err = r.prune(trained.(neurons), rows); err != nil {
+	pruned, err := r.prune(trained.(neurons), rows)
+	if a.layers = pruned.layers; err != nil {
 		return a, err
 	}
 	if a.fit, err = r.measure(a.network(r.frame.Norms, 0), judges); err != nil {
@@ -209,9 +211,11 @@ func (a attempt) targets(rows datasets.Rows) datasets.Rows {
 		return rows
 	}
 	column := make([]float32, rows.N)
-	for i := range column {
-		column[i] = rows.Y[2*i+a.explained]
-	}
+	parallel.Spans(rows.N, 1, func(from, to int) {
+		for i := from; i < to; i++ {
+			column[i] = rows.Y[2*i+a.explained]
+		}
+	})
 	rows.Y = column
 	return rows
 }
@@ -220,8 +224,10 @@ func (a attempt) targets(rows datasets.Rows) datasets.Rows {
 // two, or else, weakly, the commonest class or each output's commonest label.
 func completion(explained int, rows datasets.Rows) func(*fuzzy.Logic) {
 	totals := make([]float64, len(rows.Y)/rows.N)
-	for at, grade := range rows.Y {
-		totals[at%len(totals)] += float64(grade)
+	for i := 0; i < len(rows.Y) && explained == allClasses; i += len(totals) {
+		for k, grade := range rows.Y[i:][:len(totals)] {
+			totals[k] += float64(grade)
+		}
 	}
 	return func(logic *fuzzy.Logic) {
 		logic.Otherwise = make([]float64, len(totals))

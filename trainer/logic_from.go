@@ -42,7 +42,11 @@ func (r *logicRecipe) followRules() error {
 // startCompiled begins with the network that recalls the rows of the rules exactly, which come first.
 // With no other rows, no step could better it, and it is only pruned.
 func (r *logicRecipe) startCompiled(run run) (err error) {
-	rules, b := graded(&r.frame, r.raw.Slice(0, r.hidden[0])), r.budget
+	rules, b := gradeTargets(&r.frame, r.raw.Slice(0, r.hidden[0])), r.budget
+	grades, err := r.grade(rules.X, labelVariables(&r.frame))
+	if err != nil {
+		return err
+	}
 	// A row between two labels concludes both. Only their ratio counts, and a rule is read from 0.5 up.
 	for targets := rules.Y; len(targets) > 0; {
 		for _, labels := range r.frame.Centres {
@@ -52,7 +56,7 @@ func (r *logicRecipe) startCompiled(run run) (err error) {
 			}
 		}
 	}
-	a := attempt{explained: allClasses, penalty: 1, neurons: compileRows(r.frame, rules.X, rules.Y, rules.N)}
+	a := attempt{explained: allClasses, penalty: 1, neurons: compileRows(r.frame, grades, rules.Y, rules.N)}
 	if rules.N < r.data.Rows.N {
 		a.complete = completion(allClasses, run.rows)
 	} else if r.Epochs == 0 {

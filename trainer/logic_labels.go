@@ -7,6 +7,8 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 const defaultLogicTerms = 5
@@ -21,7 +23,7 @@ func (j *job) chooseLabels(logic *fuzzy.Logic) {
 			continue
 		}
 		low, high := (input.Min-input.Mean)/input.Scale, (input.Max-input.Mean)/input.Scale
-		peaks := choosePeaks(sortedColumn(rows.X, rows.N, len(logic.Labels)), low, high, terms)
+		peaks := choosePeaks(widen(sortedColumn(rows, len(logic.Labels))), low, high, terms)
 		if len(peaks) == 2 && input.Min == 0 && input.Max == 1 {
 			logic.Labels = append(logic.Labels, truth(low, high))
 		} else {
@@ -31,21 +33,9 @@ func (j *job) chooseLabels(logic *fuzzy.Logic) {
 	for k := 0; k < len(j.data.Schema.Outputs) && !j.data.Schema.Classifies(); k++ {
 		// An output is a mean of its peaks, so they must span its range.
 		output := j.data.Schema.Outputs[k]
-		var peaks []float64
-		for _, set := range fuzzy.EvenGaussians((output.Min-output.Mean)/output.Scale, (output.Max-output.Mean)/output.Scale, terms) {
-			peaks = append(peaks, set.Centre)
-		}
+		peaks := evenPoints((output.Min-output.Mean)/output.Scale, (output.Max-output.Mean)/output.Scale, terms)
 		logic.Centres, logic.OutputLabels = append(logic.Centres, peaks), append(logic.OutputLabels, labelNames(terms))
 	}
-}
-
-func sortedColumn(values []float32, rows, column int) []float64 {
-	sorted := make([]float64, rows)
-	for i := range sorted {
-		sorted[i] = float64(values[i*len(values)/rows+column])
-	}
-	slices.Sort(sorted)
-	return sorted
 }
 
 // choosePeaks places labels where the rows are, so that a long tail wastes none. A column with few
@@ -111,48 +101,50 @@ func inputLabels(peaks []float64, complemented bool) (labels []fuzzy.Label) {
 	return labels
 }
 
-func labelNames(count int) []string {
-	words := map[int][]string{
-		2: {"low", "high"}, 3: {"low", "medium", "high"}, 4: {"very low", "low", "high", "very high"},
-		5: {"very low", "low", "medium", "high", "very high"},
+// labelVariables has a variable for each feature, whose terms are its labels.
+func labelVariables(logic *fuzzy.Logic) []graph.Variable {
+	variables := make([]graph.Variable, len(logic.Labels))
+	for d, labels := range logic.Labels {
+		for _, label := range labels {
+			corners := []graph.Number{{Value: label.Set.A}, {Value: label.Set.B}, {Value: label.Set.C}, {Value: label.Set.D}}
+			variables[d].Terms = append(variables[d].Terms, graph.Term{Shape: "trapezoid", Parameters: corners})
+		}
 	}
-	if names, found := words[count]; found {
-		return names
-	}
-	return fuzzy.LabelNames(count)
+	return variables
 }
 
-// graded turns rows into what the neurons see: the grades of the labels without their
-// complements, and the grades wanted of the last layer.
-func graded(logic *fuzzy.Logic, rows datasets.Rows) datasets.Rows {
-	if rows.N == 0 {
-		return rows
+// gradeAhead grades rows once, if they are few, so that the stack need not do so at every step.
+func (j *job) gradeAhead(n *neurons, all ...*datasets.Rows) (err error) {
+	const mostBytes = 1 << 27
+	if n.graded || 4*int64(all[0].N)*int64(n.frame.GradeCount()) > min(mostBytes, j.memory()/windowShare) {
+		return nil
 	}
-	plain := fuzzy.Logic{Labels: logic.Labels}
-	features, grades := make([]float64, len(logic.Labels)), make([]float64, plain.GradeCount())
-	x := make([]float32, 0, rows.N*len(grades))
-	for row := range slices.Chunk(rows.X, len(features)) {
-		for d, value := range row {
-			features[d] = float64(value)
-		}
-		plain.Grades(features, grades)
-		for _, grade := range grades {
-			x = append(x, float32(grade))
-		}
+	for i := 0; err == nil && i < len(all); i++ {
+		all[i].X, err = j.grade(all[i].X, labelVariables(&n.frame))
 	}
-	if rows.X = x; logic.Centres == nil {
+	n.graded = true
+	return err
+}
+
+// gradeTargets gives a regression's rows the grades that are wanted of the last layer.
+func gradeTargets(logic *fuzzy.Logic, rows datasets.Rows) datasets.Rows {
+	if logic.Centres == nil {
 		return rows
 	}
 	var outputs [][]fuzzy.Trapezoid
 	for _, peaks := range logic.Centres {
 		outputs = append(outputs, partition(peaks))
 	}
-	var y []float32
-	for at, target := range rows.Y {
-		for _, set := range outputs[at%len(outputs)] {
-			y = append(y, float32(set.Grade(float64(target))))
+	width := len(slices.Concat(outputs...))
+	y := make([]float32, rows.N*width)
+	parallel.Spans(rows.N, width, func(from, to int) {
+		grades := y[from*width : from*width]
+		for at, target := range rows.Slice(from, to).Y {
+			for _, set := range outputs[at%len(outputs)] {
+				grades = append(grades, float32(set.Grade(float64(target))))
+			}
 		}
-	}
+	})
 	rows.Y = y
 	return rows
 }

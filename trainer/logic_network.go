@@ -17,6 +17,8 @@ type neurons struct {
 	// frame holds all of the model but its layers.
 	frame  fuzzy.Logic
 	layers []neuronLayer
+	// graded marks a stack whose rows hold the grades of the labels, and not the features.
+	graded bool
 	// complete, if set, finishes the model.
 	complete func(*fuzzy.Logic)
 }
@@ -104,7 +106,10 @@ func (n neurons) network(norms fuzzy.Norms, pull float64) network {
 		if training {
 			how = kernelNorms[norms]
 		}
-		if n.frame.Complement {
+		if !n.graded {
+			y, err = gradeLayer(y, labelVariables(&n.frame))
+		}
+		if n.frame.Complement && err == nil {
 			y, err = graph.Complemented(y)
 		}
 		for i := 0; i < len(n.layers) && err == nil; i++ {

@@ -18,6 +18,9 @@ func (j *job) prune(n neurons, rows datasets.Rows) (neurons, error) {
 		values, weights = append(values, slices.Clone(*table)), weights+len(*table)
 	}
 	n = n.with(values)
+	if err := j.gradeAhead(&n, &rows); err != nil {
+		return n, err
+	}
 	net := n.network(n.frame.Norms, 0)
 	cost, err := net.cost(newRowNodes(net.graph, "sample", rows), false)
 	if err != nil {

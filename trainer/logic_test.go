@@ -27,7 +27,7 @@ func logicOptions(o CompositionOptions) Options { return Options{Kind: "logic", 
 func TestDeviceProjectedStepKnownAnswers(t *testing.T) {
 	device := testdevice.Open(t)
 	for rate, want := range map[float64][]float32{0.5: {0.24914, 0.606704}, 5: {0.6914, 1}} {
-		n := neurons{frame: fuzzy.Logic{Norms: fuzzy.Product}, layers: []neuronLayer{{and: true, inputs: 2, size: 1, weights: []float32{0.2, 0.5}}}}
+		n := neurons{graded: true, frame: fuzzy.Logic{Norms: fuzzy.Product}, layers: []neuronLayer{{and: true, inputs: 2, size: 1, weights: []float32{0.2, 0.5}}}}
 		row := datasets.Rows{N: 1, X: []float32{0.7, 0.4}, Y: []float32{1}}
 		d := must(jobOn(device).newDescent(n.network(fuzzy.Product, 0), row, datasets.Rows{}, budget{batch: 1}, graph.Adam{Rate: constantRate(rate), Plain: true}))
 		must(d.advance(1))
@@ -64,7 +64,8 @@ func TestSmallTruthTablesFromMostStarts(t *testing.T) {
 			rows.Y = append(rows.Y, map[bool]float32{true: 1}[problem.holds(x)])
 		}
 		for _, norms := range logicFamilies {
-			r := &logicRecipe{job: jobOn(host), frame: fuzzy.Logic{Norms: norms, Complement: true}, rowsInRun: rows.N}
+			frame := fuzzy.Logic{Norms: norms, Complement: true, Labels: slices.Repeat([][]fuzzy.Label{truth(0, 1)}, problem.inputs)}
+			r := &logicRecipe{job: newJob(t.Context(), new(datasets.Data), Options{Device: host}), frame: frame, rowsInRun: rows.N}
 			random, solved := rand.New(rand.NewPCG(1, 2)), 0
 			for range 50 {
 				a := attempt{explained: allClasses, penalty: 1, neurons: neurons{frame: r.frame, layers: randomLayers(random, []int{2 * problem.inputs, problem.hidden, 1}, true, false)}}

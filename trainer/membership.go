@@ -14,6 +14,13 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
+func init() {
+	recipes["membership"] = recipe{
+		takes: "--hidden --loss --plain --rate --error-limit --epochs --batch",
+		check: checkPerceptron, prepare: prepareMembership, plan: planMembership,
+	}
+}
+
 func prepareMembership(table *datasets.Table, spec datasets.Spec, options Options) (*datasets.Data, error) {
 	spec.GradeTargets = true
 	return prepareTable(table, spec, options)

@@ -14,6 +14,28 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
+func init() {
+	recipes["nnflc"] = recipe{
+		takes: "--from --terms --terms-of --and --overlap --least-link --no-merge --sequential --relearn --freeze --epochs --batch",
+		check: checkController, prepare: prepareFrom, plan: planController,
+	}
+}
+
+func checkController(o Options) error {
+	carriesOn := o.fromController()
+	switch {
+	case o.And != "" && o.And != fuzzy.AndMin && o.And != fuzzy.AndProduct:
+		return fmt.Errorf("--and %s: a controller joins its conditions by min or product", o.And)
+	case o.Relearn && !carriesOn:
+		return errors.New("--relearn is for carrying on: give a trained nnflc model to --from")
+	case carriesOn && (o.Terms > 0 || o.TermsOf != nil || o.And != "" || o.Overlap > 0 || o.Sequential):
+		return errors.New("a trained controller keeps its labels and its AND: leave out --terms, --terms-of, --and, --overlap and --sequential")
+	case carriesOn && !o.Relearn && (o.LeastLink > 0 || o.NoMerge != nil):
+		return errors.New("a trained controller keeps its rules, so --least-link and --no-merge need --relearn")
+	}
+	return checkLabels(o)
+}
+
 // controllerRecipe learns a five-layer controller, after Lin and Lee, or carries on from one.
 type controllerRecipe struct {
 	*job
@@ -82,29 +104,6 @@ func (r *controllerRecipe) outlineController() (err error) {
 	return r.checkMatrix(r.counts[:inputs], labels)
 }
 
-// makeGaussian puts a Gaussian on the peak of each of an expert's output labels.
-func (r *controllerRecipe) makeGaussian(v *fuzzy.Variable) error {
-	var centres []float64
-	for t := range v.Terms {
-		if v.Terms[t].Shape == fuzzy.ShapeLinear {
-			return fmt.Errorf("the term %q of %q is a linear formula, and a controller concludes labels: leave out --model to tune the system as it is", v.Terms[t].Name, v.Name)
-		}
-		centres = append(centres, peak(&v.Terms[t], v.Min, v.Max))
-	}
-	for t, term := range v.Terms {
-		if v.Terms[t].Height = 0; term.Shape != fuzzy.ShapeGaussian {
-			v.Terms[t] = r.gaussianLabel(term.Name, centres, t, v.Max-v.Min)
-		}
-	}
-	return nil
-}
-
-func (r *controllerRecipe) gaussianLabel(name string, centres []float64, label int, span float64) fuzzy.Term {
-	const usualOverlap = 2
-	width := neighbourWidth(centres, label, span, cmp.Or(r.Overlap, usualOverlap))
-	return fuzzy.Term{Name: name, Shape: fuzzy.ShapeGaussian, Parameters: []float64{tidy(centres[label], span), tidy(width, width)}}
-}
-
 func (b bank) isProduct() bool { return b.Blocks[0].And == fuzzy.AndProduct }
 
 func (r *controllerRecipe) fit(run run) (*fuzzy.Model, int, error) {
@@ -153,34 +152,6 @@ func (r *controllerRecipe) learn(rows datasets.Rows) (b bank, err error) {
 		return b, err
 	}
 	return r.chooseRules(b, e)
-}
-
-// placeLabels gives Gaussian labels to the variables that have none.
-func (r *controllerRecipe) placeLabels(rows datasets.Rows) (bank, error) {
-	b, found := r.start.copy(), 0
-	rows = r.sample(rows, 1_000_000)
-	for i, a := range r.axes {
-		v := b.Variable(i)
-		if len(v.Terms) > 0 {
-			continue
-		}
-		v.Clamp = v.Clamp || a.trimmed // no Gaussian reaches a wild value
-		centres, err := []float64{0, 1}, error(nil)
-		if !a.binary {
-			centres, err = r.selfOrganise(rawAxis(rows, i, a), r.counts[i])
-		}
-		if err != nil {
-			return b, err
-		}
-		for label, name := range termNames(a, r.counts[i]) {
-			v.Terms = append(v.Terms, r.gaussianLabel(name, centres, label, v.Max-v.Min))
-		}
-		found += len(v.Terms)
-	}
-	r.line("1 full matrix", gridOf(b).Rules(), "from "+times(gridOf(b))+" labels")
-	r.line("2 centres", gridOf(b).Rules(), english.Plural(found, "label", "")+" self-organised")
-	r.line("3 widths", gridOf(b).Rules(), "by nearest neighbours; no rule has a conclusion yet")
-	return b, nil
 }
 
 func times(counts []int) string {

@@ -51,10 +51,9 @@ func phaseOf(r *Result, phase string) (rules int, rmse float64) {
 
 func TestLabelsKnownAnswers(t *testing.T) {
 	j := &job{ctx: context.Background()}
-	wantWithin(t, "centres", 2e-6, must(j.selfOrganise([]float64{7, 0, 1, 2, 6, 8, 10}, 2)), 1, 7.75)
-	wantWithin(t, "centres with one unused", 2e-6, must(j.selfOrganise([]float64{0, 1, 9, 10}, 3)), 0.5, 5, 9.5)
-	j.Sequential = true
-	wantWithin(t, "centres found in turn", 0.15, must(j.selfOrganise(slices.Repeat([]float64{7, 0, 1, 2, 6, 8, 10}, 100), 2)), 1, 7.75)
+	wantWithin(t, "centres", 2e-6, selfOrganise([]float64{0, 1, 2, 6, 7, 8, 10}, 2), 1, 7.75)
+	wantWithin(t, "centres with one unused", 2e-6, selfOrganise([]float64{0, 1, 9, 10}, 3), 0.5, 5, 9.5)
+	wantWithin(t, "centres found in turn", 0.15, must(j.selfOrganiseInTurn(slices.Repeat([]float64{7, 0, 1, 2, 6, 8, 10}, 100), 2)), 1, 7.75)
 
 	var widths []float64
 	for label := range 3 {
@@ -77,7 +76,8 @@ func TestDeviceCompetitionAndDeletionKnownAnswers(t *testing.T) {
 	firings, targets := []float32{1, 0.1, 0, 0.6, 0.5, 0.02, 0.1, 0.9, 0.04}, []float32{0.9, 0.1, 0.5, 0.5, 0, 1}
 	b := blankBank(2, 3)
 	batch, inTurn := newEvidence(b), newEvidence(b)
-	if err := batch.add(testdevice.Open(t), firings, targets, false); err != nil {
+	g := G.NewGraph()
+	if err := (&job{device: testdevice.Open(t)}).addEvidence(batch, graph.Input(g, "terms", firings, 3, 3), graph.Input(g, "labels", targets, 3, 2), false); err != nil {
 		t.Fatal(err)
 	}
 	fired := make([]float64, 3)
@@ -186,14 +186,6 @@ func TestWildInputsDoNotCrowdTheLabels(t *testing.T) {
 		wantWithin(t, kind+": the range", 0.01, []float64{input.Min, input.Max}, -1, 1)
 		wantWithin(t, kind+": the RMSE", most, []float64{rmseOn(result.Model, tableOf())}, 0)
 		wantWithin(t, kind+": a wild row", 1e-9, []float64{predictAt(result.Model, 999, 0.5)}, predictAt(result.Model, input.Max, 0.5))
-	}
-	longTail, rareEvents := make([]float64, 100), append(make([]float64, 99), 7)
-	for i := range longTail {
-		longTail[i] = math.Pow(2, float64(i))
-	}
-	for _, values := range [][]float64{longTail, rareEvents} {
-		low, high := bulkOf(values)
-		wantWithin(t, "the bulk", 0, []float64{low, high}, values[0], values[99])
 	}
 }
 

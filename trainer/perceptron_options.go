@@ -4,20 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
-
-func init() {
-	recipes["membership"] = recipe{
-		takes: "--hidden --loss --plain --rate --error-limit --epochs --batch",
-		check: checkPerceptron, prepare: prepareMembership, plan: planMembership,
-	}
-	recipes["rulenet"] = recipe{
-		takes: "--from --hidden --points --no-hedges --data-share --least-firing --decompose --separately --norms --rate --epochs --batch",
-		check: checkRuleNet, prepare: prepareRuleNet, plan: planRuleNet, rulesSuffice: true,
-	}
-}
 
 // PerceptronOptions are the options for membership networks, and for networks trained on rules.
 type PerceptronOptions struct {
@@ -71,24 +58,4 @@ func checkPerceptron(o Options) error {
 		return errors.New("--hidden needs at least 1 unit in each layer")
 	}
 	return nil
-}
-
-func checkRuleNet(o Options) error {
-	switch {
-	case o.From == nil:
-		return errors.New("--model rulenet learns from rules: name a .fll or .fis file with --from")
-	case o.Points == 1 || o.Points > mostPoints:
-		return fmt.Errorf("--points must be from 2 to %d", mostPoints)
-	case o.DataShare >= 1 || o.LeastFiring > 1:
-		return errors.New("--data-share must be under 1, and --least-firing at most 1")
-	case o.Decompose != "" && o.Decompose != RelationMaps && o.Decompose != PerceptronMaps:
-		return fmt.Errorf("--decompose %s is not a kind of map: choose from relation and perceptron", o.Decompose)
-	case o.Separately && (o.Decompose == "" || o.Epochs > 0 || o.Batch > 0 || o.Rate > 0):
-		return errors.New("--separately needs --decompose, and leaves out the training that --epochs, --batch and --rate are for")
-	case o.Decompose == RelationMaps && len(o.Hidden) > 0:
-		return errors.New("a relation has no --hidden layers: use --decompose perceptron")
-	case o.Norms != nil && (o.Decompose != RelationMaps || *o.Norms != fuzzy.MinMax && *o.Norms != fuzzy.MaxProduct):
-		return errors.New("here --norms is for --decompose relation, and is min-max or max-product")
-	}
-	return checkPerceptron(o)
 }

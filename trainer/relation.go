@@ -3,7 +3,6 @@ package trainer
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 func init() {
@@ -124,9 +124,13 @@ func (r *relationRecipe) encode(pairs datasets.Rows, encoding Encoding) ([]float
 	var matrix []float32
 	err := r.eachBlock(pairs, func(block datasets.Rows) error {
 		transposed := make([]float32, len(block.X))
-		for at, grade := range block.X {
-			transposed[at%r.rows*block.N+at/r.rows] = grade
-		}
+		parallel.Spans(block.N, min(r.rows, 64), func(from, to int) {
+			for i := range r.rows {
+				for pair := from; pair < to; pair++ {
+					transposed[i*block.N+pair] = block.X[pair*r.rows+i]
+				}
+			}
+		})
 		part, err := compose(r.device, transposed, block.Y, block.N, norms)
 		if matrix == nil {
 			matrix = part
@@ -156,7 +160,7 @@ type recollection struct {
 }
 
 func (r *relationRecipe) recall(matrix []float32, pairs datasets.Rows) (c recollection, err error) {
-	rounding := 0.0 // max-min only copies values
+	rounding := float32(0) // max-min only copies values
 	if r.norms == fuzzy.MaxProduct {
 		rounding = 1e-6
 	}
@@ -165,16 +169,21 @@ func (r *relationRecipe) recall(matrix []float32, pairs datasets.Rows) (c recoll
 		if err != nil {
 			return err
 		}
-		for pair := range block.N {
-			worst := 0.0
-			for at := pair * r.cols; at < (pair+1)*r.cols; at++ {
-				miss := math.Abs(float64(recalled[at] - block.Y[at]))
-				worst, c.squaredError = max(worst, miss), c.squaredError+miss*miss
+		worst, squared := make([]float32, block.N), make([]float32, block.N)
+		parallel.Spans(block.N, r.cols, func(from, to int) {
+			for pair := from; pair < to; pair++ {
+				for at := pair * r.cols; at < (pair+1)*r.cols; at++ {
+					miss := recalled[at] - block.Y[at]
+					worst[pair], squared[pair] = max(worst[pair], miss, -miss), squared[pair]+float32(miss*miss)
+				}
 			}
-			if c.pairs, c.worst = c.pairs+1, max(c.worst, worst); worst <= rounding {
+		})
+		for pair, miss := range worst {
+			if c.squaredError += float64(squared[pair]); miss <= rounding {
 				c.exact++
 			}
 		}
+		c.pairs, c.worst = c.pairs+block.N, max(c.worst, float64(slices.Max(worst)))
 		return nil
 	})
 	return c, err

@@ -20,9 +20,9 @@ func bestGrade(v *fuzzy.Variable, x float64) (best float64) {
 // cover is the best grade of an input at even points of its range.
 func (f *freedom) cover(b bank, input int) []float64 {
 	low, high := f.axes[input].extent(&b.Inputs[input])
-	grades := make([]float64, coverPoints)
-	for p := range grades {
-		grades[p] = bestGrade(&b.Inputs[input], min(high, low+(high-low)*float64(p)/(coverPoints-1)))
+	grades := evenPoints(low, high, coverPoints)
+	for p, x := range grades {
+		grades[p] = bestGrade(&b.Inputs[input], min(high, x))
 	}
 	return grades
 }
@@ -95,9 +95,12 @@ func (f *freedom) probes(rows datasets.Rows, randomPoints int) [][]float64 {
 	for p := range points {
 		for d := range f.origin.Inputs {
 			low, high := f.axes[d].extent(&f.origin.Inputs[d])
-			if points[p] = append(points[p], low+(high-low)*random.Float64()); p < rows.N {
-				points[p][d] = f.axes[d].raw(valueAt(rows, p, d))
-			}
+			points[p] = append(points[p], low+(high-low)*random.Float64())
+		}
+	}
+	for d := 0; d < len(f.origin.Inputs) && rows.N > 0; d++ {
+		for p, value := range f.axes[d].raw(columnOf(rows, d)) {
+			points[p][d] = value
 		}
 	}
 	return points

@@ -59,18 +59,16 @@ func (e expert) String() string {
 // mayHold reports whether a premise is true of inputs that are each exactly one of their terms. The
 // terms of the later inputs may be left open. A condition on an output is false.
 func mayHold(p fuzzy.Premise, terms []int32, inputs int) bool {
-	for _, c := range p.Clauses {
-		holds := c.Variable < inputs && (c.Variable >= len(terms) || (c.Term == fuzzy.AnyTerm || int(terms[c.Variable]) == c.Term) != negates(c.Hedges))
-		if holds == p.Or {
-			return holds
-		}
-	}
-	for _, group := range p.Groups {
-		if mayHold(group, terms, inputs) == p.Or {
-			return p.Or
-		}
-	}
-	return !p.Or
+	return holds(p, func(c fuzzy.Clause) bool {
+		return c.Variable < inputs && (c.Variable >= len(terms) || (c.Term == fuzzy.AnyTerm || int(terms[c.Variable]) == c.Term) != negates(c.Hedges))
+	})
+}
+
+// holds is the truth of a premise whose conditions are each true or false.
+func holds(p fuzzy.Premise, met func(fuzzy.Clause) bool) bool {
+	decided := slices.ContainsFunc(p.Clauses, func(c fuzzy.Clause) bool { return met(c) == p.Or }) ||
+		slices.ContainsFunc(p.Groups, func(group fuzzy.Premise) bool { return holds(group, met) == p.Or })
+	return decided == p.Or
 }
 
 func negates(hedges fuzzy.Hedges) bool {

@@ -4,16 +4,46 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
-	"math/rand/v2"
 	"slices"
-	"sort"
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/order"
 )
+
+func checkLabels(o Options) error {
+	const most = 1000
+	for name, terms := range o.TermsOf {
+		if terms < 1 || terms > most {
+			return fmt.Errorf("--terms-of %s=%d: a variable has from 1 to %d labels", name, terms, most)
+		}
+	}
+	if o.Terms == 1 || o.Terms > most {
+		return fmt.Errorf("--terms must be from 2 to %d", most)
+	}
+	return checkFrom(o)
+}
+
+// labelAxes are the axes over which labels are spread. An input's ends at the bulk of its values,
+// for one wild reading would otherwise crowd all the others into a single label.
+func (j *job) labelAxes() []axis {
+	const fewestRows, tailShare, widestGap = 18, 0.02, 3
+	axes, rows, expert := axesOf(j.data.Schema), j.sample(j.data.Rows, 10_000), j.fromRules()
+	for i, a := range axes[:j.data.Schema.Features()] {
+		if a.binary || rows.N < fewestRows || expert != nil && len(expert.Inputs[i].Terms) > 0 {
+			continue
+		}
+		// The sample may lack the ends, or else they are there twice.
+		low, high := order.Bulk(append(a.raw(columnOf(rows, i)), a.low, a.high), 2+int(tailShare*float64(rows.N+1)), widestGap)
+		if low > a.low || high < a.high {
+			axes[i].low, axes[i].high, axes[i].trimmed = low, high, true
+			j.note(fmt.Sprintf("A few values of %q lie far from the rest, which are from %s to %s. They count as the nearer end.",
+				a.name, fuzzy.FormatNumber(tidy(low, high-low)), fuzzy.FormatNumber(tidy(high, high-low))))
+		}
+	}
+	return axes
+}
 
 // outline is the variables of a rule base that is yet to be learnt, with an expert's terms and rules.
 // Its first block is for the learnt rules.
@@ -70,7 +100,7 @@ func (j *job) labelCounts(base *fuzzy.RuleBase, axes []axis, choices []int, fits
 		case a.binary:
 			counts[i] = 2
 		default:
-			if values[i] = len(slices.Compact(sortedAxis(rows, i, a))); values[i] == 1 && a.low == a.high {
+			if values[i] = len(slices.Compact(a.raw(sortedColumn(rows, i)))); values[i] == 1 && a.low == a.high {
 				return nil, fmt.Errorf("%q is always %s, so no labels can be found for it", a.name, fuzzy.FormatNumber(a.low))
 			}
 		}
@@ -101,18 +131,15 @@ func cells(counts []int) float64 {
 	return product
 }
 
-func rawAxis(rows datasets.Rows, index int, a axis) []float64 {
-	values := make([]float64, rows.N)
-	for r := range values {
-		values[r] = a.raw(valueAt(rows, r, index))
+func labelNames(count int) []string {
+	words := map[int][]string{
+		2: {"low", "high"}, 3: {"low", "medium", "high"}, 4: {"very low", "low", "high", "very high"},
+		5: {"very low", "low", "medium", "high", "very high"},
 	}
-	return values
-}
-
-func sortedAxis(rows datasets.Rows, index int, a axis) []float64 {
-	values := rawAxis(rows, index, a)
-	slices.Sort(values)
-	return values
+	if names, found := words[count]; found {
+		return names
+	}
+	return fuzzy.LabelNames(count)
 }
 
 // termNames are NB to PB for a range that lies about 0, and otherwise words from low to high.
@@ -128,54 +155,4 @@ func termNames(a axis, count int) []string {
 		return fuzzy.LabelNames(10)[:9]
 	}
 	return labelNames(count)
-}
-
-// selfOrganise finds the centres of so many labels among some values, from an even spread.
-func (j *job) selfOrganise(values []float64, count int) ([]float64, error) {
-	centres := make([]float64, count)
-	for i, set := range fuzzy.EvenGaussians(slices.Min(values), slices.Max(values), count) {
-		centres[i] = set.Centre
-	}
-	if j.Sequential {
-		err := j.quantise(centres, values, 1, rand.New(rand.NewPCG(j.Seed, 2)))
-		slices.Sort(centres)
-		return centres, err
-	}
-	slices.Sort(values)
-	sums := make([]float64, len(values)+1)
-	for i, value := range values {
-		sums[i+1] = sums[i] + (value - values[0])
-	}
-	const mostRounds = 1000
-	for range mostRounds {
-		before, from := slices.Clone(centres), 0
-		for i := range centres {
-			to := len(values)
-			if i+1 < count {
-				to = sort.Search(len(values), func(n int) bool { return values[n] > (before[i]+before[i+1])/2 })
-			}
-			if to > from {
-				centres[i], from = values[0]+(sums[to]-sums[from])/float64(to-from), to
-			}
-		}
-		if slices.Equal(before, centres) {
-			break
-		}
-	}
-	slices.Sort(centres)
-	return centres, nil
-}
-
-// neighbourWidth is the width of a Gaussian label, from the gap to the nearest other centre.
-func neighbourWidth(centres []float64, label int, span, overlap float64) float64 {
-	if len(centres) == 1 {
-		return span
-	}
-	gap := math.Inf(1)
-	for i, centre := range centres {
-		if i != label {
-			gap = min(gap, math.Abs(centre-centres[label]))
-		}
-	}
-	return max(gap/(overlap*math.Sqrt2), 1e-3*span)
 }

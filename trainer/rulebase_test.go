@@ -277,12 +277,12 @@ func TestARuleBaseAsATrainingSet(t *testing.T) {
 	from := RuleBaseOptions{From: modelOf(must(formats.ParseFLL([]byte(tableFLL))))}
 	options := Options{Kind: "logic", RuleBaseOptions: from}
 	data := must(Prepare(nil, datasets.Spec{}, options))
-	r := &logicRecipe{job: &job{Options: options, data: data}}
+	r := &logicRecipe{job: newJob(t.Context(), data, options)}
 	r.chooseLabels(&r.frame)
 	if err := r.followRules(); err != nil {
 		t.Fatal(err)
 	}
-	if first := graded(&r.frame, data.Rows).Slice(0, 1); data.Rows.N != 4 || !slices.Equal(first.X, []float32{1, 0, 0, 1}) || !slices.Equal(first.Y, []float32{0, 1, 0}) {
+	if first := gradeTargets(&r.frame, data.Rows).Slice(0, 1); data.Rows.N != 4 || !slices.Equal(must(r.grade(first.X, labelVariables(&r.frame))), []float32{1, 0, 0, 1}) || !slices.Equal(first.Y, []float32{0, 1, 0}) {
 		t.Errorf("the first of %d rows is %v", data.Rows.N, first)
 	}
 	for _, c := range []struct {

@@ -1,6 +1,7 @@
 package trainer
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -14,8 +15,22 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
-// reportedRows is as many as a summary's errors are measured on.
-const reportedRows = 10_000
+func init() {
+	recipes["tune"] = recipe{takes: "--from --freeze --epochs --batch", check: checkTune, prepare: prepareFrom, plan: planTune}
+}
+
+func checkTune(o Options) error {
+	if o.From == nil {
+		return errors.New("--model tune needs --from, the system to tune")
+	}
+	if err := checkFrom(o); err != nil {
+		return err
+	}
+	if o.fromRules().Len() == 0 {
+		return errors.New("the system of --from has no rules to tune: learn some on its terms with --model nnflc or --model fam")
+	}
+	return nil
+}
 
 func planTune(j *job) (plan, error) {
 	if err := j.checkColumns(); err != nil {

@@ -7,10 +7,39 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/graph"
 )
+
+func init() {
+	recipes["rulenet"] = recipe{
+		takes: "--from --hidden --points --no-hedges --data-share --least-firing --decompose --separately --norms --rate --epochs --batch",
+		check: checkRuleNet, prepare: prepareRuleNet, plan: planRuleNet, rulesSuffice: true,
+	}
+}
+
+func checkRuleNet(o Options) error {
+	switch {
+	case o.From == nil:
+		return errors.New("--model rulenet learns from rules: name a .fll or .fis file with --from")
+	case o.Points == 1 || o.Points > mostPoints:
+		return fmt.Errorf("--points must be from 2 to %d", mostPoints)
+	case o.DataShare >= 1 || o.LeastFiring > 1:
+		return errors.New("--data-share must be under 1, and --least-firing at most 1")
+	case o.Decompose != "" && o.Decompose != RelationMaps && o.Decompose != PerceptronMaps:
+		return fmt.Errorf("--decompose %s is not a kind of map: choose from relation and perceptron", o.Decompose)
+	case o.Separately && (o.Decompose == "" || o.Epochs > 0 || o.Batch > 0 || o.Rate > 0):
+		return errors.New("--separately needs --decompose, and leaves out the training that --epochs, --batch and --rate are for")
+	case o.Decompose == RelationMaps && len(o.Hidden) > 0:
+		return errors.New("a relation has no --hidden layers: use --decompose perceptron")
+	case o.Norms != nil && (o.Decompose != RelationMaps || *o.Norms != fuzzy.MinMax && *o.Norms != fuzzy.MaxProduct):
+		return errors.New("here --norms is for --decompose relation, and is min-max or max-product")
+	}
+	return checkPerceptron(o)
+}
 
 // ruleBaseOf returns the rules of a system, or those that trained a network.
 func ruleBaseOf(model *fuzzy.Model) (*fuzzy.RuleBase, error) {
@@ -95,10 +124,7 @@ func planRuleNet(j *job) (plan, error) {
 	}
 	r.examples = newExamples(r.net, j.data.Schema)
 	r.teacher, err = newTeacher(r.net, rules)
-	trainedOn := fmt.Sprintf(" on %d rules", len(rules))
-	if len(rules) == 1 {
-		trainedOn = " on 1 rule"
-	}
+	trainedOn := " on " + english.Plural(len(rules), "rule", "")
 	if j.data.Rows.N > 0 {
 		trainedOn += " and the data"
 	}

@@ -4,11 +4,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // examples turns rows of data into rows of sets.
@@ -16,22 +18,22 @@ type examples struct {
 	net    *fuzzy.RuleNet
 	schema fuzzy.Schema
 	// These have one for each variable: the best label at each point, and the mean area of a label.
-	bestLabels [][]int
+	bestLabels [][]int32
 	areas      []float64
 }
 
 func newExamples(net *fuzzy.RuleNet, schema fuzzy.Schema) examples {
-	e := examples{net, schema, make([][]int, len(net.Points)), make([]float64, len(net.Points))}
+	e := examples{net, schema, make([][]int32, len(net.Points)), make([]float64, len(net.Points))}
 	for v, points := range net.Points {
 		if len(points) == 0 {
 			continue
 		}
 		labels, best := sampledLabels(net, v), make([]float64, len(points))
-		e.bestLabels[v] = make([]int, len(points))
+		e.bestLabels[v] = make([]int32, len(points))
 		for l, label := range labels {
 			for i, grade := range net.Sample(label) {
 				if e.areas[v] += grade / float64(len(labels)); grade > best[i] {
-					best[i], e.bestLabels[v][i] = grade, l
+					best[i], e.bestLabels[v][i] = grade, int32(l)
 				}
 			}
 		}
@@ -49,16 +51,19 @@ func (e examples) value(rows datasets.Rows, row, v int) float64 {
 }
 
 func (e examples) rows(stage fuzzy.Stage, from datasets.Rows) datasets.Rows {
-	rows := datasets.Rows{N: from.N, Weights: from.Weights}
-	rows.X, rows.Y = make([]float32, 0, from.N*e.net.Width(stage.Inputs...)), make([]float32, 0, from.N*e.net.Width(stage.Outputs...))
-	for r := range from.N {
-		for _, v := range stage.Inputs {
-			rows.X = e.appendSet(rows.X, v, e.value(from, r, v))
+	inputs, outputs := e.net.Width(stage.Inputs...), e.net.Width(stage.Outputs...)
+	rows := datasets.Rows{N: from.N, X: make([]float32, from.N*inputs), Y: make([]float32, from.N*outputs), Weights: from.Weights}
+	parallel.Spans(from.N, inputs+outputs, func(first, end int) {
+		x, y := rows.X[first*inputs:][:0], rows.Y[first*outputs:][:0]
+		for r := first; r < end; r++ {
+			for _, v := range stage.Inputs {
+				x = e.appendSet(x, v, e.value(from, r, v))
+			}
+			for _, v := range stage.Outputs {
+				y = e.appendSet(y, v, e.value(from, r, v))
+			}
 		}
-		for _, v := range stage.Outputs {
-			rows.Y = e.appendSet(rows.Y, v, e.value(from, r, v))
-		}
-	}
+	})
 	return rows
 }
 
@@ -74,12 +79,9 @@ func (e examples) blurred(stage fuzzy.Stage, from datasets.Rows, random *rand.Ra
 	if from.Weights != nil {
 		moved.Weights = slices.Repeat(from.Weights, copies)
 	}
-	column, narrowing := make([]float64, from.N), 0.4*math.Pow(float64(from.N), -1/float64(len(stage.Inputs)+4))
+	narrowing := 0.4 * math.Pow(float64(from.N), -1/float64(len(stage.Inputs)+4))
 	for v := range inputs {
-		for r := range column {
-			column[r] = float64(from.X[r*len(inputs)+v])
-		}
-		spread := narrowing * stat.PopStdDev(column, nil)
+		spread := narrowing * stat.PopStdDev(widen(columnOf(from, v)), nil)
 		for r := range moved.N {
 			moved.X[r*len(inputs)+v] += float32(spread * random.NormFloat64())
 		}
@@ -110,14 +112,21 @@ func (e examples) appendSet(to []float32, v int, x float64) []float32 {
 // covers returns a test of whether a teacher's values are all numbers, and have the same best
 // labels as some row of the data. There the data speak, and the rules need not.
 func (e examples) covers(stage fuzzy.Stage, data datasets.Rows) func(values []float64) bool {
-	inputs, seen := sources(e.net, stage.Inputs), map[string]bool{}
-	cell := make([]int, len(inputs))
-	for r := range data.N {
-		for i, v := range inputs {
-			cell[i] = e.bestLabels[v][e.net.NearestPoint(v, e.value(data, r, v))]
+	inputs := sources(e.net, stage.Inputs)
+	var seen sync.Map
+	parallel.Spans(data.N, len(inputs), func(from, to int) {
+		cell, own := make([]int32, len(inputs)), map[string]bool{}
+		for r := from; r < to; r++ {
+			for i, v := range inputs {
+				cell[i] = e.bestLabels[v][e.net.NearestPoint(v, e.value(data, r, v))]
+			}
+			if !own[string(cell)] {
+				own[string(cell)] = true
+				seen.Store(string(cell), nil)
+			}
 		}
-		seen[keyOf(cell)] = true
-	}
+	})
+	cell := make([]int32, len(inputs))
 	return func(values []float64) bool {
 		for i, v := range inputs {
 			if int(values[v]) >= e.net.Width(v) {
@@ -125,7 +134,8 @@ func (e examples) covers(stage fuzzy.Stage, data datasets.Rows) func(values []fl
 			}
 			cell[i] = e.bestLabels[v][int(values[v])]
 		}
-		return seen[keyOf(cell)]
+		_, found := seen.Load(string(cell))
+		return found
 	}
 }
 
@@ -144,24 +154,33 @@ func mix(batch int, portions ...portion) (mixed datasets.Rows) {
 	for _, p := range portions {
 		shares, rows = shares+p.share, rows+p.rows.N
 	}
+	var pieces []portion // each with the share of one of its rows
 	for _, p := range portions {
 		copies := 1
 		if rows > batch {
 			copies = max(1, int(min(p.share/shares*float64(rows), mostRepeated))/p.rows.N)
 		}
-		for range copies {
-			mixed.N, mixed.X, mixed.Y = mixed.N+p.rows.N, append(mixed.X, p.rows.X...), append(mixed.Y, p.rows.Y...)
-			for r := range p.rows.N {
-				weight := float32(p.share / shares / float64(copies*p.rows.N))
-				if p.rows.Weights != nil {
-					weight *= p.rows.Weights[r]
-				}
-				mixed.Weights = append(mixed.Weights, weight)
-			}
-		}
+		pieces, mixed.N = append(pieces, slices.Repeat([]portion{{p.rows, p.share / shares / float64(copies*p.rows.N)}}, copies)...), mixed.N+copies*p.rows.N
 	}
-	for r := range mixed.Weights {
-		mixed.Weights[r] *= float32(mixed.N)
+	if mixed.N == 0 {
+		return mixed
+	}
+	mixed = blankRows(pieces[0].rows, mixed.N)
+	mixed.Weights = make([]float32, mixed.N)
+	first := 0
+	for _, p := range pieces {
+		parallel.Spans(p.rows.N, rowValues(p.rows), func(from, to int) {
+			into, source := mixed.Slice(first+from, first+to), p.rows.Slice(from, to)
+			copy(into.X, source.X)
+			copy(into.Y, source.Y)
+			for r := range into.Weights {
+				if into.Weights[r] = float32(p.share); source.Weights != nil {
+					into.Weights[r] *= source.Weights[r]
+				}
+				into.Weights[r] *= float32(mixed.N)
+			}
+		})
+		first += p.rows.N
 	}
 	return mixed
 }

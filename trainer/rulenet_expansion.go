@@ -13,19 +13,19 @@ type expansion struct {
 	// order has the stage's inputs, first those that the premise names. The rest have an entry for
 	// each input: the phrases that it may take, and the one that it has or else -1.
 	order   []int
-	choices [][]int
-	chosen  []int
+	choices [][]int32
+	chosen  []int32
 	// tries is how many more partial combinations the search may look at.
 	tries int
 }
 
 func (p *rulePairs) expand(rule numberedRule) *expansion {
-	e := &expansion{rulePairs: p, premise: rule.If, chosen: slices.Repeat([]int{-1}, len(p.phrases)), tries: mostPairValues / 8}
+	e := &expansion{rulePairs: p, premise: rule.If, chosen: slices.Repeat([]int32{-1}, len(p.phrases)), tries: mostPairValues / 8}
 	for _, phrases := range p.phrases {
 		e.choices = append(e.choices, nil)
 		for i, phrase := range phrases {
 			if phrase.Hedges == "" {
-				e.choices[len(e.choices)-1] = append(e.choices[len(e.choices)-1], i)
+				e.choices[len(e.choices)-1] = append(e.choices[len(e.choices)-1], int32(i))
 			}
 		}
 	}
@@ -33,7 +33,7 @@ func (p *rulePairs) expand(rule numberedRule) *expansion {
 		i := slices.Index(p.stage.Inputs, c.Variable)
 		if e.order = appendNew(e.order, i); c.Term != fuzzy.AnyTerm && c.Hedges != "" {
 			p.phrases[i] = appendNew(p.phrases[i], c)
-			e.choices[i] = appendNew(e.choices[i], slices.Index(p.phrases[i], c))
+			e.choices[i] = appendNew(e.choices[i], int32(slices.Index(p.phrases[i], c)))
 		}
 	}
 	for i := range p.phrases {
@@ -52,10 +52,10 @@ func appendNew[T comparable](list []T, item T) []T {
 // walk calls found whenever the inputs decided so far meet the premise, whatever the others are.
 // It returns false if found does, or if the search takes too long.
 func (e *expansion) walk(decided int, found func(decided int) bool) bool {
-	if e.tries--; e.meets(e.premise, false) {
+	if e.tries--; e.meets(false) {
 		return found(decided)
 	}
-	if !e.meets(e.premise, true) {
+	if !e.meets(true) {
 		return e.tries > 0
 	}
 	i := e.order[decided]
@@ -70,25 +70,17 @@ func (e *expansion) walk(decided int, found func(decided int) bool) bool {
 
 // meets takes each condition on an undecided input as the assumption. A phrase meets a condition
 // that names it; a label also meets the negation of another label.
-func (e *expansion) meets(premise fuzzy.Premise, assumption bool) bool {
-	for _, c := range premise.Clauses {
-		i, met := slices.Index(e.stage.Inputs, c.Variable), assumption
+func (e *expansion) meets(assumption bool) bool {
+	return holds(e.premise, func(c fuzzy.Clause) bool {
+		i := slices.Index(e.stage.Inputs, c.Variable)
 		if c.Term == fuzzy.AnyTerm {
-			met = c.Hedges.Func()(1) == 1
-		} else if e.chosen[i] >= 0 {
-			phrase := e.phrases[i][e.chosen[i]]
-			met = phrase == c || c.Hedges != "" && phrase.Hedges == "" && phrase.Term != c.Term && c.Hedges.Func()(0) == 1
+			return c.Hedges.Func()(1) == 1
+		} else if e.chosen[i] < 0 {
+			return assumption
 		}
-		if met == premise.Or {
-			return met
-		}
-	}
-	for _, group := range premise.Groups {
-		if e.meets(group, assumption) == premise.Or {
-			return premise.Or
-		}
-	}
-	return !premise.Or
+		phrase := e.phrases[i][e.chosen[i]]
+		return phrase == c || c.Hedges != "" && phrase.Hedges == "" && phrase.Term != c.Term && c.Hedges.Func()(0) == 1
+	})
 }
 
 func (e *expansion) completions(decided int) float64 {

@@ -1,7 +1,6 @@
 package trainer
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -26,7 +25,7 @@ type rulePairs struct {
 	rows pairRows
 	// rowOf finds a row by its combination.
 	rowOf        map[string]int
-	combinations [][]int
+	combinations [][]int32
 	notes        []string
 }
 
@@ -114,7 +113,7 @@ func (p *rulePairs) add(rules []numberedRule, limit float64) error {
 	return nil
 }
 
-func (p *rulePairs) words(combination []int) (text string) {
+func (p *rulePairs) words(combination []int32) (text string) {
 	for i, phrase := range combination {
 		if i > 0 {
 			text += " and "
@@ -124,18 +123,10 @@ func (p *rulePairs) words(combination []int) (text string) {
 	return text
 }
 
-func keyOf(combination []int) string {
-	var key []byte
-	for _, index := range combination {
-		key = binary.AppendVarint(key, int64(index))
-	}
-	return string(key)
-}
-
 // put joins a rule's conclusions, cut off at its weight, to the row of a combination. It reports
 // whether another rule had concluded something else there.
-func (p *rulePairs) put(combination []int, rule numberedRule) (row int, clash bool) {
-	key, width := keyOf(combination), p.net.Width(p.stage.Outputs...)
+func (p *rulePairs) put(combination []int32, rule numberedRule) (row int, clash bool) {
+	key, width := string(combination), p.net.Width(p.stage.Outputs...)
 	row, known := p.rowOf[key]
 	if !known {
 		row, p.rowOf[key] = p.rows.N, p.rows.N
@@ -171,12 +162,12 @@ var hedgePowers = []struct {
 // whose conditions the hedge does not change, or of which a rule speaks itself.
 func (p *rulePairs) hedged(word fuzzy.Hedges, power float64) (copies pairRows) {
 	for r, combination := range p.combinations {
-		row, named := p.rows.Slice(r, r+1), make([]int, len(combination))
+		row, named := p.rows.Slice(r, r+1), make([]int32, len(combination))
 		for i, phrase := range combination {
 			c := p.phrases[i][phrase]
-			named[i] = slices.Index(p.phrases[i], fuzzy.Clause{Variable: c.Variable, Term: c.Term, Hedges: fuzzy.Hedges(strings.TrimSpace(string(word + " " + c.Hedges)))})
+			named[i] = int32(slices.Index(p.phrases[i], fuzzy.Clause{Variable: c.Variable, Term: c.Term, Hedges: fuzzy.Hedges(strings.TrimSpace(string(word + " " + c.Hedges)))}))
 		}
-		if _, spoken := p.rowOf[keyOf(named)]; !spoken && slices.ContainsFunc(row.X, isPartial) {
+		if _, spoken := p.rowOf[string(named)]; !spoken && slices.ContainsFunc(row.X, isPartial) {
 			copies.N, copies.X, copies.Y = copies.N+1, appendPowers(copies.X, row.X, power), appendPowers(copies.Y, row.Y, power)
 			copies.rules = append(copies.rules, p.rows.rules[r])
 		}

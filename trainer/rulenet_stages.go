@@ -128,7 +128,7 @@ func samplePoints(net *fuzzy.RuleNet, rules []numberedRule, asked int) (notes []
 
 func pointsOf(base *fuzzy.RuleBase, variable, asked int) ([]float64, error) {
 	v := base.Variable(variable)
-	if k := variable - len(base.Inputs); k >= 0 && (base.Outputs[k].Defuzzifier == fuzzy.ByAverage || base.Outputs[k].Defuzzifier == fuzzy.BySum) {
+	if isSugeno(base, variable) {
 		return nil, errors.New("its terms are Sugeno formulas, and a network of rules needs fuzzy sets, as in a Mamdani system")
 	}
 	switch {
@@ -139,23 +139,15 @@ func pointsOf(base *fuzzy.RuleBase, variable, asked int) ([]float64, error) {
 	case !(v.Min < v.Max) || math.IsInf(v.Max-v.Min, 0):
 		return nil, errors.New("sampling its sets needs a finite range")
 	case asked > 0:
-		return evenPoints(v, asked), nil
+		return evenPoints(v.Min, v.Max, asked), nil
 	}
 	// Narrow terms get a finer grid, so that each nearly reaches its height.
 	const finest, enough = 161, 0.75
-	points, fine := evenPoints(v, defaultPoints), evenPoints(v, mostPoints)
+	points, fine := evenPoints(v.Min, v.Max, defaultPoints), evenPoints(v.Min, v.Max, mostPoints)
 	for len(points) < finest && slices.ContainsFunc(v.Terms, func(t fuzzy.Term) bool { return height(t, points) < enough*height(t, fine) }) {
-		points = evenPoints(v, 2*len(points)-1)
+		points = evenPoints(v.Min, v.Max, 2*len(points)-1)
 	}
 	return points, nil
-}
-
-func evenPoints(v *fuzzy.Variable, count int) []float64 {
-	points := make([]float64, count)
-	for i := range points {
-		points[i] = v.Min + (v.Max-v.Min)*float64(i)/float64(count-1)
-	}
-	return points
 }
 
 func height(t fuzzy.Term, points []float64) (highest float64) {

@@ -55,79 +55,64 @@ func newEvidence(b bank) *evidence {
 	return &evidence{grid, make([]float64, labels*rules), make([]float64, labels), make([]float32, rules), make([]bool, rules)}
 }
 
-// grades gives each row's grades in the terms of the inputs, and its target's in the outputs' labels.
-func (b bank) grades(axes []axis, rows datasets.Rows) (terms, labels []float32) {
-	terms, labels = make([]float32, 0, rows.N*gridOf(b).Terms()), make([]float32, 0, rows.N*labelsOf(b))
-	for r := range rows.N {
-		for i, a := range axes {
-			v, x := b.Variable(i), a.raw(valueAt(rows, r, i))
-			if v.Clamp {
-				x = min(max(x, v.Min), v.Max)
-			}
-			for t := range v.Terms {
-				switch grade := float32(min(v.Terms[t].Grade(x), 1)); {
-				case i < len(b.Inputs):
-					terms = append(terms, grade)
-				case rows.Weights != nil:
-					labels = append(labels, grade*rows.Weights[r])
-				default:
-					labels = append(labels, grade)
-				}
-			}
-		}
+// grades has each row's grades in the terms of the inputs, and its target's in the outputs' labels,
+// times its weight.
+func (j *job) grades(b bank, rows datasets.Rows) (terms, labels *G.Node, err error) {
+	var variables []graph.Variable
+	for i, axes := 0, axesOf(j.data.Schema); i < len(axes); i++ {
+		variables = append(variables, b.scaledVariable(i, axes))
+		variables[i].Disabled = false
 	}
-	return terms, labels
+	nodes := newRowNodes(G.NewGraph(), "graded", rows)
+	terms, termsErr := gradeLayer(nodes.x, variables[:len(b.Inputs)])
+	labels, err = gradeLayer(nodes.y, variables[len(b.Inputs):])
+	if err = cmp.Or(termsErr, err); err != nil || rows.Weights == nil {
+		return terms, labels, err
+	}
+	weighted, err := j.compute(labels)
+	width := labelsOf(b)
+	for at := range weighted[0] {
+		weighted[0][at] *= rows.Weights[at/width]
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return terms, graph.Input(nodes.x.Graph(), "weighted labels", weighted[0], rows.N, width), nil
 }
 
 // weigh adds what some rows say to the evidence. If the training rows are spooled, it reads them all.
 func (j *job) weigh(e *evidence, b bank, rows datasets.Rows) error {
 	const longestRun, gradeBytes = 1 << 17, 8
-	var all source = heldRows{rows}
-	if j.data.Spool != nil {
-		all = j.data.Spool
-	}
 	run := int(max(1, min(longestRun, j.memory()/batchShare/int64(gradeBytes*(e.grid.Terms()+len(e.totals))))))
-	for from := 0; from < all.Len(); from += run {
-		some := blankRows(rows, min(run, all.Len()-from))
-		if err := cmp.Or(j.ctx.Err(), all.Read(some, from)); err != nil {
-			return err
+	return j.eachBlock(rows, func(block datasets.Rows) error {
+		for from := 0; from < block.N; from += run {
+			terms, labels, err := j.grades(b, block.Slice(from, min(from+run, block.N)))
+			if err = cmp.Or(j.ctx.Err(), err); err == nil {
+				err = j.addEvidence(e, terms, labels, b.isProduct())
+			}
+			if err != nil {
+				return err
+			}
 		}
-		terms, labels := b.grades(axesOf(j.data.Schema), some)
-		if err := e.add(j.device, terms, labels, b.isProduct()); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
-func (e *evidence) add(device kernels.Device, terms, labels []float32, product bool) error {
-	g, rows := G.NewGraph(), len(labels)/len(e.totals)
-	nodes, err := graph.WeighEvidence(graph.Input(g, "terms", terms, rows, e.grid.Terms()), graph.Input(g, "labels", labels, rows, len(e.totals)), e.grid, product)
+func (j *job) addEvidence(e *evidence, terms, labels *G.Node, product bool) error {
+	nodes, err := graph.WeighEvidence(terms, labels, e.grid, product)
 	if err != nil {
 		return err
 	}
-	program, err := graph.Compile(device, nodes.Links, nodes.Totals, nodes.Peaks, nodes.Strongest)
-	if err != nil {
-		return err
-	}
-	defer program.Close()
-	err = program.Run()
-	read := func(node *G.Node) (values []float32) {
-		if err == nil {
-			values, err = program.Read(node)
+	results, err := j.compute(nodes.Links, nodes.Totals, nodes.Peaks, nodes.Strongest)
+	for k, sums := range [][]float64{e.sums, e.totals} {
+		for i, sum := range results[k] {
+			sums[i] += float64(sum)
 		}
-		return values
 	}
-	for i, sum := range read(nodes.Links) {
-		e.sums[i] += float64(sum)
-	}
-	for i, total := range read(nodes.Totals) {
-		e.totals[i] += float64(total)
-	}
-	for r, peak := range read(nodes.Peaks) {
+	for r, peak := range results[2] {
 		e.peaks[r] = max(e.peaks[r], peak)
 	}
-	for _, r := range read(nodes.Strongest) {
+	for _, r := range results[3] {
 		e.strongest[int(r)] = true
 	}
 	return err
@@ -147,19 +132,28 @@ func (e *evidence) fade(factor float64) {
 
 // competeInTurn replaces the links by those that one pass over shuffled rows leaves.
 func (j *job) competeInTurn(e *evidence, b bank, rows datasets.Rows) error {
-	const rate, mostWork = 0.05, 1e11
+	const rate, mostWork, rowsInRun = 0.05, 1e11, 4096
 	if work := float64(len(e.sums)) * float64(rows.N); work > mostWork {
 		return fmt.Errorf("--sequential would update %d links for each of %d rows, which is too many: leave it out to solve for them at once", len(e.sums), rows.N)
 	}
 	clear(e.sums)
-	axes, firings := axesOf(j.data.Schema), make([]float64, len(e.peaks))
-	for n, r := range rand.New(rand.NewPCG(j.Seed, 3)).Perm(rows.N) {
-		if err := j.cancelledAt(n); err != nil {
+	firings, shuffled := make([]float64, len(e.peaks)), make([]uint32, rows.N)
+	for i, row := range rand.New(rand.NewPCG(j.Seed, 3)).Perm(rows.N) {
+		shuffled[i] = uint32(row)
+	}
+	for picked := range slices.Chunk(shuffled, rowsInRun) {
+		terms, labels, err := j.grades(b, takeRows(rows, picked))
+		if err != nil {
 			return err
 		}
-		terms, labels := b.grades(axes, rows.Slice(r, r+1))
-		fireAll(firings, terms, e.grid, b.isProduct())
-		e.compete(firings, labels, rate)
+		grades, err := j.compute(terms, labels)
+		for n := range picked {
+			if err := cmp.Or(err, j.cancelledAt(n)); err != nil {
+				return err
+			}
+			fireAll(firings, grades[0][n*e.grid.Terms():], e.grid, b.isProduct())
+			e.compete(firings, grades[1][n*len(e.totals):][:len(e.totals)], rate)
+		}
 	}
 	return nil
 }
@@ -244,95 +238,3 @@ func (e *evidence) supports(rule int, leastLink float64) bool {
 // reaches reports whether a row lay well within a rule. Tuned labels may be so wide that a rule
 // fires strongly on rows that belong to its neighbours.
 func (e *evidence) reaches(rule int) bool { return e.strongest[rule] && e.peaks[rule] >= 0.5 }
-
-// listRules makes a table of the rules of a full matrix that conclude something.
-func listRules(grid kernels.Grid, conclusions []int32) *graph.RuleTable {
-	table, terms := new(graph.RuleTable), make([]int32, len(grid))
-	for labels := range slices.Chunk(conclusions, len(conclusions)/grid.Rules()) {
-		if slices.Max(labels) != none {
-			table.Conditions, table.Conclusions = append(table.Conditions, terms...), append(table.Conclusions, labels...)
-		}
-		nextCell(terms, grid)
-	}
-	return table
-}
-
-// fullMatrix undoes listRules and combination.
-func (b bank) fullMatrix() []int32 {
-	grid := gridOf(b)
-	matrix := slices.Repeat([]int32{none}, grid.Rules()*len(b.Outputs))
-	var fill func(cell int, conditions, conclusions []int32)
-	fill = func(cell int, conditions, conclusions []int32) {
-		if len(conditions) == 0 {
-			copy(matrix[cell*len(conclusions):], conclusions)
-			return
-		}
-		count := grid[len(grid)-len(conditions)]
-		for term := range count {
-			if conditions[0] == none || int(conditions[0]) == term {
-				fill(cell*count+term, conditions[1:], conclusions)
-			}
-		}
-	}
-	for r := range b.learnt() {
-		conditions, conclusions := b.row(r)
-		fill(0, conditions, conclusions)
-	}
-	return matrix
-}
-
-// combine merges rules with the same conclusions that differ in one input and cover all its terms,
-// until none are left to merge. It never drops an input that is marked as kept.
-func (b bank) combine(kept []bool) *graph.RuleTable {
-	b.table = &graph.RuleTable{Conditions: slices.Clone(b.table.Conditions), Conclusions: b.table.Conclusions}
-	// A rule's key has a digit for each input that has a choice of terms, with 0 for none.
-	grid, strides, stride := gridOf(b), make([]int, len(b.Inputs)), 1
-	for d, count := range grid {
-		if count > 1 {
-			strides[d], stride = stride, stride*(count+1)
-		}
-	}
-	keys, byKey, merged := make([]int, b.learnt()), make(map[int]int32, b.learnt()), make([]bool, b.learnt())
-	for r := range keys {
-		conditions, _ := b.row(r)
-		for d, term := range conditions {
-			keys[r] += strides[d] * int(term+1)
-		}
-		byKey[keys[r]] = int32(r)
-	}
-	merge := func(r, d int) bool {
-		conditions, conclusions := b.row(r)
-		if merged[r] || conditions[d] != 0 {
-			return false
-		}
-		for term := 1; term < grid[d]; term++ {
-			other, found := byKey[keys[r]+term*strides[d]]
-			if _, theirs := b.row(int(other)); !found || !slices.Equal(conclusions, theirs) {
-				return false
-			}
-		}
-		for term := range grid[d] {
-			key := keys[r] + term*strides[d]
-			merged[byKey[key]] = term > 0
-			delete(byKey, key)
-		}
-		conditions[d], keys[r] = none, keys[r]-strides[d]
-		byKey[keys[r]] = int32(r)
-		return true
-	}
-	for changed := true; changed; {
-		changed = false
-		for d := len(grid) - 1; d >= 0; d-- {
-			for r := 0; r < len(keys) && !kept[d] && grid[d] > 1; r++ {
-				changed = merge(r, d) || changed
-			}
-		}
-	}
-	table := new(graph.RuleTable)
-	for r := range keys {
-		if conditions, conclusions := b.row(r); !merged[r] {
-			table.Conditions, table.Conclusions = append(table.Conditions, conditions...), append(table.Conclusions, conclusions...)
-		}
-	}
-	return table
-}
