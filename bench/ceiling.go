@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -25,6 +24,12 @@ func (d demand) training(parameters float64) demand {
 }
 
 func (d demand) operations() float64 { return d.multiplyAdds + d.pairs + d.values }
+
+// reals returns the first four numbers of a size, for counts that could overflow an int.
+func reals(size []int) (a, b, c, d float64) {
+	size = append(slices.Clone(size), 0)
+	return float64(size[0]), float64(size[1]), float64(size[2]), float64(size[3])
+}
 
 // hardware holds a device's ceilings.
 type hardware struct {
@@ -80,33 +85,4 @@ func (h hardware) copySeconds(values int) (float64, error) {
 		return h.device.Read(make([]float32, 1), both.Slice(0, 1))
 	}, 5, 10*time.Millisecond)
 	return times[0], err
-}
-
-const mostSteps = 200
-
-// medianSeconds times a step as peers.py does.
-func medianSeconds(run func(steps int) error) (float64, error) {
-	times, err := stepSeconds(run, 5, 100*time.Millisecond)
-	return times[len(times)/2], err
-}
-
-// stepSeconds returns the sorted times of a step in some runs, each of about the given length.
-func stepSeconds(run func(steps int) error, runs int, length time.Duration) (times []float64, err error) {
-	each := func(steps int) float64 {
-		start := time.Now()
-		if err == nil {
-			err = run(steps)
-		}
-		return time.Since(start).Seconds() / float64(steps)
-	}
-	if *quick {
-		return []float64{each(1)}, err
-	}
-	each(1)
-	steps := int(max(1, math.Min(mostSteps, length.Seconds()/each(1))))
-	for range runs {
-		times = append(times, each(steps))
-	}
-	slices.Sort(times)
-	return times, err
 }

@@ -1,6 +1,7 @@
 // Bench times fuzzygrad's workloads, alone or beside PyTorch, Triton and JAX, and measures accuracy.
 //
 //	go run ./bench [-device gpu] [-peers] [WORKLOAD ...]
+//	go run ./bench [-device gpu] -sweep [FAMILY ...]
 //	go run ./bench -MODE [NAME ...]
 //
 // -help lists the modes. Results go to stdout, between tabs.

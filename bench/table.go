@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"flag"
 	"fmt"
@@ -115,20 +114,4 @@ func peerCells(lines string, ours float64) (string, error) {
 		return "", errors.New("no peer ran: set PYTHON to a Python with torch, and JAX_PYTHON to one with jax and optax")
 	}
 	return fmt.Sprintf("%s\t%.4f\t%s\t%.1fx", eager, best, which+doubt, best/ours), nil
-}
-
-// peakMemory is the most that has been resident, as Linux reports it.
-func peakMemory() (string, error) {
-	status, err := os.Open("/proc/self/status")
-	if err != nil {
-		return "", err
-	}
-	defer status.Close()
-	var kilobytes int
-	for lines := bufio.NewScanner(status); lines.Scan(); {
-		if _, err := fmt.Sscanf(lines.Text(), "VmHWM: %d", &kilobytes); err == nil {
-			break
-		}
-	}
-	return fmt.Sprintf("%d MB", kilobytes/1024), nil
 }

@@ -40,6 +40,14 @@ func (c cost) nodes() G.Nodes {
 	return slices.DeleteFunc(G.Nodes{c.targets, c.weights, c.upstream}, func(n *G.Node) bool { return n == nil })
 }
 
+// picks is op.picks for a layer whose inputs start with its rows, and are followed by the cost's nodes.
+func (c cost) picks(layerInputs int) []int {
+	if c.weights != nil {
+		return []int{0, layerInputs, layerInputs + 1}
+	}
+	return []int{0, layerInputs}
+}
+
 func (c cost) bind(in []operand) kernels.Objective {
 	objective := kernels.Objective{Kind: c.kind, Scale: c.scale, Targets: in[0].Data}
 	if c.weights != nil {

@@ -133,13 +133,9 @@ func (net network) gradients(c cost) (G.Nodes, error) {
 
 // op has as its results the gradients by all the network's nodes or by none, and then the cost.
 func (net network) op(name string, c cost, by G.Nodes) *op {
-	picks := []int{0, len(net)}
-	if c.weights != nil {
-		picks = append(picks, len(net)+1)
-	}
 	return &op{
 		name: name + c.String(), inputs: slices.Concat(G.Nodes(net), c.nodes()),
-		results: append(shapes(by...), scalar), gradientOf: by, picks: picks,
+		results: append(shapes(by...), scalar), gradientOf: by, picks: c.picks(len(net)),
 		record: func(r kernels.Recorder, out []kernels.Buffer, in []operand) {
 			wanted := make([]kernels.Buffer, len(net))
 			copy(wanted, out[:len(by)])

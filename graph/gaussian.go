@@ -51,23 +51,3 @@ func expectSets(centres, logWidths *G.Node, shape ...int) error {
 	}
 	return cmp.Or(expect("the centres", centres, shape...), expect("the log widths", logWidths, shape...))
 }
-
-// spread lays a vector of terms out as a table with a column for each rule, and adds any base to it.
-func spread(terms *G.Node, grid kernels.Grid, rules int, base ...*G.Node) (*G.Node, error) {
-	table := tensor.Shape{len(grid), rules}
-	return (&op{
-		name: fmt.Sprint("spread ", grid), inputs: append(G.Nodes{terms}, base...), results: []tensor.Shape{table},
-		record: func(r kernels.Recorder, out []kernels.Buffer, in []operand) {
-			r.Spread(matrix(out[0], table), append(in, operand{})[1].Data, in[0].Data, grid)
-		},
-		derive: func(upstream *G.Node) (G.Nodes, error) {
-			gradients, err := (&op{
-				name: fmt.Sprint("collect ", grid), inputs: G.Nodes{upstream}, results: shapes(terms),
-				record: func(r kernels.Recorder, out []kernels.Buffer, in []operand) {
-					r.Collect(out[0], matrix(in[0].Data, table), grid)
-				},
-			}).applyAll()
-			return append(gradients, upstream), err
-		},
-	}).apply()
-}

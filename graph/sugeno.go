@@ -156,17 +156,33 @@ func (l sugenoLayer) bind(in []operand) kernels.SugenoRules {
 
 // gradients returns the gradient of a cost on the layer by each of its inputs, and then the cost.
 func (l sugenoLayer) gradients(c cost) (G.Nodes, error) {
-	picks := []int{0, 4}
-	if c.weights != nil {
-		picks = append(picks, 5)
-	}
 	return (&op{
 		name: l.name("sugeno gradient " + c.String()), inputs: slices.Concat(l.inputs, c.nodes()),
-		results: append(shapes(l.inputs...), scalar), gradientOf: l.inputs, picks: picks,
+		results: append(shapes(l.inputs...), scalar), gradientOf: l.inputs, picks: c.picks(len(l.inputs)),
 		record: func(r kernels.Recorder, out []kernels.Buffer, in []operand) {
 			r.SugenoGradient(
 				kernels.SugenoGradients{X: out[0], Centres: out[1], LogWidths: out[2], Conclusions: out[3], Loss: out[4]},
 				kernels.SugenoJob{X: in[0].Matrix, Batch: in[0].batch, Rules: l.bind(in), Objective: c.bind(in[4:]), DropRule: l.dropRule})
 		},
 	}).applyAll()
+}
+
+// spread lays a vector of terms out as a table with a column for each rule, and adds any base to it.
+func spread(terms *G.Node, grid kernels.Grid, rules int, base ...*G.Node) (*G.Node, error) {
+	table := tensor.Shape{len(grid), rules}
+	return (&op{
+		name: fmt.Sprint("spread ", grid), inputs: append(G.Nodes{terms}, base...), results: []tensor.Shape{table},
+		record: func(r kernels.Recorder, out []kernels.Buffer, in []operand) {
+			r.Spread(matrix(out[0], table), append(in, operand{})[1].Data, in[0].Data, grid)
+		},
+		derive: func(upstream *G.Node) (G.Nodes, error) {
+			gradients, err := (&op{
+				name: fmt.Sprint("collect ", grid), inputs: G.Nodes{upstream}, results: shapes(terms),
+				record: func(r kernels.Recorder, out []kernels.Buffer, in []operand) {
+					r.Collect(out[0], matrix(in[0].Data, table), grid)
+				},
+			}).applyAll()
+			return append(gradients, upstream), err
+		},
+	}).apply()
 }

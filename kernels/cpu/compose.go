@@ -1,7 +1,5 @@
 package cpu
 
-//go:generate go run -C gen . -family compose -out ../internal/simd/compose_amd64.s -stubs ../internal/simd/compose_amd64.go -pkg simd
-
 import (
 	"math/bits"
 
@@ -18,7 +16,7 @@ type forwardPass struct {
 func (p *program) Compose(y, trace kernels.Buffer, job kernels.ComposeJob) {
 	rows, depth, cols := job.X.Rows, job.X.Cols, job.M.Cols
 	whole := forwardPass{job.How.Norms, viewOf(job.X.Data, rows, depth), viewOf(job.M.Data, depth, cols), viewOf(y, rows, cols), viewOf(trace, rows, cols)}
-	cut := newComposeCut(rows, cols, depth, 1)
+	cut := p.newComposeCut(rows, cols, depth, 1)
 	p.eachComposeTask(cut.blocks(), max(rows, cols), job.How, func(c *composer, block int) {
 		row, col := cut.corner(block)
 		f := whole

@@ -42,7 +42,7 @@ func (p *program) composeBackward(whole backwardPass) {
 			parts[i].stored.Data = aligned[float32](rows * cols)
 		}
 	}
-	cut := newComposeCut(rows, cols, depth, len(parts))
+	cut := p.newComposeCut(rows, cols, depth, len(parts))
 	p.eachComposeTask(cut.blocks()*len(parts), rows, whole.how, func(c *composer, task int) {
 		part := task / cut.blocks()
 		row, col := cut.corner(task % cut.blocks())

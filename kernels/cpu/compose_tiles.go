@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"runtime"
-
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cpu/internal/simd"
 )
@@ -43,13 +41,13 @@ type composeCut struct {
 	rows, cols, down, across int
 }
 
-func newComposeCut(rows, cols, depth, parts int) composeCut {
+func (p *program) newComposeCut(rows, cols, depth, parts int) composeCut {
 	const leastRows, leastWork, tasksPerCore = 32, 1 << 19, 2
 	c := composeCut{rows: composeBlock, cols: composeBlock}
 	for {
 		c.down, c.across = ceilDiv(rows, c.rows), ceilDiv(cols, c.cols)
 		tasks := c.blocks() * parts
-		if tasks >= tasksPerCore*runtime.GOMAXPROCS(0) || rows*simd.Pad(cols)*depth/tasks < leastWork || c.rows == leastRows {
+		if tasks >= tasksPerCore*p.workers || rows*simd.Pad(cols)*depth/tasks < leastWork || c.rows == leastRows {
 			return c
 		}
 		if c.rows == simd.Strip && c.cols > simd.Strip {

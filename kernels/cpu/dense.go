@@ -1,7 +1,5 @@
 package cpu
 
-//go:generate go run -C gen . -family dense -out ../internal/simd/dense_amd64.s -stubs ../internal/simd/dense_amd64.go -pkg simd
-
 import (
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cpu/internal/simd"

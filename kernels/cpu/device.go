@@ -5,7 +5,7 @@
 // time, so that a tile's intermediate values stay in cache.
 package cpu
 
-//go:generate go run -C gen . -family loops -out ../internal/simd/loops_amd64.s -stubs ../internal/simd/loops_amd64.go -pkg simd
+//go:generate go run -C gen . -out ../internal/simd/loops_amd64.s -stubs ../internal/simd/loops_amd64.go -pkg simd
 
 import (
 	"fmt"

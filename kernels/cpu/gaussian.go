@@ -32,8 +32,9 @@ type gaussianScratch struct {
 
 func (p *program) newGaussians(sets kernels.GaussianSets) *gaussians {
 	terms := sets.Grid.Terms()
-	const tilesInCache = 64
-	cut := newPartition(sets.X.Rows, rowCost{work: 32 * terms, scratch: tilesInCache * terms, sums: 2 * terms})
+	const tileValues = 1 << 11 // the lanes run across terms, so tiles may be short
+	cut := newPartition(sets.X.Rows, rowCost{work: 32 * terms, scratch: terms, sums: 2 * terms})
+	cut = cut.withTiles(min(cut.tileRows, ceilDiv(tileValues, terms)))
 	g := &gaussians{
 		loops: p.loops, x: values(sets.X.Data), grid: sets.Grid, terms: terms, cut: cut,
 		centres: newTile(cut.tileRows, terms), gains: newTile(cut.tileRows, terms),

@@ -1,7 +1,5 @@
 package cpu
 
-//go:generate go run -C gen . -family rulebase -out ../internal/simd/rulebase_amd64.s -stubs ../internal/simd/rulebase_amd64.go -pkg simd
-
 import (
 	"slices"
 

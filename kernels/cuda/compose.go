@@ -34,13 +34,6 @@ func transposed(v C.View) C.View {
 	return v
 }
 
-func truth(holds bool) C.int32_t {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
 func composeArgs(how kernels.Composition) C.ComposeArgs {
 	k := how.Keying()
 	keying := C.Keying{

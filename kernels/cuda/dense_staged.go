@@ -96,11 +96,7 @@ func (s *stagedNetwork) chunk(first, rows int) {
 		units[depth] = rowsOf(s.y, s.outputs())
 	}
 	stage := func(i int, dst kernels.Buffer, sigmoid bool) C.DenseStageArgs {
-		args := C.DenseStageArgs{layer: s.layers[i], units: in(units[i]), dst: out(dst), rows: C.int32_t(rows), accumulate: C.int32_t(min(first, 1))}
-		if sigmoid {
-			args.sigmoid = 1
-		}
-		return args
+		return C.DenseStageArgs{layer: s.layers[i], units: in(units[i]), dst: out(dst), rows: C.int32_t(rows), accumulate: truth(first > 0), sigmoid: truth(sigmoid)}
 	}
 	for i, l := range s.Layers {
 		emit(s.r, s.kernel("denseForward"), pieces(rows, l.Weights.Cols), stage(i, units[i+1], i+1 < depth || s.y != nil))

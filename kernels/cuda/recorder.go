@@ -99,6 +99,13 @@ func constant[T any](r *recorder, values []T) cu.DevicePtr {
 func in(b kernels.Buffer) C.In   { return C.In(own(b).address) }
 func out(b kernels.Buffer) C.Out { return C.Out(own(b).address) }
 
+func truth(holds bool) C.int32_t {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
 func ceilDiv(n, size int) int { return (n + size - 1) / size }
 func roundUp(n, size int) int { return ceilDiv(n, size) * size }
 

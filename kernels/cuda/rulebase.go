@@ -124,9 +124,7 @@ func (r *recorder) Circuit(job kernels.CircuitJob) {
 func (r *recorder) bindPorts(args *C.CircuitArgs, ports []kernels.Port, totalled []int, blocks int) (sums partSums) {
 	bound, numbers := make([]C.CircuitPort, len(ports)), make([]int32, len(totalled))
 	for i, port := range ports {
-		if bound[i] = (C.CircuitPort{data: out(port.Data), columns: C.int32_t(port.Cols)}); port.Picked {
-			bound[i].picked = 1
-		}
+		bound[i] = C.CircuitPort{data: out(port.Data), columns: C.int32_t(port.Cols), picked: truth(port.Picked)}
 	}
 	for i, port := range totalled {
 		whole := ports[port].Data

@@ -27,7 +27,7 @@ func newSugenoCall(job kernels.SugenoJob, y kernels.Buffer, by kernels.SugenoGra
 	c.args = C.SugenoArgs{
 		x: in(job.X.Data), centres: in(s.Centres), logWidths: in(s.LogWidths), conclusions: in(s.Conclusions),
 		inputs: C.int32_t(s.Inputs), rules: C.int32_t(s.Rules), outputs: C.int32_t(s.Outputs), order: C.int32_t(s.Order),
-		sharpness: C.float(s.Sharpness), objective: objectiveOf(job.Objective), y: out(y), byX: out(by.X), rows: C.int64_t(c.rows),
+		dropRule: truth(job.DropRule), sharpness: C.float(s.Sharpness), objective: objectiveOf(job.Objective), y: out(y), byX: out(by.X), rows: C.int64_t(c.rows),
 		inputPitch:  C.int32_t(roundUp(s.Inputs, slopeGroup)),
 		notePitch:   C.int32_t(2*s.Outputs + 3), // odd, against bank conflicts
 		secondTable: C.int32_t(roundUp(s.Rules, 8)),
@@ -35,9 +35,6 @@ func newSugenoCall(job kernels.SugenoJob, y kernels.Buffer, by kernels.SugenoGra
 	c.args.workPitch = C.int64_t(int(c.args.secondTable) + roundUp(max(s.Order*c.columns(), s.Rules), 8))
 	if job.Batch > 0 {
 		c.args.shuffle = shuffleOf(job.X.Rows)
-	}
-	if job.DropRule {
-		c.args.dropRule = 1
 	}
 	return c
 }

@@ -8,20 +8,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// eachRow runs body with the address of each row of the named tiles.
-func eachRow(count string, tiles []string, body func(rows []reg.Register)) {
-	var rows, pitches []reg.Register
-	for _, tile := range tiles {
-		rows, pitches = append(rows, load(argument(tile+".Data"))), append(pitches, loadBytes(tile+".Pitch", 4))
-	}
-	repeat(argument(count), func() {
-		body(rows)
-		for i := range rows {
-			ADDQ(pitches[i], rows[i])
-		}
-	})
-}
-
 // strip is some vectors side by side, which go down the rows of tiles of one pitch.
 type strip struct {
 	*machine
@@ -33,7 +19,7 @@ type strip struct {
 func (m *machine) eachStrip(pitch, cols string, widest int, body func(strip)) {
 	s, left := strip{m, widest, GP64(), loadBytes(pitch, 4)}, spill(loadBytes(cols, 4))
 	XORQ(s.offset, s.offset)
-	for ; s.width*m.bytes >= 4*int(shared("Lanes")); s.width /= 2 {
+	for ; s.width*m.bytes >= 4*count("Lanes"); s.width /= 2 {
 		top, done, span := newLabel("strips"), newLabel("done"), U32(s.width*m.bytes)
 		place(top)
 		CMPQ(left, span)

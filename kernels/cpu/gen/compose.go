@@ -6,84 +6,23 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// The shapes of a composition's tiles, as package simd has them.
-const (
-	chunk       = 64
-	stripBytes  = 4 * (128 + 16)
-	silentTrace = 4
-)
+var chunk, stripBytes = count("Chunk"), 4 * count("StripPitch")
 
-func init() {
-	families["compose"] = func(m *machine) []func() {
-		emitters := []func(){
-			m.copyTile, m.line, m.mirror, m.silence,
-			func() { m.ofEachRow("tops", VMAXPS) }, func() { m.ofEachRow("floors", VMINPS) },
-		}
-		for _, n := range m.norms() {
-			emitters = append(emitters, func() { m.live(n) }, func() { m.join(n) })
-		}
-		for _, r := range m.reaches() {
-			emitters = append(emitters, func() { m.reach(r) })
-		}
-		for _, p := range m.pulls() {
-			emitters = append(emitters, func() { m.pull(p) })
-		}
-		return emitters
+func (m *machine) composeLoops() []func() {
+	emitters := []func(){
+		m.copyTile, m.line, m.mirror, m.silence,
+		func() { m.ofEachRow("tops", VMAXPS) }, func() { m.ofEachRow("floors", VMINPS) },
 	}
-}
-
-// Predicates of VCMPPS.
-const (
-	isEqual   = U8(0x00)
-	isLess    = U8(0x11)
-	isAtMost  = U8(0x12)
-	isAtLeast = U8(0x1d)
-	isGreater = U8(0x1e)
-)
-
-// where compares a with b. The result is mask register k, or on AVX2 a new vector.
-func (m *machine) where(k reg.Register, a reg.VecPhysical, predicate U8, b Op) reg.Register {
-	if !m.wide() {
-		k = m.vector()
+	for _, n := range m.norms() {
+		emitters = append(emitters, func() { m.live(n) }, func() { m.join(n) })
 	}
-	VCMPPS(predicate, b, a, k)
-	return k
-}
-
-// andWhere narrows a result of where.
-func (m *machine) andWhere(k reg.Register, a reg.VecPhysical, predicate U8, b Op) {
-	if m.wide() {
-		VCMPPS(predicate, b, a, k, k)
-		return
+	for _, r := range m.reaches() {
+		emitters = append(emitters, func() { m.reach(r) })
 	}
-	m.scope(func() { VANDPS(m.where(nil, a, predicate, b), k, k) })
-}
-
-// replace sets dst to src in the lanes of k.
-func (m *machine) replace(dst, src reg.VecPhysical, k reg.Register) {
-	if m.wide() {
-		VMOVAPS(src, k, dst)
-		return
+	for _, p := range m.pulls() {
+		emitters = append(emitters, func() { m.pull(p) })
 	}
-	VBLENDVPS(k, src, dst, dst)
-}
-
-// withoutDenormals runs body with tiny numbers read and written as 0, if flush is set. Long
-// products pass through them, and many processors are then a hundred times slower.
-func withoutDenormals(flush bool, body func()) {
-	if !flush {
-		body()
-		return
-	}
-	const flushAndTreatAsZero = 0x8040
-	saved, changed, control := AllocLocal(8), AllocLocal(8), GP32()
-	VSTMXCSR(saved)
-	MOVL(saved, control)
-	ORL(U32(flushAndTreatAsZero), control)
-	MOVL(control, changed)
-	VLDMXCSR(changed)
-	body()
-	VLDMXCSR(saved)
+	return emitters
 }
 
 func liveLength() Mem { return must(Param("live").Len().Resolve()).Addr }

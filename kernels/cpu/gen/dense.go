@@ -9,15 +9,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() {
-	families["dense"] = func(m *machine) []func() {
-		return []func(){
-			m.denseSigmoid, m.denseDamp, m.denseChoose,
-			m.denseSquaredError, m.denseCrossEntropy, m.denseLinear,
-		}
-	}
-}
-
 var signBit = sync.OnceValue(func() Mem { return ConstData("signBit", U32(1<<31)) })
 
 // sigmoids loads the constants, and returns an emitter that sets tail = exp(−|z|) and y to the
@@ -43,7 +34,7 @@ func (m *machine) sigmoids() func(y, tail, z reg.VecPhysical) {
 // eachBiased runs body on each vector of the named tiles, with z set to the first's plus its row's bias.
 func (m *machine) eachBiased(z reg.VecPhysical, tiles []string, body func(rows []reg.Register, offset reg.Register)) {
 	end, bias := loadBytes("cols", 4), load(argument("biases"))
-	eachRow("rows", tiles, func(rows []reg.Register) {
+	eachRow(tiles, func(rows []reg.Register) {
 		m.across(end, func(offset reg.Register) {
 			VBROADCASTSS(Mem{Base: bias}, z)
 			VADDPS(indexed(rows[0], offset), z, z)
@@ -70,14 +61,12 @@ func damp(delta, y reg.VecPhysical) {
 
 func (m *machine) denseDamp() {
 	m.function("denseDamp", "func(delta, h Tile, rows, cols int)")
-	end, delta, h := loadBytes("cols", 4), m.vector(), m.vector()
-	eachRow("rows", []string{"delta", "h"}, func(rows []reg.Register) {
-		m.across(end, func(offset reg.Register) {
-			VMOVUPS(indexed(rows[0], offset), delta)
-			VMOVUPS(indexed(rows[1], offset), h)
-			damp(delta, h)
-			VMOVUPS(delta, indexed(rows[0], offset))
-		})
+	delta, h := m.vector(), m.vector()
+	m.eachOfTiles([]string{"delta", "h"}, func(at []Mem) {
+		VMOVUPS(at[0], delta)
+		VMOVUPS(at[1], h)
+		damp(delta, h)
+		VMOVUPS(delta, at[0])
 	})
 }
 
@@ -143,18 +132,12 @@ func (m *machine) denseCrossEntropy() {
 
 func (m *machine) denseChoose() {
 	m.function("denseChoose", "func(dst, a, b, first, second []float32)")
-	const lessOrEqual = U8(2)
-	a, v := m.vector(), m.vector()
+	a, first, v := m.vector(), m.vector(), m.vector()
 	m.eachElement(dstLength(), []string{"dst", "a", "b", "first", "second"}, func(at []Mem) {
 		VMOVUPS(at[1], a)
 		VMOVUPS(at[4], v)
-		if m.wide() {
-			VCMPPS(lessOrEqual, at[2], a, reg.K1)
-			VMOVUPS(at[3], reg.K1, v)
-		} else {
-			VCMPPS(lessOrEqual, at[2], a, a)
-			VBLENDVPS(a, at[3], v, v)
-		}
+		VMOVUPS(at[3], first)
+		m.replace(v, first, m.where(reg.K1, a, isAtMost, at[2]))
 		VMOVUPS(v, at[0])
 	})
 }

@@ -102,7 +102,7 @@ func (m *machine) addQuad(to Mem, v reg.VecPhysical, index int) {
 		}
 		VADDPS(to, from, part)
 		VMOVUPS(part, to)
-		PREFETCHT1(to.Offset(4 * int(shared("Group"))))
+		PREFETCHT1(to.Offset(4 * count("Group")))
 	})
 }
 

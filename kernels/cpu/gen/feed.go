@@ -172,7 +172,7 @@ func (m *machine) permute() {
 
 var laneNumbers = sync.OnceValue(func() Mem {
 	numbers := GLOBL("laneNumbers", attr.RODATA|attr.NOPTR)
-	for lane := range int(shared("Lanes")) {
+	for lane := range count("Lanes") {
 		DATA(4*lane, U32(lane))
 	}
 	return numbers

@@ -94,6 +94,27 @@ func literal(value float32) Mem {
 	return literals[value]
 }
 
+// word is a constant in memory with the given bits.
+func word(bits uint32) Mem { return literal(math.Float32frombits(bits)) }
+
+// withoutDenormals runs body with tiny numbers read and written as 0, if flush is set. Long
+// products pass through them, and many processors are then a hundred times slower.
+func withoutDenormals(flush bool, body func()) {
+	if !flush {
+		body()
+		return
+	}
+	const flushAndTreatAsZero = 0x8040
+	saved, changed, control := AllocLocal(8), AllocLocal(8), GP32()
+	VSTMXCSR(saved)
+	MOVL(saved, control)
+	ORL(U32(flushAndTreatAsZero), control)
+	MOVL(control, changed)
+	VLDMXCSR(changed)
+	body()
+	VLDMXCSR(saved)
+}
+
 var labels int
 
 func newLabel(name string) LabelRef {

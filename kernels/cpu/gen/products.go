@@ -38,7 +38,7 @@ func (m *machine) emitProduct(p product) {
 	c, b, left := spill(load(argument(p.c))), spill(load(argument(p.b))), spill(stride("size.Cols"))
 
 	// Only Lanes float32 values at the end of an AVX-512 row can be narrower than two vectors.
-	narrowest := min(2, int(shared("Lanes"))*p.valueBytes/m.bytes)
+	narrowest := min(2, count("Lanes")*p.valueBytes/m.bytes)
 	for shape.width = 2; shape.width >= narrowest; shape.width-- {
 		top, done, span := newLabel("columns"), newLabel("done"), U32(shape.width*m.bytes)
 		place(top)

@@ -8,28 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() {
-	families["rulebase"] = func(m *machine) []func() {
-		return []func(){m.gates, m.rank, func() { m.tally(false) }, func() { m.tally(true) }, m.meet}
-	}
-}
-
-const slotBytes = 64 * 4
-
-// isUnequal is a predicate of VCMPPS.
-const isUnequal = U8(4)
-
-// word is a constant in memory with the given bits.
-func word(bits uint32) Mem { return literal(math.Float32frombits(bits)) }
-
-// keep sets the lanes of v outside the mask to 0.
-func (m *machine) keep(v reg.VecPhysical, mask reg.Register) {
-	if m.wide() {
-		VMOVAPS_Z(v, mask, v)
-	} else {
-		VANDPS(mask, v, v)
-	}
-}
+var slotBytes = 4 * count("SlotRows")
 
 // interpreter emits the gates. Each holds a whole slot in y, and walks code over its From up to end.
 type interpreter struct {

@@ -12,16 +12,6 @@ package simd
 //
 // All values are the keys and traces of kernels.Keying.
 
-// The shapes of the tiles. The generator restates them.
-const (
-	Chunk      = 64
-	Strip      = 128 // the most columns
-	StripPitch = Strip + Lanes
-)
-
-// Silent is larger than any trace that passes a gradient.
-const Silent = 4
-
 // Forward holds the loops of one kernels.Norms.
 type Forward struct {
 	// Live sets the bits of the terms that could change a sum, given the largest value in each

@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// SlotRows is the number of rows in a slot of a circuit.
-	SlotRows = 64
 	// EndOfGates follows the last bank of some code.
 	EndOfGates = -1
 	// LastStep is the grade that follows a row's steps.

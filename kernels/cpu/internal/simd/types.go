@@ -8,6 +8,19 @@ const Lanes = 16
 // Group is the number of rows of b that Dots and Moments keep in the nearest cache.
 const Group = 32
 
+// The shapes of a composition's tiles.
+const (
+	Chunk      = 64
+	Strip      = 128 // the most columns
+	StripPitch = Strip + Lanes
+)
+
+// Silent is larger than any trace that passes a gradient.
+const Silent = 4
+
+// SlotRows is the number of rows in a slot of a circuit.
+const SlotRows = 64
+
 // Tile is a matrix whose rows start Pitch values apart.
 type Tile struct {
 	Data  []float32

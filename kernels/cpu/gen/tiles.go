@@ -6,10 +6,24 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// eachRow runs body with the address of each row of the named tiles.
+func eachRow(tiles []string, body func(rows []reg.Register)) {
+	var rows, pitches []reg.Register
+	for _, tile := range tiles {
+		rows, pitches = append(rows, load(argument(tile+".Data"))), append(pitches, loadBytes(tile+".Pitch", 4))
+	}
+	repeat(argument("rows"), func() {
+		body(rows)
+		for i := range rows {
+			ADDQ(pitches[i], rows[i])
+		}
+	})
+}
+
 // eachOfTiles runs body on every vector of the named tiles.
 func (m *machine) eachOfTiles(tiles []string, body func(at []Mem)) {
 	end := loadBytes("cols", 4)
-	eachRow("rows", tiles, func(rows []reg.Register) {
+	eachRow(tiles, func(rows []reg.Register) {
 		m.across(end, func(offset reg.Register) {
 			var at []Mem
 			for _, row := range rows {
@@ -53,7 +67,7 @@ func (m *machine) mirror() {
 
 func (m *machine) silence() {
 	m.function("silence", "func(traces, gains Tile, rows, cols int)")
-	zero, silent, v := m.broadcast(literal(0)), m.broadcast(literal(silentTrace)), m.vector()
+	zero, silent, v := m.broadcast(literal(0)), m.broadcast(literal(shared("Silent"))), m.vector()
 	m.eachOfTiles([]string{"traces", "gains"}, func(at []Mem) {
 		VMOVUPS(at[0], v)
 		m.replace(v, silent, m.where(reg.K1, zero, isEqual, at[1]))
@@ -64,7 +78,7 @@ func (m *machine) silence() {
 func (m *machine) ofEachRow(name string, combine func(...Op)) {
 	m.function(name, "func(dst []float32, t Tile, rows, cols int)")
 	dst, end, v := load(argument("dst")), loadBytes("cols", 4), m.vector()
-	eachRow("rows", []string{"t"}, func(rows []reg.Register) {
+	eachRow([]string{"t"}, func(rows []reg.Register) {
 		VMOVUPS(Mem{Base: rows[0]}, v)
 		m.across(end, func(offset reg.Register) { combine(indexed(rows[0], offset), v, v) })
 		m.fold(v, combine)
