@@ -86,7 +86,7 @@ func (p *predictor) predict(row, prediction []float64) (Status, error) {
 		return OutOfRange, err
 	}
 	features := p.buffers.Get().(*[]float64)
-	p.coding.EncodeInputs(row, *features)
+	encodeColumns(p.coding.Inputs, row, *features)
 	status := p.infer(*features, prediction)
 	p.buffers.Put(features)
 	if status == NoRuleFired {
@@ -131,7 +131,7 @@ func checkGrades(role string, columns []Column, row []float64) error {
 // infer takes scaled features to a prediction in the user's units.
 func (p *predictor) infer(features, prediction []float64) Status {
 	status := p.system.Infer(features, prediction)
-	if !p.schema.Classifies() {
+	if !p.coding.Outputs[0].IsText() {
 		for k := range prediction {
 			prediction[k] = p.coding.Outputs[k].decode(prediction[k])
 		}

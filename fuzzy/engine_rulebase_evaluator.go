@@ -140,8 +140,18 @@ func (v *Variable) clamp(value float64) float64 {
 
 // gradeConditions returns the clauseBit of each condition on an input that is met at all.
 func (e *Evaluator) gradeConditions(b int) (met uint64) {
-	block := &e.plan.blocks[b]
-	met = e.grade(b, block.quick, math.MaxUint64)
+	block, grades := &e.plan.blocks[b], e.blocks[b].grades
+	for i := range block.plain {
+		c := &block.plain[i]
+		if e.sets != nil {
+			met |= e.grade(b, []int32{c.clause}, math.MaxUint64)
+		} else if grades[c.clause] = c.corners.Grade(e.values[c.input]); grades[c.clause] > 0 {
+			met |= clauseBit(c.clause)
+		}
+	}
+	if len(block.quick) > 0 {
+		met |= e.grade(b, block.quick, math.MaxUint64)
+	}
 	if len(block.costly) == 0 {
 		return met
 	} else if block.tree != nil {
@@ -168,8 +178,6 @@ func (e *Evaluator) grade(b int, conditions []int32, wanted uint64) (met uint64)
 		case inputs[c.Variable].Disabled || wanted&clauseBit(i) == 0:
 		case e.sets != nil && len(e.sets[c.Variable].Points) > 0:
 			grade = c.overlap(e.sets[c.Variable], block.Implication == AndProduct)
-		case c.straight:
-			grade = c.corners.Grade(e.values[c.Variable])
 		default:
 			grade = c.grade(e.values[c.Variable])
 		}

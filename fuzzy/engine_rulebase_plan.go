@@ -2,7 +2,6 @@ package fuzzy
 
 import (
 	"math"
-	"slices"
 )
 
 // fuzzyliteTolerance is the least difference between two numbers that fuzzylite sees.
@@ -38,6 +37,8 @@ type blockPlan struct {
 	// These hold indices in clauses. The conditions on inputs are quick, or costly and graded only for
 	// rules that the quick ones let fire. The rules of a pooled conclusion are joined before the set is touched.
 	quick, costly, pooled []int32
+	// plain are the conditions that are a bare triangle or trapezoid, which are quicker still.
+	plain []plainCondition
 	// needs has, for each rule, the clauseBit of every condition without which it cannot fire.
 	needs []uint64
 	// overlapped are the outputs whose overlaps take the pooled strengths.
@@ -57,9 +58,11 @@ type clausePlan struct {
 	samples []float64
 	first   int
 	sums    *clippedSums // for a tabulated sum
-	// corners, if straight, are the whole of a condition, which is then graded the quickest way.
-	corners  Trapezoid
-	straight bool
+}
+
+type plainCondition struct {
+	corners       Trapezoid
+	clause, input int32
 }
 
 // clauseBit is shared by several clauses if there are many.
@@ -98,7 +101,7 @@ func (p *rulePlan) operator(o Operator) func(a, b float64) float64 {
 func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
 	b := blockPlan{
 		block, p.operator(block.And), p.operator(block.Or), p.operator(block.Implication),
-		block.And == AndMin, block.Implication == AndMin, false, nil, nil, nil, nil, nil, nil, nil,
+		block.And == AndMin, block.Implication == AndMin, false, nil, nil, nil, nil, nil, nil, nil, nil,
 	}
 	isCondition, isConclusion := block.uses()
 	b.clauses = make([]clausePlan, len(block.Clauses))
@@ -112,8 +115,11 @@ func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
 			c.hedge = clause.Hedges.Func()
 		}
 		if isCondition[i] && c.output < 0 {
-			b.quick = append(b.quick, int32(i))
-			c.straighten()
+			if corners, ok := c.corners(); ok && !p.base.Inputs[c.Variable].Disabled {
+				b.plain = append(b.plain, plainCondition{corners, int32(i), int32(c.Variable)})
+			} else {
+				b.quick = append(b.quick, int32(i))
+			}
 		}
 		if isCondition[i] && c.output >= 0 {
 			b.chained, p.outputs[c.output].byLabel = true, true
@@ -160,12 +166,12 @@ func (b *blockPlan) findNeeds() {
 		}
 	}
 	conditions := b.quick
-	if !slices.ContainsFunc(conditions, func(i int32) bool { return b.clauses[i].straight }) {
+	if b.plain == nil {
 		return
 	}
 	b.quick = nil
 	for _, i := range conditions {
-		if b.clauses[i].straight || optional[i] {
+		if optional[i] {
 			b.quick = append(b.quick, i)
 		} else {
 			b.costly = append(b.costly, i)
@@ -173,16 +179,18 @@ func (b *blockPlan) findNeeds() {
 	}
 }
 
-func (c *clausePlan) straighten() {
+// corners returns false unless they are the whole of the condition.
+func (c *clausePlan) corners() (Trapezoid, bool) {
 	if c.term == nil || c.hedge != nil || c.term.Height != 0 || !finite(c.term.Parameters...) {
-		return
+		return Trapezoid{}, false
 	}
 	switch p := c.term.Parameters; c.term.Shape {
 	case ShapeTriangle:
-		c.corners, c.straight = Triangle(p[0], p[1], p[2]), true
+		return Triangle(p[0], p[1], p[2]), true
 	case ShapeTrapezoid:
-		c.corners, c.straight = Trapezoid{p[0], p[1], p[2], p[3]}, true
+		return Trapezoid{p[0], p[1], p[2], p[3]}, true
 	}
+	return Trapezoid{}, false
 }
 
 func (p *rulePlan) sample(c *clausePlan) {

@@ -31,10 +31,18 @@ type Bell struct{ Width, Slope, Centre float64 }
 
 // Grade is the membership of x.
 func (b Bell) Grade(x float64) float64 {
-	if b.Slope == 0 {
-		return 0.5
+	z := math.Abs((x - b.Centre) / b.Width)
+	switch power := 2 * b.Slope * logarithm(z); {
+	case !(z > 1e-300 && z < 1e300):
+		return 1 / (1 + math.Pow(z, 2*b.Slope))
+	case !(math.Abs(power) < faintest):
+		return 1 / (1 + math.Exp(power))
+	case power > 0:
+		ratio := decay(power)
+		return ratio / (1 + ratio)
+	default:
+		return 1 / (1 + decay(-power))
 	}
-	return 1 / (1 + math.Exp(2*b.Slope*math.Log(math.Abs((x-b.Centre)/b.Width)))) // quicker than math.Pow
 }
 
 // Sigmoid is the open-ended fuzzy set with the grade 1 / (1 + exp(-Slope (x - Centre))).

@@ -97,18 +97,7 @@ func (b *setBundle) distance(rule int, x float64) float64 {
 	return z * z
 }
 
-// A firing under exp(-faintest) of the strongest is lost in rounding, and is taken as 0.
-const faintest, decaySteps = 45, 32
-
-// decays holds exp(-t) at decaySteps even steps in each unit of t.
-var decays = func() (table [faintest*decaySteps + 1]float64) {
-	for i := range table {
-		table[i] = math.Exp(-float64(i) / decaySteps)
-	}
-	return table
-}()
-
-// relate turns distances into exp(-sharpness * (distance - nearest)), and sums those.
+// relate turns distances into exp(-sharpness * (distance - nearest)), or 0 if that is too faint, and sums those.
 func relate(distances []float64, sharpness float64) (nearest, total float64) {
 	bits := uint64(math.MaxUint64) // of a distance, which are in the same order and need no branch
 	for _, distance := range distances {
@@ -116,17 +105,11 @@ func relate(distances []float64, sharpness float64) (nearest, total float64) {
 	}
 	nearest = math.Float64frombits(bits)
 	for i, distance := range distances {
-		t := sharpness * (distance - nearest)
-		if !(t < faintest) {
-			distances[i] = 0
-			continue
+		firing := 0.0
+		if t := sharpness * (distance - nearest); t < faintest {
+			firing = decay(t)
 		}
-		// The nearest step, times six terms of the series for the rest: right to 2e-14.
-		step := int(t*decaySteps + 0.5)
-		x := float64(step)/decaySteps - t
-		square := x * x
-		distances[i] = decays[step] * (1 + x + square*(1.0/2+x*(1.0/6)+square*(1.0/24+x*(1.0/120))))
-		total += distances[i]
+		distances[i], total = firing, total+firing
 	}
 	return nearest, total
 }

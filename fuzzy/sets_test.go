@@ -76,3 +76,12 @@ func TestDefuzzifiers(t *testing.T) {
 	}
 	wantNear(t, "the centroid's gradient", slopes, -0.816, -0.416, -0.016, 0.384, 0.784)
 }
+
+func TestBellFollowsItsFormula(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		bell, x := Bell{Width: 3, Slope: rapid.Float64Range(-5, 30).Draw(t, "slope")}, rapid.Float64().Draw(t, "x")
+		if got, want := bell.Grade(x), 1/(1+math.Pow(math.Abs(x/3), 2*bell.Slope)); !(math.Abs(got-want) <= 1e-13*want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}

@@ -67,7 +67,6 @@ type RankedRule struct {
 	Share float64
 }
 
-
 // Usage fires the rules on raw rows laid end to end, and ranks at most limit of them.
 func (s *Survey) Usage(rows []float64, limit int) Usage {
 	var shares []float64

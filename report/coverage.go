@@ -11,7 +11,7 @@ import (
 )
 
 func (r *Report) coverageFigures() []figure {
-	if r.survey.Rules == 0 || r.survey.Relation != nil {
+	if r.survey.Rules == 0 {
 		return nil
 	}
 	return single("coverage", r.drawCoverage)

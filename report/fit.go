@@ -16,8 +16,6 @@ func (r *Report) fitFigures() []figure {
 		return nil
 	case r.schema.Classifies():
 		return single("confusion", r.drawConfusion)
-	case r.survey.Relation != nil: // whose outputs are alike, and may be thousands
-		return single("fit", func() *drawing { return r.drawFit("grades", r.targets, r.predictions, "") })
 	}
 	return r.outputFigures("fit", func(k int) *drawing {
 		width, score := r.schema.Width(), fmt.Sprintf(" RMSE %s, R² %s.", digits(r.score.RMSE[k], 4), digits(r.score.R2[k], 3))

@@ -12,10 +12,11 @@ import (
 )
 
 func (r *Report) relationFigures() []figure {
-	if r.survey.Relation == nil {
-		return nil
+	figures := single("relation", r.drawRelation)
+	if r.score == nil {
+		return figures
 	}
-	return single("relation", r.drawRelation)
+	return append(figures, single("fit", func() *drawing { return r.drawFit("grades", r.targets, r.predictions, "") })...)
 }
 
 func namesOf(columns []fuzzy.Column) []string {

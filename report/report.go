@@ -64,7 +64,11 @@ func New(title string, model *fuzzy.Model, table *datasets.Table) (*Report, erro
 	}
 	r.usage = sync.OnceValue(func() fuzzy.Usage { return r.rank(mostRules) })
 	r.influences = sync.OnceValue(r.measureInfluences)
-	r.figures = slices.Concat(r.relationFigures(), r.surfaceFigures(), r.fitFigures(), r.coverageFigures(), r.learningFigures(), r.setFigures())
+	if r.survey.Relation != nil { // whose columns are grades, and may be thousands
+		r.figures = slices.Concat(r.relationFigures(), r.learningFigures())
+	} else {
+		r.figures = slices.Concat(r.outputFigures("surface", r.drawSurface), r.fitFigures(), r.coverageFigures(), r.learningFigures(), r.setFigures())
+	}
 	return r, nil
 }
 

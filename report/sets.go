@@ -21,9 +21,6 @@ const (
 )
 
 func (r *Report) setFigures() (figures []figure) {
-	if r.survey.Relation != nil {
-		return nil
-	}
 	for i := range len(r.schema.Inputs) + len(r.schema.Outputs) {
 		if c := r.column(i); !c.IsText() && (len(r.survey.Sets(i)) > 0 || i < len(r.schema.Inputs) && r.model.Abridges()) {
 			figures = append(figures, figure{"sets", "sets:" + c.Name, i, func() *drawing { return r.drawSets(i) }})

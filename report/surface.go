@@ -12,12 +12,6 @@ type response struct {
 	predictions []float64
 }
 
-func (r *Report) surfaceFigures() []figure {
-	if r.survey.Relation != nil {
-		return nil
-	}
-	return r.outputFigures("surface", r.drawSurface)
-}
 
 func (r *Report) respond(output int) response {
 	sharing := min(len(r.schema.Outputs), mostOutputs)
