@@ -84,3 +84,11 @@ func TestScoringATableAgreesWithScoringItsRows(t *testing.T) {
 		}
 	}
 }
+
+func TestRecallWritesThePairReached(t *testing.T) {
+	var out strings.Builder
+	must(Recall(&out, must(fuzzy.Load("../fuzzy/testdata/relation.json")), strings.NewReader("0.1,0.3,0.2,0,0.7,0.5\n"), "cues.csv", false))
+	if _, pair, _ := strings.Cut(out.String(), "\n"); pair != "0.1,0.3,0.2,0,0.4,0.4,0.4,0.2,0.1,0\n" {
+		t.Errorf("got %q", &out)
+	}
+}

@@ -13,7 +13,7 @@ type Resonance struct {
 	// Both happen only under max-product.
 	Settled bool
 	// Trace, if asked for, holds what each pass gave: the outputs, then the inputs and the outputs of
-	// each round.
+	// each round. So there were len(Trace)/2 rounds.
 	Trace [][]float64
 }
 

@@ -12,7 +12,6 @@ type response struct {
 	predictions []float64
 }
 
-
 func (r *Report) respond(output int) response {
 	sharing := min(len(r.schema.Outputs), mostOutputs)
 	p := r.newPlane(r.mostInfluential(output), r.affordable(sharing*100*100)/sharing)
