@@ -2,6 +2,7 @@ package trainer
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -147,8 +148,8 @@ func distinctPoints(points []float64, dimensions, wanted int, random *rand.Rand)
 			break
 		}
 		point := points[i*dimensions:][:dimensions]
-		if key := fmt.Sprint(point); !seen[key] {
-			seen[key], drawn = true, append(drawn, point...)
+		if key, _ := binary.Append(nil, binary.NativeEndian, point); !seen[string(key)] {
+			seen[string(key)], drawn = true, append(drawn, point...)
 		}
 	}
 	return drawn

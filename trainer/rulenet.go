@@ -227,7 +227,8 @@ func (r *ruleNetRecipe) fitStage(s *stagePlan, run run) (fuzzy.Stage, int, error
 	}
 	b.batch = cmp.Or(r.Batch, b.batch)
 	data := r.examples.blurred(s.Stage, run.rows, rand.New(rand.NewPCG(r.Seed, 4)))
-	rows := mix(b.batch, append(r.ruleRows(s, run.rows), portion{data, r.dataShare()})...)
+	collectIfLarge(data.N * r.net.Width(s.Inputs...)) // the sets of the run before
+	rows := mix(b.batch, r.net.Width(s.Inputs...), r.net.Width(s.Outputs...), append(r.ruleRows(s, run.rows), portion{data, r.dataShare(), r.examples.sets(s.Stage)})...)
 	if rows.N == 0 {
 		return s.Stage, 0, fmt.Errorf("rule %d never fires, nor does any other for its conclusion", s.rules[0].number)
 	}
@@ -282,7 +283,7 @@ func (r *ruleNetRecipe) ruleRows(s *stagePlan, data datasets.Rows) []portion {
 	if r.NoHedges || r.Decompose == RelationMaps { // no relation can take "very A" to "very B"
 		pairs = pairs[:1]
 	}
-	portions := []portion{{numbers, share * ofNumbers}}
+	portions := []portion{{rows: numbers, share: share * ofNumbers}}
 	for _, rows := range pairs {
 		portions = append(portions, rows.byRule(share*(1-ofNumbers)/float64(len(pairs)))...)
 	}

@@ -108,13 +108,13 @@ func (r *ruleNetRecipe) mapRows(condition fuzzy.Clause, a, c []float64) datasets
 	for i, grade := range a {
 		points.X, points.Y = appendPoint(points.X, len(a), i), appendRecalled(points.Y, fuzzy.MinMax, grade, c)
 	}
-	portions := []portion{{points, 1}, {sets, 1}}
+	portions := []portion{{rows: points, share: 1}, {rows: sets, share: 1}}
 	for _, hedge := range hedgePowers {
 		if !r.NoHedges {
-			portions = append(portions, portion{datasets.Rows{N: sets.N, X: appendPowers(nil, sets.X, hedge.power), Y: appendPowers(nil, sets.Y, hedge.power)}, 1})
+			portions = append(portions, portion{share: 1, rows: datasets.Rows{N: sets.N, X: appendPowers(nil, sets.X, hedge.power), Y: appendPowers(nil, sets.Y, hedge.power)}})
 		}
 	}
-	return mix(math.MaxInt, portions...)
+	return mix(math.MaxInt, len(a), len(c), portions...)
 }
 
 // bankGraph builds the sets that a bank recalls from one node of rows.

@@ -50,12 +50,11 @@ func (e examples) value(rows datasets.Rows, row, v int) float64 {
 	return inputs[v].Mean + inputs[v].Scale*float64(rows.X[row*len(inputs)+v])
 }
 
-func (e examples) rows(stage fuzzy.Stage, from datasets.Rows) datasets.Rows {
-	inputs, outputs := e.net.Width(stage.Inputs...), e.net.Width(stage.Outputs...)
-	rows := datasets.Rows{N: from.N, X: make([]float32, from.N*inputs), Y: make([]float32, from.N*outputs), Weights: from.Weights}
-	parallel.Spans(from.N, inputs+outputs, func(first, end int) {
-		x, y := rows.X[first*inputs:][:0], rows.Y[first*outputs:][:0]
-		for r := first; r < end; r++ {
+// sets returns what writes rows of data as a stage's sets.
+func (e examples) sets(stage fuzzy.Stage) func(into, from datasets.Rows) {
+	return func(into, from datasets.Rows) {
+		x, y := into.X[:0], into.Y[:0]
+		for r := range from.N {
 			for _, v := range stage.Inputs {
 				x = e.appendSet(x, v, e.value(from, r, v))
 			}
@@ -63,8 +62,7 @@ func (e examples) rows(stage fuzzy.Stage, from datasets.Rows) datasets.Rows {
 				y = e.appendSet(y, v, e.value(from, r, v))
 			}
 		}
-	})
-	return rows
+	}
 }
 
 // blurred is rows for training. A network cannot tell that two points are neighbours, so where rows
@@ -72,7 +70,7 @@ func (e examples) rows(stage fuzzy.Stage, from datasets.Rows) datasets.Rows {
 func (e examples) blurred(stage fuzzy.Stage, from datasets.Rows, random *rand.Rand) datasets.Rows {
 	const enoughRows, mostCopies = 1 << 15, 64
 	if from.N == 0 || 2*from.N > enoughRows {
-		return e.rows(stage, from)
+		return from
 	}
 	copies, inputs := min(enoughRows/from.N, mostCopies), e.schema.Inputs
 	moved := datasets.Rows{N: copies * from.N, X: slices.Repeat(from.X, copies), Y: slices.Repeat(from.Y, copies)}
@@ -86,7 +84,7 @@ func (e examples) blurred(stage fuzzy.Stage, from datasets.Rows, random *rand.Ra
 			moved.X[r*len(inputs)+v] += float32(spread * random.NormFloat64())
 		}
 	}
-	return e.rows(stage, moved)
+	return moved
 }
 
 // appendSet takes an input to its nearest point. It takes an output to a triangle about as wide
@@ -137,50 +135,4 @@ func (e examples) covers(stage fuzzy.Stage, data datasets.Rows) func(values []fl
 		_, found := seen.Load(string(cell))
 		return found
 	}
-}
-
-// portion is some rows, and their share of a loss.
-type portion struct {
-	rows  datasets.Rows
-	share float64
-}
-
-// mix joins rows, weighted to their shares. If a batch is only a part of them, a few rows with a
-// large share are repeated, since one heavy row now and then would shake the training.
-func mix(batch int, portions ...portion) (mixed datasets.Rows) {
-	const mostRepeated = 1 << 16
-	portions = slices.DeleteFunc(portions, func(p portion) bool { return p.rows.N == 0 || p.share == 0 })
-	shares, rows := 0.0, 0
-	for _, p := range portions {
-		shares, rows = shares+p.share, rows+p.rows.N
-	}
-	var pieces []portion // each with the share of one of its rows
-	for _, p := range portions {
-		copies := 1
-		if rows > batch {
-			copies = max(1, int(min(p.share/shares*float64(rows), mostRepeated))/p.rows.N)
-		}
-		pieces, mixed.N = append(pieces, slices.Repeat([]portion{{p.rows, p.share / shares / float64(copies*p.rows.N)}}, copies)...), mixed.N+copies*p.rows.N
-	}
-	if mixed.N == 0 {
-		return mixed
-	}
-	mixed = blankRows(pieces[0].rows, mixed.N)
-	mixed.Weights = make([]float32, mixed.N)
-	first := 0
-	for _, p := range pieces {
-		parallel.Spans(p.rows.N, rowValues(p.rows), func(from, to int) {
-			into, source := mixed.Slice(first+from, first+to), p.rows.Slice(from, to)
-			copy(into.X, source.X)
-			copy(into.Y, source.Y)
-			for r := range into.Weights {
-				if into.Weights[r] = float32(p.share); source.Weights != nil {
-					into.Weights[r] *= source.Weights[r]
-				}
-				into.Weights[r] *= float32(mixed.N)
-			}
-		})
-		first += p.rows.N
-	}
-	return mixed
 }

@@ -42,7 +42,7 @@ func (p pairRows) byRule(share float64) (portions []portion) {
 	for from, to := 0, 1; to <= p.N; to++ {
 		if to == p.N || p.rules[to] != p.rules[from] {
 			size := math.Sqrt(float64(to - from))
-			portions, total, from = append(portions, portion{p.Slice(from, to), size}), total+size, to
+			portions, total, from = append(portions, portion{rows: p.Slice(from, to), share: size}), total+size, to
 		}
 	}
 	for i := range portions {

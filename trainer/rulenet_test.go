@@ -261,7 +261,7 @@ func TestRulesSpeakWhereDataAreSilent(t *testing.T) {
 func TestRulesAndDataEachCarryTheirShare(t *testing.T) {
 	few, many := datasets.Rows{N: 3, X: make([]float32, 3)}, datasets.Rows{N: 1000, X: slices.Repeat([]float32{1}, 1000)}
 	for _, batch := range []int{10, 5000} {
-		mixed, ofMany := mix(batch, portion{few, 0.5}, portion{many, 0.5}), 0.0
+		mixed, ofMany := mix(batch, 1, 0, portion{rows: few, share: 0.5}, portion{rows: many, share: 0.5}), 0.0
 		for r, weight := range mixed.Weights {
 			ofMany += float64(weight*mixed.X[r]) / float64(mixed.N)
 		}
