@@ -6,7 +6,9 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime/debug"
@@ -61,12 +63,13 @@ func wholeJobs() (jobs []wholeJob) {
 		{name: "sugeno-columns", file: madeFile{rows: 10_000, inputs: 1000}},
 		{name: "sugeno-text", file: madeFile{rows: 200_000, inputs: 5, texts: 5}},
 		{name: "sugeno-classes", file: madeFile{rows: 50_000, inputs: 10, classes: 50}},
-		{name: "logic-columns", file: madeFile{rows: 10_000, inputs: 200, classes: 2}, options: trainer.Options{Kind: "logic"}},
+		{name: "logic-columns", file: madeFile{rows: 10_000, inputs: 100, classes: 2}, options: trainer.Options{Kind: "logic"}},
 		{name: "membership-columns", file: madeFile{rows: 10_000, inputs: 1000, classes: 50}, options: trainer.Options{Kind: "membership"}},
 		{name: "relation-columns", file: madeFile{rows: 2000, inputs: 256, grades: 256}, options: trainer.Options{Kind: "relation"}},
 		{name: "fam-columns", file: madeFile{rows: 50_000, inputs: 8}, options: trainer.Options{Kind: "fam"}},
 		{name: "tune-bank", file: madeFile{rows: 10_000, inputs: 4}, from: &trainer.Options{Kind: "fam", Terms: 5}},
 		{name: "nnflc-823543", file: madeFile{rows: 100_000, inputs: 7}, options: trainer.Options{Kind: "nnflc", Terms: 7}, byName: true},
+		{name: "sugeno-100m", file: madeFile{rows: 100_000_000, inputs: 9, format: "npy"}, options: trainer.Options{JobOptions: trainer.JobOptions{Memory: 1e9}}, byName: true},
 		{name: "read-columns", file: madeFile{rows: 10_000, inputs: 2000}, byName: true, onlyReads: true},
 		{name: "read-text", file: madeFile{rows: 2_000_000, inputs: 5, texts: 5, classes: 50}, byName: true, onlyReads: true},
 		{name: "read-xlsx", file: madeFile{rows: 50_000, inputs: 9, format: "xlsx"}, byName: true, onlyReads: true},
@@ -105,32 +108,51 @@ func timeJobs(device kernels.Device, patterns []string) error {
 	}
 	fmt.Println("job\tfile\treading\tpreparing\ttraining\tsaving\tin all\tpeak memory\tvalidation")
 	for _, j := range jobs {
-		line, err := j.measure(device)
-		if err != nil {
+		if err := j.report(os.Stdout, device); err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
-		fmt.Println(strings.Join(line, "\t"))
 	}
 	return nil
 }
 
-func (j wholeJob) measure(device kernels.Device) (line []string, err error) {
+// report prints the job's line and, with -peers, one for pandas if the job only reads CSV.
+func (j wholeJob) report(w io.Writer, device kernels.Device) error {
 	folder, err := os.MkdirTemp("", "fuzzygrad-bench-*")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(folder)
 	if j.options.Device = device; j.from != nil {
 		if j.options.From, err = j.startingSystem(folder); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	file, err := j.file.write(folder)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	line, err := j.measure(file)
+	if err != nil {
+		return err
+	}
+	if fmt.Fprintln(w, strings.Join(line, "\t")); !*withPeers || !j.onlyReads || !strings.Contains(filepath.Base(file), ".csv") {
+		return nil
+	}
+	forgetPeakMemory() // which a child would start from
+	pandas := exec.Command(cmp.Or(os.Getenv("PYTHON"), "python3"), "bench/peers/read.py", file)
+	pandas.Stdout, pandas.Stderr = w, os.Stderr
+	return pandas.Run()
+}
+
+func forgetPeakMemory() {
 	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200) // Linux forgets the peak memory
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200) // off Linux there is no peak to read
+}
+
+func (j wholeJob) measure(file string) (line []string, err error) {
+	if forgetPeakMemory(); j.options.Memory > 0 {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(j.options.Memory / 10 * 8)) // as the train command does
+	}
 	var profile bytes.Buffer
 	if *jobProfiles != "" && pprof.StartCPUProfile(&profile) == nil {
 		defer func() {
@@ -167,7 +189,7 @@ func (j wholeJob) startingSystem(folder string) (*fuzzy.Model, error) {
 
 // run does what the train command does, and calls lap after each stage.
 func (j wholeJob) run(file string, lap func()) (*trainer.Result, error) {
-	table, err := datasets.ReadFile(file)
+	table, err := datasets.ReadFiles([]string{file}, j.options.Memory)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
@@ -35,8 +36,9 @@ func TestAJobFillsItsLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	line, err := jobs[0].measure(cpu.New())
-	if err != nil || len(line) != 9 || slices.Contains(line[:7], "") {
-		t.Errorf("got %q, %v", line, err)
+	var out strings.Builder
+	err = jobs[0].report(&out, cpu.New())
+	if cells := strings.Split(out.String(), "\t"); err != nil || len(cells) != 9 || slices.Contains(cells[:7], "") {
+		t.Errorf("got %q, %v", cells, err)
 	}
 }

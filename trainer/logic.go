@@ -81,12 +81,8 @@ func planLogic(j *job) (plan, error) {
 	if err := r.followRules(); err != nil {
 		return plan{}, err
 	}
-	weights, inputs := 0.0, r.frame.GradeCount()
-	for _, size := range r.hidden {
-		weights, inputs = weights+float64(inputs)*float64(size), size
-	}
-	if weights > mostCoefficients {
-		return plan{}, fmt.Errorf("the network would have %s weights, which is too many: ask for fewer with --rules, --hidden or --terms", count(weights))
+	if err := j.checkLayers(append([]int{r.frame.GradeCount()}, r.hidden...), 1, "--rules, --hidden or --terms"); err != nil {
+		return plan{}, err
 	}
 	return plan{fit: r.fit, summary: func() string {
 		return fmt.Sprintf("a logic network of %v hidden neurons, with %s norms", figures(r.hidden), r.frame.Norms)

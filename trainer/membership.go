@@ -44,7 +44,7 @@ func planMembership(j *job) (plan, error) {
 		}
 	}
 	sizes := slices.Concat([]int{schema.Features()}, hidden, []int{schema.Width()})
-	if err := j.checkLayers(sizes, 1); err != nil {
+	if err := j.checkLayers(sizes, 1, "--hidden"); err != nil {
 		return plan{}, err
 	}
 	r := membershipRecipe{j, newPerceptron(sizes, rand.New(rand.NewPCG(j.Seed, 1))), defaultBudget(j.rowCount())}

@@ -12,17 +12,17 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
-// checkLayers refuses perceptrons that are too large, before anything is allocated.
-func (j *job) checkLayers(sizes []int, copies int) error {
+// checkLayers refuses networks that are too large, before anything is allocated. The flags set their sizes.
+func (j *job) checkLayers(sizes []int, copies int, flags string) error {
 	weights := 0.0
 	for i, outputs := range sizes[1:] {
 		weights += float64(copies) * (float64(sizes[i]) + 1) * float64(outputs)
 	}
 	if weights > mostCoefficients {
-		return fmt.Errorf("the network would have %s weights, which is too many: make --hidden smaller", count(weights))
+		return fmt.Errorf("the network would have %s weights, which is too many: make %s smaller", count(weights), flags)
 	}
 	const bytesPerWeight = 40 // on the device, and in the first and the best parameters
-	return j.checkMemory(fmt.Sprintf("a network of %s weights", count(weights)), bytesPerWeight*weights, "make --hidden smaller, or raise --memory")
+	return j.checkMemory(fmt.Sprintf("a network of %s weights", count(weights)), bytesPerWeight*weights, "make "+flags+" smaller, or raise --memory")
 }
 
 // newPerceptron draws weights within ±√(6 / (inputs + outputs)). Sizes begins with the inputs.

@@ -78,12 +78,12 @@ func prepareRuleNet(table *datasets.Table, spec datasets.Spec, o Options) (*data
 type ruleNetRecipe struct {
 	*job
 	// net has stages without weights.
-	net      *fuzzy.RuleNet
-	stages   []*stagePlan
-	teacher  *teacher
-	examples examples
-	random   *rand.Rand
-	shape    string
+	net     *fuzzy.RuleNet
+	stages  []*stagePlan
+	teacher *teacher
+	writer  setWriter
+	random  *rand.Rand
+	shape   string
 }
 
 // stagePlan is what a stage is trained on.
@@ -122,7 +122,7 @@ func planRuleNet(j *job) (plan, error) {
 			return plan{}, err
 		}
 	}
-	r.examples = newExamples(r.net, j.data.Schema)
+	r.writer = newSetWriter(r.net, j.data.Schema)
 	r.teacher, err = newTeacher(r.net, rules)
 	trainedOn := " on " + english.Plural(len(rules), "rule", "")
 	if j.data.Rows.N > 0 {
@@ -172,7 +172,7 @@ func (r *ruleNetRecipe) planStage(s *stagePlan) (err error) {
 		hidden = []int{min(max(4*p.rows.N, 32), 128)}
 	}
 	sizes := slices.Concat([]int{r.net.Width(s.Inputs...)}, hidden, []int{r.net.Width(s.Outputs...)})
-	if err := r.checkLayers(sizes, 1); err != nil {
+	if err := r.checkLayers(sizes, 1, "--hidden"); err != nil {
 		return err
 	}
 	s.start.Network = newPerceptron(sizes, r.random)
@@ -226,9 +226,9 @@ func (r *ruleNetRecipe) fitStage(s *stagePlan, run run) (fuzzy.Stage, int, error
 		rate = 0.01
 	}
 	b.batch = cmp.Or(r.Batch, b.batch)
-	data := r.examples.blurred(s.Stage, run.rows, rand.New(rand.NewPCG(r.Seed, 4)))
+	data := r.writer.blurred(s.Stage, run.rows, rand.New(rand.NewPCG(r.Seed, 4)))
 	collectIfLarge(data.N * r.net.Width(s.Inputs...)) // the sets of the run before
-	rows := mix(b.batch, r.net.Width(s.Inputs...), r.net.Width(s.Outputs...), append(r.ruleRows(s, run.rows), portion{data, r.dataShare(), r.examples.sets(s.Stage)})...)
+	rows := mix(b.batch, r.net.Width(s.Inputs...), r.net.Width(s.Outputs...), append(r.ruleRows(s, run.rows), portion{data, r.dataShare(), r.writer.sets(s.Stage)})...)
 	if rows.N == 0 {
 		return s.Stage, 0, fmt.Errorf("rule %d never fires, nor does any other for its conclusion", s.rules[0].number)
 	}
@@ -278,7 +278,7 @@ func (r *ruleNetRecipe) dataShare() float64 {
 // ruleRows shares the rules' part of the loss among their pairs, and what they infer from numbers
 // where the data are silent.
 func (r *ruleNetRecipe) ruleRows(s *stagePlan, data datasets.Rows) []portion {
-	numbers, kept := r.teacher.numberRows(s, rand.New(rand.NewPCG(r.Seed, 3)), r.examples.covers(s.Stage, data))
+	numbers, kept := r.teacher.numberRows(s, rand.New(rand.NewPCG(r.Seed, 3)), r.writer.covers(s.Stage, data))
 	share, ofNumbers, pairs := 1-r.dataShare(), kept/5, s.pairs
 	if r.NoHedges || r.Decompose == RelationMaps { // no relation can take "very A" to "very B"
 		pairs = pairs[:1]

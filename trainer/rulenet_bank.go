@@ -24,7 +24,7 @@ func (r *ruleNetRecipe) newBank(s *stagePlan) (bank []fuzzy.DecomposedRule, err 
 			return nil, fmt.Errorf("by rule %d the bank needs more than %d maps, one for each condition and conclusion: leave out --decompose", rule.number, mostMaps)
 		}
 	}
-	if err := r.checkLayers(r.mapSizes(s.Inputs, s.Outputs), maps); err != nil {
+	if err := r.checkLayers(r.mapSizes(s.Inputs, s.Outputs), maps, "--hidden"); err != nil {
 		return nil, err
 	}
 	trained := map[[2]fuzzy.Clause]fuzzy.SetMap{}

@@ -13,8 +13,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
-// examples turns rows of data into rows of sets.
-type examples struct {
+// setWriter turns rows of data into rows of sets.
+type setWriter struct {
 	net    *fuzzy.RuleNet
 	schema fuzzy.Schema
 	// These have one for each variable: the best label at each point, and the mean area of a label.
@@ -22,28 +22,28 @@ type examples struct {
 	areas      []float64
 }
 
-func newExamples(net *fuzzy.RuleNet, schema fuzzy.Schema) examples {
-	e := examples{net, schema, make([][]int32, len(net.Points)), make([]float64, len(net.Points))}
+func newSetWriter(net *fuzzy.RuleNet, schema fuzzy.Schema) setWriter {
+	w := setWriter{net, schema, make([][]int32, len(net.Points)), make([]float64, len(net.Points))}
 	for v, points := range net.Points {
 		if len(points) == 0 {
 			continue
 		}
 		labels, best := sampledLabels(net, v), make([]float64, len(points))
-		e.bestLabels[v] = make([]int32, len(points))
+		w.bestLabels[v] = make([]int32, len(points))
 		for l, label := range labels {
 			for i, grade := range net.Sample(label) {
-				if e.areas[v] += grade / float64(len(labels)); grade > best[i] {
-					best[i], e.bestLabels[v][i] = grade, int32(l)
+				if w.areas[v] += grade / float64(len(labels)); grade > best[i] {
+					best[i], w.bestLabels[v][i] = grade, int32(l)
 				}
 			}
 		}
 	}
-	return e
+	return w
 }
 
 // value is a variable's raw value in a row.
-func (e examples) value(rows datasets.Rows, row, v int) float64 {
-	inputs, outputs := e.schema.Inputs, e.schema.Outputs
+func (w setWriter) value(rows datasets.Rows, row, v int) float64 {
+	inputs, outputs := w.schema.Inputs, w.schema.Outputs
 	if k := v - len(inputs); k >= 0 {
 		return outputs[k].Mean + outputs[k].Scale*float64(rows.Y[row*len(outputs)+k])
 	}
@@ -51,15 +51,15 @@ func (e examples) value(rows datasets.Rows, row, v int) float64 {
 }
 
 // sets returns what writes rows of data as a stage's sets.
-func (e examples) sets(stage fuzzy.Stage) func(into, from datasets.Rows) {
+func (w setWriter) sets(stage fuzzy.Stage) func(into, from datasets.Rows) {
 	return func(into, from datasets.Rows) {
 		x, y := into.X[:0], into.Y[:0]
 		for r := range from.N {
 			for _, v := range stage.Inputs {
-				x = e.appendSet(x, v, e.value(from, r, v))
+				x = w.appendSet(x, v, w.value(from, r, v))
 			}
 			for _, v := range stage.Outputs {
-				y = e.appendSet(y, v, e.value(from, r, v))
+				y = w.appendSet(y, v, w.value(from, r, v))
 			}
 		}
 	}
@@ -67,12 +67,12 @@ func (e examples) sets(stage fuzzy.Stage) func(into, from datasets.Rows) {
 
 // blurred is rows for training. A network cannot tell that two points are neighbours, so where rows
 // are few each is copied with its inputs moved a little, as a kernel estimate would spread it.
-func (e examples) blurred(stage fuzzy.Stage, from datasets.Rows, random *rand.Rand) datasets.Rows {
+func (w setWriter) blurred(stage fuzzy.Stage, from datasets.Rows, random *rand.Rand) datasets.Rows {
 	const enoughRows, mostCopies = 1 << 15, 64
 	if from.N == 0 || 2*from.N > enoughRows {
 		return from
 	}
-	copies, inputs := min(enoughRows/from.N, mostCopies), e.schema.Inputs
+	copies, inputs := min(enoughRows/from.N, mostCopies), w.schema.Inputs
 	moved := datasets.Rows{N: copies * from.N, X: slices.Repeat(from.X, copies), Y: slices.Repeat(from.Y, copies)}
 	if from.Weights != nil {
 		moved.Weights = slices.Repeat(from.Weights, copies)
@@ -89,9 +89,9 @@ func (e examples) blurred(stage fuzzy.Stage, from datasets.Rows, random *rand.Ra
 
 // appendSet takes an input to its nearest point. It takes an output to a triangle about as wide
 // as a label, and narrower near the ends of the range, so that its centroid is the number.
-func (e examples) appendSet(to []float32, v int, x float64) []float32 {
-	points, nearest := e.net.Points[v], e.net.NearestPoint(v, x)
-	if v < len(e.schema.Inputs) {
+func (w setWriter) appendSet(to []float32, v int, x float64) []float32 {
+	points, nearest := w.net.Points[v], w.net.NearestPoint(v, x)
+	if v < len(w.schema.Inputs) {
 		return appendPoint(to, len(points), nearest)
 	}
 	place, last := float64(nearest), len(points)-1
@@ -100,7 +100,7 @@ func (e examples) appendSet(to []float32, v int, x float64) []float32 {
 	} else if x < points[nearest] && nearest > 0 {
 		place -= (points[nearest] - x) / (points[nearest] - points[nearest-1])
 	}
-	reach := max(1, math.Floor(min(e.areas[v], place+1, float64(last)-place+1)))
+	reach := max(1, math.Floor(min(w.areas[v], place+1, float64(last)-place+1)))
 	for i := range points {
 		to = append(to, float32(max(0, 1-math.Abs(float64(i)-place)/reach)))
 	}
@@ -109,14 +109,14 @@ func (e examples) appendSet(to []float32, v int, x float64) []float32 {
 
 // covers returns a test of whether a teacher's values are all numbers, and have the same best
 // labels as some row of the data. There the data speak, and the rules need not.
-func (e examples) covers(stage fuzzy.Stage, data datasets.Rows) func(values []float64) bool {
-	inputs := sources(e.net, stage.Inputs)
+func (w setWriter) covers(stage fuzzy.Stage, data datasets.Rows) func(values []float64) bool {
+	inputs := sources(w.net, stage.Inputs)
 	var seen sync.Map
 	parallel.Spans(data.N, len(inputs), func(from, to int) {
 		cell, own := make([]int32, len(inputs)), map[string]bool{}
 		for r := from; r < to; r++ {
 			for i, v := range inputs {
-				cell[i] = e.bestLabels[v][e.net.NearestPoint(v, e.value(data, r, v))]
+				cell[i] = w.bestLabels[v][w.net.NearestPoint(v, w.value(data, r, v))]
 			}
 			if !own[string(cell)] {
 				own[string(cell)] = true
@@ -127,10 +127,10 @@ func (e examples) covers(stage fuzzy.Stage, data datasets.Rows) func(values []fl
 	cell := make([]int32, len(inputs))
 	return func(values []float64) bool {
 		for i, v := range inputs {
-			if int(values[v]) >= e.net.Width(v) {
+			if int(values[v]) >= w.net.Width(v) {
 				return false
 			}
-			cell[i] = e.bestLabels[v][int(values[v])]
+			cell[i] = w.bestLabels[v][int(values[v])]
 		}
 		_, found := seen.Load(string(cell))
 		return found
