@@ -1,6 +1,7 @@
 package trainer
 
 import (
+	"bytes"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -160,5 +161,14 @@ func TestARareLongTermIsFound(t *testing.T) {
 	model := train(must(datasets.Prepare(table, datasets.Spec{})), Options{Kind: "logic"}).Model
 	if rules := slices.Collect(model.Rules()); rules[0].String() != "IF c0 AND c1 AND c2 AND c3 AND c4 AND c5 AND c6 THEN c12 is 1" || len(rules) != 2 {
 		t.Errorf("the rules are %q", rules)
+	}
+}
+
+func TestGradesAlikeAheadAndInEachStep(t *testing.T) {
+	data, options := prepare(300, disc), Options{Kind: "logic", Rules: 3, Epochs: 1, Batch: 64}
+	ahead := must(train(data, options).Model.Encode())
+	options.Memory = 250_000 // enough for the rows and a batch, but not for the rows' grades
+	if inSteps := train(data, options); len(inSteps.Notes) > 0 || !bytes.Equal(must(inSteps.Model.Encode()), ahead) {
+		t.Errorf("the models differ, with the notes %q", inSteps.Notes)
 	}
 }

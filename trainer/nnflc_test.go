@@ -351,3 +351,18 @@ func TestDeviceControllerAndBank(t *testing.T) {
 	}
 	wantWithin(t, "prototypes", 1e-6, prototypes, 0.2, 0.2, 0.9, 0.6)
 }
+
+func TestDeviceGradesKnownAnswers(t *testing.T) {
+	b, column := blankBank(0, 0), []fuzzy.Column{{Mean: 10, Scale: 2, Min: 0, Max: 20}}
+	b.Inputs[0] = fuzzy.Variable{Min: 0, Max: 12, Clamp: true, Terms: []fuzzy.Term{
+		{Shape: fuzzy.ShapeTriangle, Parameters: []float64{8, 12, 16}}, {Shape: fuzzy.ShapeTriangle, Parameters: []float64{9, 10, 14}, Height: 1.5},
+	}}
+	b.Outputs[0].Terms = []fuzzy.Term{{Shape: fuzzy.ShapeGaussian, Parameters: []float64{10, 2}}}
+	j := &job{device: testdevice.Open(t), data: &datasets.Data{Schema: fuzzy.Schema{Inputs: column, Outputs: column}}}
+	// The inputs are 10 and 18, which is clamped to 12. The targets are 10 and 12.
+	terms, labels, err := j.grades(b, datasets.Rows{N: 2, X: []float32{0, 4}, Y: []float32{0, 1}, Weights: []float32{0.5, 2}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantWithin(t, "grades", 1e-6, widen(slices.Concat(must(j.compute(terms, labels))...)), 0.5, 1, 1, 0.75, 0.5, 2*math.Exp(-0.5))
+}
