@@ -21,13 +21,21 @@ type Relation struct {
 
 // Infer writes the composition of the features with the matrix, without allocating.
 func (r *Relation) Infer(features, outputs []float64) Status {
-	return composer{r, nil}.Infer(features, outputs)
+	return composer{r, nil, nil}.Infer(features, outputs)
 }
 
 // composer is a relation with what lets it skip more work.
 type composer struct {
 	*Relation
-	ceilings []float32 // the largest entry of each column, or nil if not known
+	// shortlists, or nil, has some entries of each column to try first. Ceilings, or nil, has the
+	// largest of its other entries.
+	ceilings   []float32
+	shortlists [][]listedEntry
+}
+
+type listedEntry struct {
+	row   int32
+	entry float32
 }
 
 func (r *Relation) prepared() inferrer {
@@ -39,8 +47,10 @@ func (r *Relation) prepared() inferrer {
 			}
 		}
 	}
-	return composer{r, ceilings}
+	return composer{r, ceilings, nil}
 }
+
+func (c composer) prepared() inferrer { return c }
 
 // Grades are compared by their bits, which are in the same order and need no branch.
 func gradeBits(grade float32) int32    { return int32(math.Float32bits(grade)) }
@@ -81,6 +91,11 @@ func (c composer) Infer(features, outputs []float64) Status {
 	}
 	for j := range open {
 		open[j] = openColumn{index: int32(j)}
+	}
+	for j, shortlist := range c.shortlists {
+		for _, listed := range shortlist {
+			open[j].best = max(open[j].best, c.link(float32(features[listed.row]), listed.entry))
+		}
 	}
 	for visited := 0; len(inputs) > 0; visited++ {
 		grade, i := gradeFromBits(int32(inputs[0]>>32)), int(uint32(inputs[0]))

@@ -3,6 +3,8 @@ package fuzzy
 import (
 	"fmt"
 	"slices"
+	"sort"
+	"sync"
 )
 
 // Resonance is where two-way recall ended.
@@ -17,11 +19,12 @@ type Resonance struct {
 	Trace [][]float64
 }
 
-// Recaller runs a relation in both directions. It holds a transposed copy of the matrix, and is
-// safe to use from many goroutines.
+// Recaller runs a relation in both directions. It is safe to use from many goroutines.
 type Recaller struct {
-	forward, backward *predictor
-	chain             chain // nil under max-product
+	model *Model
+	chain chain // nil under max-product
+	// directions makes, when rounds are first needed, a transposed copy of the matrix.
+	directions func() (forward, backward *predictor)
 }
 
 // Relation returns the system of a model of the kind "relation", and an error for any other.
@@ -39,13 +42,37 @@ func (m *Model) Recaller() (*Recaller, error) {
 	if err != nil {
 		return nil, err
 	}
-	reversed := Schema{Inputs: m.Schema().Outputs, Outputs: m.Schema().Inputs}
-	transposed := relation.Transposed()
-	r := &Recaller{forward: m.predictor, backward: newPredictor(reversed, transposed)}
+	r := &Recaller{model: m, directions: sync.OnceValues(func() (forward, backward *predictor) {
+		transposed, reversed := relation.Transposed(), Schema{Inputs: m.Schema().Outputs, Outputs: m.Schema().Inputs}
+		return newPredictor(m.Schema(), relation.shortlisted(transposed)), newPredictor(reversed, transposed.shortlisted(relation))
+	})}
 	if relation.Norms == MinMax {
-		r.chain = newChain(relation, transposed)
+		r.chain = newChain(relation, relation.Transposed())
 	}
 	return r, nil
+}
+
+// shortlisted suits grades that are all nearly equal, as they are after a round or two. Taking those
+// in order skips little, but one of a column's largest entries decides it.
+func (r *Relation) shortlisted(transposed *Relation) composer {
+	const length = 32
+	c := composer{r, make([]float32, r.Cols), make([][]listedEntry, r.Cols)}
+	inParallel(r.Cols, func(from, to int) {
+		for j := from; j < to; j++ {
+			var list []listedEntry // the largest first
+			for i, entry := range transposed.Matrix[j*r.Rows:][:r.Rows] {
+				if entry <= c.ceilings[j] {
+					continue
+				}
+				at := sort.Search(len(list), func(k int) bool { return list[k].entry < entry })
+				if list = slices.Insert(list, at, listedEntry{int32(i), entry}); len(list) > length {
+					list, c.ceilings[j] = list[:length], list[length].entry
+				}
+			}
+			c.shortlists[j] = list
+		}
+	})
+	return c
 }
 
 // Transposed is the relation from the outputs to the inputs.
@@ -68,8 +95,8 @@ func (r *Relation) Transposed() *Relation {
 // round changes nothing. Under max-min it goes straight to that pair, unless a trace is wanted.
 func (r *Recaller) Recall(row []float64, trace bool) (Resonance, error) {
 	const mostProductRounds, smallestNormal = 100, 0x1p-126
-	end, minMax := Resonance{Input: make([]float64, r.backward.width), Output: make([]float64, r.forward.width)}, r.chain != nil
-	if err := r.forward.check(row, end.Output); err != nil {
+	end, minMax := Resonance{Input: make([]float64, len(row)), Output: make([]float64, r.model.predictor.width)}, r.chain != nil
+	if err := r.model.predictor.check(row, end.Output); err != nil {
 		return Resonance{}, err
 	}
 	if end.Settled = minMax && !trace; end.Settled {
@@ -81,13 +108,14 @@ func (r *Recaller) Recall(row []float64, trace bool) (Resonance, error) {
 			end.Trace = append(end.Trace, slices.Clone(results))
 		}
 	}
-	pass(r.forward, row, end.Output)
+	forward, backward := r.directions()
+	pass(forward, row, end.Output)
 	before, height := make([]float64, len(end.Output)), slices.Max(end.Output)
 	// Max-min only copies grades, so it always settles.
 	for round := 0; !end.Settled && (minMax || round < mostProductRounds); round++ {
 		copy(before, end.Output)
-		pass(r.backward, end.Output, end.Input)
-		pass(r.forward, end.Input, end.Output)
+		pass(backward, end.Output, end.Input)
+		pass(forward, end.Input, end.Output)
 		faded := !minMax && height > 0 && slices.Max(end.Output) < smallestNormal
 		end.Settled = slices.Equal(before, end.Output) && !faded
 	}
@@ -97,7 +125,7 @@ func (r *Recaller) Recall(row []float64, trace bool) (Resonance, error) {
 // RecallBatch is Recall for rows laid end to end, on every core. The first row that fails is
 // reported as a *RowError.
 func (r *Recaller) RecallBatch(rows []float64, trace bool) ([]Resonance, error) {
-	inputs := r.backward.width
+	inputs := len(r.model.Schema().Inputs)
 	count, err := wholeRows(rows, inputs)
 	if err != nil {
 		return nil, err

@@ -178,7 +178,8 @@ func TestSkippingChangesNoBit(t *testing.T) {
 			want[at%cols] = max(want[at%cols], link)
 		}
 		m.System().Infer(row, unprepared)
-		winners := must(m.Explain(row, 0)).Winners
+		winners, shortlisted := must(m.Explain(row, 0)).Winners, must(must(m.Recaller()).Recall(row, true)).Trace[0]
+		wantExactly(t, shortlisted, predicted(m, row...)...)
 		for j, got := range predicted(m, row...) {
 			if float32(got) != want[j] || unprepared[j] != float64(want[j]) || math.Abs(norms.And(winners[j].Grade, winners[j].Entry)-got) > 1e-6 {
 				t.Fatalf("trial %d, output %d: got %g, %g and %v, want %g", trial, j, got, unprepared[j], winners[j], want[j])
