@@ -3,6 +3,8 @@ package trainer
 import (
 	"errors"
 
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
@@ -83,8 +85,8 @@ func block(gram *mat.SymDense, top, bottom, left, right int) *mat.Dense {
 
 // solution is the best conclusions for some fuzzy sets.
 type solution struct {
-	factor       *mat.Cholesky // of ΦᵀΦ + ridge
-	coefficients *mat.Dense    // a column for each output
+	factor       blas64.Triangular // of ΦᵀΦ + ridge
+	coefficients *mat.Dense        // a column for each output
 	// cost is the sum of the squared errors, plus the ridge's penalty.
 	cost float64
 }
@@ -103,28 +105,26 @@ func (t tables) solve(gram *mat.SymDense, ridge float64) (s solution, err error)
 	return s, nil
 }
 
-// factorise factors a + ridge·I, raising the ridge if rounding has left that indefinite.
-func factorise(a mat.Symmetric, ridge float64) (*mat.Cholesky, error) {
+// factorise returns the upper Cholesky factor of a + ridge·I, raising the ridge if rounding has left
+// that indefinite. A small ridge is meant to allow a high condition number, so that is not estimated.
+func factorise(a mat.Symmetric, ridge float64) (blas64.Triangular, error) {
 	const attempts = 7
-	n, factor := a.SymmetricDim(), new(mat.Cholesky)
-	ridged := mat.NewSymDense(n, nil)
-	ridged.CopySym(a)
+	ridged := mat.NewSymDense(a.SymmetricDim(), nil)
 	for range attempts {
-		for i := range n {
+		for i := range ridged.CopySym(a) {
 			ridged.SetSym(i, i, a.At(i, i)+ridge)
 		}
-		if factor.Factorize(ridged) {
+		if factor, definite := lapack64.Potrf(ridged.RawSymmetric()); definite {
 			return factor, nil
 		}
 		ridge *= 10
 	}
-	return nil, errors.New("least squares found no stable solution: try a larger --ridge")
+	return blas64.Triangular{}, errors.New("least squares found no stable solution: try a larger --ridge")
 }
 
-func solveWith(factor *mat.Cholesky, b mat.Matrix) *mat.Dense {
-	x := new(mat.Dense)
-	// The only error is a warning of a high condition number, which a small ridge is meant to allow.
-	_ = factor.SolveTo(x, b)
+func solveWith(factor blas64.Triangular, b mat.Matrix) *mat.Dense {
+	x := mat.DenseCopyOf(b)
+	lapack64.Potrs(factor, x.RawMatrix())
 	return x
 }
 
