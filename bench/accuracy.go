@@ -2,17 +2,23 @@ package main
 
 import (
 	"context"
+	"encoding/csv"
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/trainer"
 )
@@ -27,83 +33,148 @@ func init() {
 		if *seeds < 1 {
 			return errors.New("-seeds must be at least 1")
 		}
-		return measureAccuracy(device, *accuracy, names)
+		return printAccuracy(device, *accuracy, names)
 	}})
 }
 
-// dataSet is NAME.train.csv and NAME.test.csv, with the little that must be said of its columns.
-type dataSet struct {
-	name string
-	spec datasets.Spec
-}
+// mackeyGlass is generated, and scored in standard deviations of the series.
+const mackeyGlass, mackeyGlassGoal = "mackey-glass", 0.0035
 
-var dataSets = []dataSet{
-	{name: "ccpp"}, {name: "concrete"}, {"energy", datasets.Spec{Targets: []string{"*_load"}}}, {name: "gasfurnace"}, {name: "autompg"},
-	{name: "casp"}, {name: "iris"}, {name: "german"}, {name: "magic"}, {name: "vehicle"}, {"digits", datasets.Spec{Task: datasets.Classify}},
-}
+// specs has the little that must be said of a set's columns.
+var specs = map[string]datasets.Spec{"energy": {Targets: []string{"*_load"}}, "digits": {Task: datasets.Classify}}
 
-// measureAccuracy prints, for each set, the median, least and greatest test score over the seeds,
-// and the median seconds from the file to the scores.
-func measureAccuracy(device kernels.Device, folder string, names []string) error {
-	sets := dataSets
-	if len(names) > 0 {
-		sets = nil
-		for _, name := range names {
-			set := dataSet{name: name}
-			if at := slices.IndexFunc(dataSets, func(s dataSet) bool { return s.name == name }); at >= 0 {
-				set = dataSets[at]
-			}
-			sets = append(sets, set)
+// setsIn lists each NAME of a folder's NAME.train.csv.
+func setsIn(folder string) (names []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if name, found := strings.CutSuffix(entry.Name(), ".train.csv"); found {
+			names = append(names, name)
 		}
 	}
-	fmt.Println("name\tmetric\tmedian\tmin\tmax\tseconds")
-	for _, set := range sets {
-		r, err := set.measure(device, folder, *seeds)
+	return append(names, mackeyGlass), err
+}
+
+// printAccuracy sets the default job's test scores beside the baselines that the folder has.
+func printAccuracy(device kernels.Device, folder string, names []string) error {
+	baselines, err := readBaselines(folder)
+	if err == nil && len(names) == 0 {
+		names, err = setsIn(folder)
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Println("name\tmetric\tmedian\tmin\tmax\trules\tseconds\tpytsk\tboosting\tmlp\tlevel with or better than")
+	counts, compared := map[string]int{}, 0
+	for _, name := range names {
+		r, err := measureAccuracy(device, folder, name, *seeds)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%s\t%s\t%.4f\t%.4f\t%.4f\t%.3f\n", set.name, r.metric, r.scores[*seeds/2], r.scores[0], r.scores[*seeds-1], r.seconds[*seeds/2])
+		fmt.Printf("%s\t%s\t%.4f\t%.4f\t%.4f\t%d\t%.2f", name, r.metric, middle(r.scores), r.scores[0], r.scores[*seeds-1], middle(r.rules), middle(r.seconds))
+		var matched []string
+		for _, rival := range []string{"pytsk", "boosting", "mlp"} {
+			score, known := baselines[name][rival]
+			if fmt.Print("\t"); known {
+				fmt.Printf("%.4f", score)
+			}
+			if known && r.matches(score) {
+				matched = append(matched, rival)
+			}
+		}
+		if name == mackeyGlass && r.matches(mackeyGlassGoal) {
+			matched = append(matched, fmt.Sprint("the goal of ", mackeyGlassGoal))
+		}
+		fmt.Printf("\t%s\n", strings.Join(matched, " "))
+		for _, rivals := range []string{"pytsk", "boosting mlp"} {
+			counts[rivals] += strings.Count(strings.Join(matched, " "), rivals)
+		}
+		compared += min(1, len(baselines[name]))
+	}
+	if compared > 0 {
+		fmt.Fprintf(os.Stderr, "Of %d sets, level with or better than PyTSK on %d, and both boosting and the MLP on %d.\n", compared, counts["pytsk"], counts["boosting mlp"])
 	}
 	return nil
 }
 
-// runs holds a set's test scores and times, each sorted. The RMSE is pooled over the targets.
+// readBaselines returns the scores in BASELINES.tsv by set and column, or none without that file.
+func readBaselines(folder string) (map[string]map[string]float64, error) {
+	file, err := os.Open(filepath.Join(folder, "BASELINES.tsv"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	reader := csv.NewReader(file)
+	reader.Comma, reader.Comment = '\t', '#'
+	lines, err := reader.ReadAll()
+	baselines := map[string]map[string]float64{}
+	for _, line := range lines[min(1, len(lines)):] {
+		baselines[line[0]] = map[string]float64{}
+		for i, cell := range line {
+			if score, err := strconv.ParseFloat(cell, 64); err == nil {
+				baselines[line[0]][lines[0][i]] = score
+			}
+		}
+	}
+	return baselines, err
+}
+
+// runs holds a set's results for some seeds, each sorted. The RMSE is pooled over the targets, and
+// the seconds are from the file to the scores.
 type runs struct {
 	metric          string
 	scores, seconds []float64
+	rules           []int
 }
 
-func (s dataSet) measure(device kernels.Device, folder string, seeds int) (runs, error) {
-	r := runs{scores: make([]float64, seeds), seconds: make([]float64, seeds)}
-	for seed := range seeds {
+func middle[T any](sorted []T) T { return sorted[len(sorted)/2] }
+
+// matches says whether the median is as good as a score, to the four places that baselines have.
+func (r runs) matches(score float64) bool {
+	median := math.Round(middle(r.scores)*1e4) / 1e4
+	return median == score || median > score == (r.metric == "accuracy")
+}
+
+func measureAccuracy(device kernels.Device, folder, name string, seeds int) (r runs, err error) {
+	for seed := range uint64(seeds) {
 		start := time.Now()
-		result, err := s.train(device, folder, uint64(seed))
+		data, err := prepareSet(folder, name, seed)
 		if err != nil {
 			return r, err
 		}
-		score := result.Test.Model
-		if r.metric, r.scores[seed] = "accuracy", score.Accuracy; score.Classes == nil {
-			r.metric, r.scores[seed] = "rmse", floats.Norm(score.RMSE, 2)/math.Sqrt(float64(len(score.RMSE)))
+		result, err := trainer.Train(context.Background(), data, trainer.Options{Device: device, Seed: seed})
+		if err != nil {
+			return r, err
 		}
-		r.seconds[seed] = time.Since(start).Seconds()
+		test := result.Test.Model
+		score := test.Accuracy
+		switch r.metric = "accuracy"; {
+		case name == mackeyGlass:
+			r.metric, score = "rmse/sd", math.Sqrt(1-test.R2[0])
+		case test.Classes == nil:
+			r.metric, score = "rmse", floats.Norm(test.RMSE, 2)/math.Sqrt(float64(len(test.RMSE)))
+		}
+		r.scores, r.seconds = append(r.scores, score), append(r.seconds, time.Since(start).Seconds())
+		r.rules = append(r.rules, result.Model.System().(*fuzzy.Sugeno).Rules())
 	}
 	slices.Sort(r.scores)
 	slices.Sort(r.seconds)
+	slices.Sort(r.rules)
 	return r, nil
 }
 
-func (s dataSet) train(device kernels.Device, folder string, seed uint64) (*trainer.Result, error) {
-	table, err := datasets.ReadFile(filepath.Join(folder, s.name+".train.csv"))
+func prepareSet(folder, name string, seed uint64) (_ *datasets.Data, err error) {
+	spec := specs[name]
+	spec.Seed = seed
+	var table *datasets.Table
+	if name == mackeyGlass {
+		table, spec.Test = datasets.MackeyGlass()
+	} else if table, err = datasets.ReadFile(filepath.Join(folder, name+".train.csv")); err == nil {
+		spec.Test, err = datasets.ReadFile(filepath.Join(folder, name+".test.csv"))
+	}
 	if err != nil {
 		return nil, err
 	}
-	if s.spec.Test, err = datasets.ReadFile(filepath.Join(folder, s.name+".test.csv")); err != nil {
-		return nil, err
-	}
-	s.spec.Seed = seed
-	data, err := datasets.Prepare(table, s.spec)
-	if err != nil {
-		return nil, err
-	}
-	return trainer.Train(context.Background(), data, trainer.Options{Device: device, Seed: seed})
+	return datasets.Prepare(table, spec)
 }

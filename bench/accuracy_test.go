@@ -1,47 +1,42 @@
 package main
 
 import (
-	"math"
 	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/fuzzygrad/fuzzygrad/kernels/cpu"
 )
 
-// The default recipe must do as well as the worst of three seeds of its prototype in PyTorch.
 func TestDefaultAccuracy(t *testing.T) {
 	folder := os.Getenv("FUZZYGRAD_DATA")
 	if folder == "" {
 		t.Skip("FUZZYGRAD_DATA does not name a folder of data sets")
 	}
-	text, err := os.ReadFile(filepath.Join(folder, "BASELINES.tsv"))
+	baselines, err := readBaselines(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
-	baselines := map[string][]string{}
-	for line := range strings.Lines(string(text)) {
-		cells := strings.Split(line, "\t")
-		baselines[cells[0]] = cells
+	baselines[mackeyGlass] = nil
+	var level []string
+	for name, scores := range baselines {
+		r, err := measureAccuracy(cpu.New(), folder, name, 3)
+		switch {
+		case err != nil:
+			t.Fatal(err)
+		case name == mackeyGlass && !r.matches(mackeyGlassGoal), scores != nil && !r.matches(scores["pytsk"]):
+			t.Errorf("%s: the scores are %.4f", name, r.scores)
+		case scores != nil && r.matches(scores["boosting"]) && r.matches(scores["mlp"]):
+			level = append(level, name)
+		}
 	}
-	for _, set := range dataSets {
-		runs, err := set.measure(cpu.New(), folder, 3)
-		if err != nil {
-			t.Fatal(err)
-		}
-		worst, sign := "recipe_max", 1.0
-		if runs.metric == "accuracy" {
-			worst, sign = "recipe_min", -1
-		}
-		bound, err := strconv.ParseFloat(baselines[set.name][slices.Index(baselines["name"], worst)], 64)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if median := math.Round(runs.scores[1]*1e4) / 1e4; !(sign*median <= sign*bound) {
-			t.Errorf("%s: the median %s is %.4f, and the bound %.4f", set.name, runs.metric, median, bound)
-		}
+	if len(level) < 8 {
+		t.Errorf("level with boosting and the MLP on only %v", level)
+	}
+}
+
+func TestMatchingGoesByTheMetric(t *testing.T) {
+	rmse, accuracy := runs{metric: "rmse", scores: []float64{0, 0.50004, 1}}, runs{metric: "accuracy", scores: []float64{0, 0.49996, 1}}
+	if !rmse.matches(0.5) || !rmse.matches(0.6) || rmse.matches(0.4) || !accuracy.matches(0.5) || accuracy.matches(0.6) || !accuracy.matches(0.4) {
+		t.Error("a median is judged wrongly")
 	}
 }
