@@ -6,8 +6,8 @@ import (
 )
 
 // Folds cuts the training rows into further sets of validation rows, for cross-validation. Each is
-// a sorted list of as many rows as Valid has, chosen as they were: at random, or as a run of
-// neighbours. There are none if the validation rows are whole groups, or another table's.
+// a sorted list of as many rows as Valid has, drawn at random or, if Valid is the last rows, in a
+// few runs of neighbours. There are none if the validation rows are whole groups, or another table's.
 func (d *Data) Folds(seed uint64) (folds [][]uint32) {
 	if d.splitBy == SplitAuto || d.Valid.N == 0 {
 		return nil
@@ -16,10 +16,14 @@ func (d *Data) Folds(seed uint64) (folds [][]uint32) {
 	for i := range rows {
 		rows[i] = uint32(d.Train - 1 - i)
 	}
-	if d.splitBy == SplitRandom {
-		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
+	const runsInAFold = 5 // so that no one stretch of a log decides
+	length := 1
+	if d.splitBy == SplitTime {
+		length = max(1, d.Valid.N/runsInAFold)
 	}
-	for fold := range slices.Chunk(rows, d.Valid.N) {
+	runs := slices.Collect(slices.Chunk(rows, length))
+	rand.New(rand.NewPCG(seed, 1)).Shuffle(len(runs), func(a, b int) { runs[a], runs[b] = runs[b], runs[a] })
+	for fold := range slices.Chunk(slices.Concat(runs...), d.Valid.N) {
 		if len(fold) == d.Valid.N {
 			slices.Sort(fold)
 			folds = append(folds, fold)

@@ -20,7 +20,11 @@ func TestFoldsAreChosenAsTheValidationRowsWere(t *testing.T) {
 			t.Fatalf("%v: the folds are %v", split, got)
 		}
 		for _, fold := range got {
-			if neighbours := fold[14]-fold[0] == 14; !slices.IsSorted(fold) || neighbours != (split == SplitTime) {
+			runs := 1
+			for i := range fold[1:] {
+				runs += int(min(1, fold[i+1]-fold[i]-1))
+			}
+			if !slices.IsSorted(fold) || runs <= 6 != (split == SplitTime) {
 				t.Errorf("%v: a fold is %v", split, fold)
 			}
 		}

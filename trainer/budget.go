@@ -12,11 +12,13 @@ type budget struct {
 	warmUp int
 }
 
+const smallTable, leastSteps = 1 << 15, 1500
+
 // defaultBudget is 1,500 to 8,000 steps of 128 to 512 rows for a small table. Beyond that both
 // grow, so that every row is seen at least five times.
 func defaultBudget(rows int) budget {
-	const smallTable, leastPasses = 1 << 15, 5
-	b := budget{steps: min(max(rows/50*50, 1500), 8000), batch: min(max(rows/8, 128), 512)}
+	const leastPasses = 5
+	b := budget{steps: min(max(rows/50*50, leastSteps), 8000), batch: min(max(rows/8, 128), 512)}
 	if rows > smallTable {
 		seen := max(leastPasses*rows, int(float64(b.steps*b.batch)*math.Sqrt(float64(rows)/smallTable)))
 		b.batch = min(b.batch<<((bits.Len(uint(rows/smallTable))-1)/2), 1<<16)

@@ -22,19 +22,22 @@ import (
 // has one, and a little-endian CRC-32C of all that.
 const (
 	checkpointName    = "fuzzygrad checkpoint "
-	checkpointVersion = 1
+	checkpointVersion = 2
 )
 
 // record is what a checkpoint says of a job.
 type record struct {
 	Settings map[string]string
 	Memory   int64
+	// Searches lets a Sugeno job search for its settings. A job of format 1 did not.
+	Searches bool
 	// Courses has one for each call of descend so far. If the last is not over, a learner's state follows.
 	Courses []*course
 }
 
 // journal saves a job, and resumes it. A recipe is deterministic, so a resumed job simply runs it
-// again, and each call of descend takes up its course from the checkpoint.
+// again, and each call of descend takes up its course from the checkpoint. So a change to the calls
+// that a recipe makes needs a new format, and a way to make the old calls for the old one.
 type journal struct {
 	record
 	// name is the first choice for the file, and path the file that is known to be this job's.
@@ -100,7 +103,7 @@ func (j *journal) open(resume bool) (start Start, refusal error) {
 			continue
 		}
 		if j.path, start.Checkpoint = path, path; resume {
-			j.stored, j.current = stored.Courses, true
+			j.stored, j.Searches, j.current = stored.Courses, stored.Searches, true
 		}
 		for _, c := range j.stored {
 			start.FirstStep += c.Step
@@ -188,12 +191,15 @@ func (j *journal) begin(learner learner) (*course, error) {
 	return c, nil
 }
 
+// replaying says that the job has yet to reach the place where it stopped.
+func (j *journal) replaying() bool { return len(j.stored) > 0 }
+
 // pause saves the job if that is due or it is stopping, and returns the cause of the stop. The
 // learner is nil between runs.
 func (j *journal) pause(learner learner, stop error) error {
 	due := stop != nil || j.every > 0 && time.Since(j.saved) >= j.every
 	// Until every stored course is taken up, the file knows more than this job does.
-	if j.current = len(j.stored) > 0; !due || j.name == "" || j.readOnly || j.current {
+	if j.current = j.replaying(); !due || j.name == "" || j.readOnly || j.current {
 		return stop
 	}
 	if err := j.save(learner); err != nil {

@@ -16,14 +16,14 @@ const mostUnknowns = 4000
 
 func (r *sugenoRecipe) checkLeastSquares() error {
 	unknowns := r.shape.unknowns()
-	if r.Method == LevenbergMarquardt {
+	if r.method == LevenbergMarquardt {
 		unknowns += 2 * r.shape.inputs * r.shape.rules
 	}
 	switch {
 	case r.data.Schema.Classifies():
-		return fmt.Errorf("--method %s is for regression: use --method adam for classes", r.Method)
+		return fmt.Errorf("--method %s is for regression: use --method adam for classes", r.method)
 	case unknowns > mostUnknowns:
-		return fmt.Errorf("--method %s would solve for %d unknowns at each step, and its limit is %d: use fewer rules, or --method adam", r.Method, unknowns, mostUnknowns)
+		return fmt.Errorf("--method %s would solve for %d unknowns at each step, and its limit is %d: use fewer rules, or --method adam", r.method, unknowns, mostUnknowns)
 	}
 	return r.checkMemory(fmt.Sprintf("solving for %d unknowns", unknowns), solvingBytes(float64(unknowns)), "use fewer rules, or --method adam")
 }
@@ -65,7 +65,7 @@ func (r *sugenoRecipe) newHybrid(rows, valid datasets.Rows) (h *hybrid, err erro
 	if h.now, err = r.premises(rows); err != nil {
 		return nil, err
 	}
-	if h.line, h.rows, err = r.fitLine(h.now, rows); err != nil {
+	if h.line, h.rows, err = r.fitLine(h.now, rows, 0); err != nil {
 		return nil, err
 	}
 	if h.equations, err = newNormalEquations(r.device, h.rows); err != nil {

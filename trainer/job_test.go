@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -43,6 +44,7 @@ func trials() map[string]trial {
 		"error limit": of(generate(151, 1, disc), Options{Kind: "membership", Epochs: 60, PerceptronOptions: PerceptronOptions{ErrorLimit: 0.1}}),
 		"rulenet":     of(nil, onRules),
 		"adam":        {classes, Options{Rules: 4, Epochs: 20, Batch: 33}},
+		"search":      {prepare(40, saddle), Options{}},
 		"mbgd-rda":    {data, Options{Rules: 4, Epochs: 20, SugenoOptions: SugenoOptions{Method: MBGDRDA}}},
 		"hybrid":      {data, Options{Terms: 2, Epochs: 12, SugenoOptions: SugenoOptions{Method: Hybrid}}},
 		"lm":          {data, Options{Terms: 2, Epochs: 6}},
@@ -131,7 +133,7 @@ func TestResumingAnotherJobIsRefused(t *testing.T) {
 		"it is damaged":                func(_ *trial, file []byte) []byte { return file[:len(file)-9] },
 		"it is not a checkpoint":       func(*trial, []byte) []byte { return []byte("{}") },
 		"needs a newer fuzzygrad": func(_ *trial, file []byte) []byte {
-			return bytes.Replace(file, []byte("checkpoint 1"), []byte("checkpoint 2"), 1)
+			return bytes.Replace(file, []byte("checkpoint 2"), []byte("checkpoint 3"), 1)
 		},
 	} {
 		other := job
@@ -152,19 +154,28 @@ type anyCPU struct{ kernels.Device }
 func (anyCPU) Name() string { return "any CPU" }
 
 // Every later release must resume this file.
-func TestCheckpointOfFormat1(t *testing.T) {
-	const fixture = "testdata/format1.checkpoint"
+func TestStoredCheckpointsResume(t *testing.T) {
 	data := must(datasets.Prepare(must(datasets.ReadFile("testdata/format1.csv")), datasets.Spec{}))
-	job := trial{data, Options{Rules: 2, Epochs: 400, Device: anyCPU{host}, JobOptions: JobOptions{Checkpoint: fixture}}}
-	if *writeFixture {
-		_, _ = stopAfter(10, job)
-	}
-	var start Start
-	job.options.Resume, job.options.Started = true, func(s Start) { start = s }
-	y := []float64{0}
-	must(train(data, job.options).Model.Predict([]float64{-3}, y))
-	if start.FirstStep != 100 || math.Abs(y[0]-3) > 0.1 {
-		t.Errorf("from step %d, |-3| is %g", start.FirstStep, y[0])
+	for name, test := range map[string]struct {
+		options          Options
+		firstStep, rules int
+	}{
+		"format1":         {Options{Rules: 2, Epochs: 400}, 100, 2},
+		"format1-default": {Options{}, 300, 32}, // it finishes as it began, without a search
+		"format2":         {Options{Rules: 3}, 18600, 3},
+	} {
+		job := trial{data, test.options}
+		job.options.Device, job.options.Checkpoint = anyCPU{host}, "testdata/"+name+".checkpoint"
+		if *writeFixture && name == fmt.Sprint("format", checkpointVersion) {
+			_, _ = stopAfter(3, job)
+		}
+		var start Start
+		job.options.Resume, job.options.Started = true, func(s Start) { start = s }
+		result, y := train(data, job.options), []float64{0}
+		must(result.Model.Predict([]float64{-3}, y))
+		if start.FirstStep != test.firstStep || sugenoRules(result) != test.rules || math.Abs(y[0]-3) > 0.1 {
+			t.Errorf("%s: from step %d to %s, |-3| is %g", name, start.FirstStep, result.Summary, y[0])
+		}
 	}
 }
 
@@ -179,7 +190,7 @@ func TestAFailedCheckpointEndsTheJobWithItsBestModel(t *testing.T) {
 
 func TestDivergingKeepsTheLastGoodModel(t *testing.T) {
 	data := prepare(200, saddle)
-	_, err := Train(context.Background(), data, Options{Progress: func(p Progress) {
+	_, err := Train(context.Background(), data, Options{Epochs: 1000, Progress: func(p Progress) {
 		if p.Step > 100 {
 			data.Rows.Y[0] = float32(math.Inf(1)) // the CPU reads the rows where they lie
 		}

@@ -6,11 +6,12 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
 
 // fitLine fits one conclusion of t's order by least squares. It returns that, and the rows with
 // what it misses as their targets. The target for a class is 4·(one-hot − 1/classes).
-func (j *job) fitLine(t tables, rows datasets.Rows) (line []float32, residuals datasets.Rows, err error) {
+func (j *job) fitLine(t tables, rows datasets.Rows, ridge float64) (line []float32, residuals datasets.Rows, err error) {
 	rows.Y = slices.Clone(rows.Y)
 	if j.data.Schema.Classifies() {
 		for i, hot := range rows.Y {
@@ -21,30 +22,32 @@ func (j *job) fitLine(t tables, rows datasets.Rows) (line []float32, residuals d
 	if err != nil {
 		return nil, rows, err
 	}
-	const ridge = 0.01
-	line, err = problem.solve(ridge)
+	const leastRidge = 0.01
+	line, err = problem.solve(max(ridge, leastRidge))
 	if problem.close(); err != nil {
 		return nil, rows, err
 	}
 	slopes, intercepts := line[:len(line)-t.outputs], line[len(line)-t.outputs:]
-	for i := range rows.N {
-		for k, fitted := range intercepts {
-			for d, x := range rows.X[i*t.inputs:][:t.order*t.inputs] {
-				fitted += x * slopes[d*t.outputs+k]
+	parallel.Spans(rows.N, len(line), func(from, to int) {
+		for i := from; i < to; i++ {
+			for k, fitted := range intercepts {
+				for d, x := range rows.X[i*t.inputs:][:t.order*t.inputs] {
+					fitted += x * slopes[d*t.outputs+k]
+				}
+				rows.Y[i*t.outputs+k] -= fitted
 			}
-			rows.Y[i*t.outputs+k] -= fitted
 		}
-	}
+	})
 	return line, rows, nil
 }
 
 // straightLine is the model that scores are shown beside: least squares, or logistic regression.
 func (j *job) straightLine(rows datasets.Rows) (model *fuzzy.Model, err error) {
-	const enoughRows, logisticSteps, logisticBatch = 100_000, 400, 512
+	const logisticSteps, logisticBatch = 400, 512
 	schema := j.data.Schema
 	rows = j.sample(rows, enoughRows)
 	t := tables{inputs: schema.Features(), outputs: schema.Width(), order: 1}.line()
-	if t.conclusions, _, err = j.fitLine(t, rows); err != nil {
+	if t.conclusions, _, err = j.fitLine(t, rows, 0); err != nil {
 		return nil, err
 	}
 	var line snapshot = t

@@ -46,11 +46,13 @@ type Phase string
 
 // The phases, in order. A kind with more stages names them itself.
 const (
+	Searching Phase = "choosing the settings"
 	Fitting   Phase = "fitting"
 	Refitting Phase = "refitting on all rows"
 )
 
-// Progress is the state of a run. Losses are in scaled units.
+// Progress is the state of a run. Losses are in scaled units. While Searching, it comes after each
+// trial: a step is a hundredth of the work allowed, Batch is 0, and Validation is the best so far.
 type Progress struct {
 	Phase Phase
 	// Stride is the number of steps from one report to the next.
@@ -81,7 +83,8 @@ func (j *job) loop(l learner, r run, b budget) (*fuzzy.Model, int, error) {
 // course is how far one call of descend has come. A checkpoint stores it.
 type course struct {
 	Step, BestStep int
-	BestLoss       float64
+	// FirstLoss and BestLoss are the validation losses before any step, and at BestStep.
+	FirstLoss, BestLoss float64
 	// Best is the parameters at BestStep.
 	Best  [][]float32
 	Curve []fuzzy.CurvePoint
@@ -102,6 +105,15 @@ type descender struct {
 // descend trains a learner within a budget, and closes it. It returns the step with the least
 // validation loss, or without validation rows the last, and the parameters there.
 func (j *job) descend(l learner, r run, b budget) (snapshot, int, error) {
+	d, err := j.follow(l, r, b)
+	if err != nil {
+		return nil, 0, err
+	}
+	return d.best, d.BestStep, nil
+}
+
+// follow is descend, with the whole course.
+func (j *job) follow(l learner, r run, b budget) (*descender, error) {
 	defer l.close()
 	d := &descender{
 		job: j, learner: l, validated: r.valid.N > 0, grace: b.warmUp,
@@ -115,12 +127,12 @@ func (j *job) descend(l learner, r run, b budget) (snapshot, int, error) {
 		err = d.finish()
 	}
 	if err != nil {
-		return nil, 0, d.stopped(err)
+		return nil, d.stopped(err)
 	}
 	if j.latest = d.best; r.phase != Refitting {
 		j.curve = d.Curve
 	}
-	return d.best, d.BestStep, nil
+	return d, nil
 }
 
 func (d *descender) finish() error {
@@ -131,6 +143,7 @@ func (d *descender) finish() error {
 		if err := d.check(); err != nil {
 			return err
 		}
+		d.FirstLoss = d.now.Validation
 	}
 	// Pauses come by work and not by time, so that all the ranks of a job pause together.
 	pause := d.learner.stepsPerPause()

@@ -21,7 +21,7 @@ type Options struct {
 	// Kind is one of [Kinds].
 	Kind string
 
-	// Rules is the number of rules: by default 32 clustered Sugeno rules, or 15 logic rules.
+	// Rules is the number of rules: by default 15 logic rules, and for Sugeno the fewest that do the job.
 	Rules int `flag:"--rules"`
 	// Terms is the number of fuzzy sets on each numeric input. For Sugeno it asks for a full grid.
 	Terms int `flag:"--terms"`
@@ -30,7 +30,8 @@ type Options struct {
 	RuleBaseOptions
 	PerceptronOptions
 
-	// Epochs and Batch replace the default budget, which grows with the rows.
+	// Epochs and Batch replace the default budget, which grows with the rows. With either, or with
+	// a Method, a Sugeno job does not search for its settings, and has 32 rules by default.
 	Epochs int `flag:"--epochs"`
 	Batch  int `flag:"--batch"`
 	Seed   uint64

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
-	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
 const (
@@ -21,14 +19,33 @@ const (
 // sugenoRecipe is the state that the two runs of a Sugeno job share.
 type sugenoRecipe struct {
 	*job
+	sugenoSettings
 	shape  tables
 	budget budget
-	// ridge is the penalty on summed squares, once it is chosen.
-	ridge float64
-	// given, if it has a grid, holds the sets that a rule base suggests.
+	// given may hold the sets to start from.
 	given tables
 	// solveOnly takes no step after the first least squares.
 	solveOnly bool
+	// trial marks one of the search's candidates.
+	trial bool
+}
+
+// sugenoSettings is what the search chooses.
+type sugenoSettings struct {
+	// rules is the number of clusters to look for.
+	rules  int
+	method Method
+	// ridge is the penalty on summed squares, once it is chosen.
+	ridge float64
+	// held has Levenberg-Marquardt put the ridge on the sets' movement too, so that it needs no early stop.
+	held bool
+
+	// The rest are for Adam. lineRidge is the shared line's penalty.
+	lineRidge float64
+	focus     *focus
+	// bold raises the rate and frees the widths, narrow halves the widths that the sets start with,
+	// and long takes four times the steps.
+	bold, narrow, dropRule, long bool
 }
 
 var sugenoMethods = map[Method]struct {
@@ -51,30 +68,46 @@ func planSugeno(j *job) (plan, error) {
 	if err := r.followRules(); err != nil {
 		return plan{}, err
 	}
-	if err := r.chooseShape(); err != nil {
+	r.chooseShape()
+	if err := r.checkSize(); err != nil {
 		return plan{}, err
 	}
-	method := sugenoMethods[cmp.Or(j.Method, r.defaultMethod())]
+	method := sugenoMethods[r.method]
 	if r.budget = method.budget(j.data.Rows.N); !method.leastSquares {
 		r.budget = j.adjust(method.budget(j.rowCount()))
-	} else {
-		if r.budget.steps = cmp.Or(j.Epochs, r.budget.steps); r.solveOnly {
-			r.budget.steps = 0
-		}
-		if err := r.checkLeastSquares(); err != nil {
-			return plan{}, err
+	} else if r.budget.steps = cmp.Or(j.Epochs, r.budget.steps); r.solveOnly {
+		r.budget.steps = 0
+	}
+	return plan{fit: r.fit, summary: r.summarise}, nil
+}
+
+func (r *sugenoRecipe) summarise() string {
+	if r.shape.grid == nil && r.shape.rules < r.rules {
+		r.note(fmt.Sprintf("Made %d rules, not %d: there are no more distinct rows.", r.shape.rules, r.rules))
+	}
+	if r.dropRule {
+		return r.describe() + ", by Adam with DropRule"
+	}
+	return r.describe() + ", by " + sugenoMethods[r.method].name
+}
+
+func (r *sugenoRecipe) fit(run run) (*fuzzy.Model, int, error) {
+	if run.valid.N > 0 && r.searches() {
+		if model, steps, err := r.search(run.rows, run.valid); model != nil || err != nil {
+			return model, steps, err
 		}
 	}
-	return plan{
-		fit: func(run run) (*fuzzy.Model, int, error) {
-			l, err := method.start(r, run.rows, run.valid)
-			if err != nil {
-				return nil, 0, err
-			}
-			return j.loop(l, run, r.budget)
-		},
-		summary: func() string { return r.describe() + ", by " + method.name },
-	}, nil
+	l, err := sugenoMethods[r.method].start(r, run.rows, run.valid)
+	if err != nil {
+		return nil, 0, err
+	}
+	return r.loop(l, run, r.budget)
+}
+
+// with returns a copy of the recipe that has other settings.
+func (r sugenoRecipe) with(settings sugenoSettings) *sugenoRecipe {
+	r.sugenoSettings, r.shape.rules = settings, settings.rules
+	return &r
 }
 
 func (r *sugenoRecipe) describe() string {
@@ -87,41 +120,47 @@ func (r *sugenoRecipe) describe() string {
 	return rules + " with " + [...]string{"constant", "linear"}[r.shape.order] + " conclusions"
 }
 
-// chooseShape refuses a rule base that is too large, before anything is allocated.
-func (r *sugenoRecipe) chooseShape() error {
+func (r *sugenoRecipe) chooseShape() {
 	schema := r.data.Schema
-	t := tables{inputs: schema.Features(), outputs: schema.Width(), order: 1}
+	r.rules = cmp.Or(r.Rules, defaultRules)
+	t := tables{inputs: schema.Features(), rules: min(r.rules, r.data.Rows.N), outputs: schema.Width(), order: 1, grid: r.given.grid}
 	if r.Constant {
 		t.order = 0
 	}
-	rules, asked, remedy := float64(min(cmp.Or(r.Rules, defaultRules), r.data.Rows.N)), "the model has", "ask for fewer with --rules"
-	if r.Terms > 0 {
-		rules, asked, remedy = 1, fmt.Sprintf("--terms %d on %d inputs makes", r.Terms, len(schema.Inputs)), "use clustered rules instead, such as --rules 32"
-		for _, column := range schema.Inputs {
-			if column.IsText() {
-				t.grid = append(t.grid, slices.Repeat([]int{2}, len(column.Categories))...)
-			} else {
-				t.grid = append(t.grid, r.Terms)
-			}
+	for _, column := range schema.Inputs {
+		if r.Terms > 0 && column.IsText() {
+			t.grid = append(t.grid, slices.Repeat([]int{2}, len(column.Categories))...)
+		} else if r.Terms > 0 {
+			t.grid = append(t.grid, r.Terms)
 		}
-		for _, terms := range t.grid {
-			rules *= float64(terms)
-		}
-	} else if t.grid = r.given.grid; t.grid != nil {
+	}
+	if t.grid != nil {
+		t.rules = int(min(cells(t.grid), mostRules))
+	}
+	r.shape = t
+	r.method = cmp.Or(r.Method, r.defaultMethod())
+}
+
+// checkSize refuses a rule base that is too large, before anything is allocated.
+func (r *sugenoRecipe) checkSize() error {
+	t := r.shape
+	rules, asked, remedy := float64(t.rules), "the model has", "ask for fewer with --rules"
+	if t.grid != nil {
 		rules = cells(t.grid)
 	}
-
+	if r.Terms > 0 {
+		asked, remedy = fmt.Sprintf("--terms %d on %d inputs makes", r.Terms, len(r.data.Schema.Inputs)), "use clustered rules instead, such as --rules 32"
+	}
 	// The optimiser and the kernels hold about a dozen copies of the conclusions, and eight of the sets.
 	coefficients := rules * float64(t.coefficients()*t.outputs)
 	if rules > mostRules || coefficients > mostCoefficients {
 		return fmt.Errorf("%s %s rules with %s coefficients, which is too many: %s", asked, count(rules), count(coefficients), remedy)
 	}
-	if err := r.checkMemory(fmt.Sprintf("a model of %s rules", count(rules)), 4*(12*coefficients+16*rules*float64(t.inputs)), remedy); err != nil {
-		return err
+	err := r.checkMemory(fmt.Sprintf("a model of %s rules", count(rules)), 4*(12*coefficients+16*rules*float64(t.inputs)), remedy)
+	if err == nil && sugenoMethods[r.method].leastSquares {
+		err = r.checkLeastSquares()
 	}
-	t.rules = int(rules)
-	r.shape = t
-	return nil
+	return err
 }
 
 func count(n float64) string {
@@ -133,22 +172,18 @@ func count(n float64) string {
 
 // premises returns the rule base with its fuzzy sets placed on the rows, and no conclusions.
 func (r *sugenoRecipe) premises(rows datasets.Rows) (t tables, err error) {
-	if t = r.shape; r.given.grid != nil {
+	if t = r.shape; r.given.centres != nil {
 		t.centres, t.logWidths = r.given.centres, r.given.logWidths
 		return t, nil
 	} else if t.grid != nil {
 		t.centres, t.logWidths = evenGrid(rows, t.grid)
 		return t, nil
 	}
-	if t.centres, err = r.cluster(r.startRows(rows), min(cmp.Or(r.Rules, defaultRules), rows.N)); err != nil {
+	if t.centres, err = r.cluster(r.startRows(rows), min(r.rules, rows.N)); err != nil {
 		return t, err
 	}
 	t.rules, t.logWidths = len(t.centres)/t.inputs, make([]float32, len(t.centres))
 	r.shape.rules = t.rules
-	r.notes = slices.DeleteFunc(r.notes, func(note string) bool { return strings.HasPrefix(note, "Made ") })
-	if t.rules < cmp.Or(r.Rules, defaultRules) {
-		r.note(fmt.Sprintf("Made %d rules, not %d: there are no more distinct rows.", t.rules, cmp.Or(r.Rules, defaultRules)))
-	}
 	return t, nil
 }
 
@@ -174,70 +209,4 @@ func evenGrid(rows datasets.Rows, grid []int) (centres, logWidths []float32) {
 		}
 	}
 	return centres, logWidths
-}
-
-// startAdam starts from a straight line that all the rules share, with each rule's own conclusion
-// fitted to what the line misses. The penalty pulls the rules back to that line, not to zero.
-func (r *sugenoRecipe) startAdam(rows, valid datasets.Rows) (learner, error) {
-	t, err := r.premises(rows)
-	if err != nil {
-		return nil, err
-	}
-	sample := r.startRows(rows)
-	if t.shared, sample, err = r.fitLine(t, sample); err != nil {
-		return nil, err
-	}
-	problem, err := r.newRidgeProblem(t, sample)
-	if err != nil {
-		return nil, err
-	}
-	defer problem.close()
-	if t.conclusions, err = r.chooseRidge(t, problem.solve, valid, r.runRows(rows), []float64{30, 3, 0.3}); err != nil {
-		return nil, err
-	}
-	penalty := 0.1 * r.ridge / float64(r.runRows(rows))
-	return r.newDescent(
-		t.network(r.loss(), training{setPenalty: penalty, penalty: penalty, evenUse: r.EvenUse}), rows, valid,
-		r.budget, graph.Adam{Rate: warmCosine(0.03, r.budget.steps), Averaging: 0.02})
-}
-
-// chooseRidge returns the conclusions for the candidate with the least validation loss, unless the
-// ridge is settled: by the options, by the first run or, with no validation rows, as the middle one.
-// Candidates go from strong to weak, and a weaker one must win by more than few rows can by luck.
-func (r *sugenoRecipe) chooseRidge(t tables, solve func(ridge float64) ([]float32, error), valid datasets.Rows, rows int, candidates []float64) (best []float32, err error) {
-	if r.Ridge > 0 {
-		r.ridge = r.Ridge * float64(rows)
-	}
-	if r.ridge > 0 || valid.N == 0 {
-		r.ridge = cmp.Or(r.ridge, candidates[len(candidates)/2])
-		return solve(r.ridge)
-	}
-	least, margin := math.Inf(1), 1-0.2/math.Sqrt(float64(valid.N))
-	for _, ridge := range candidates {
-		if t.conclusions, err = solve(ridge); err != nil {
-			return nil, err
-		}
-		loss, err := r.measure(t.network(r.loss(), training{}), valid)
-		if err != nil {
-			return nil, err
-		}
-		if loss < margin*least || best == nil {
-			best, least, r.ridge = t.conclusions, loss, ridge
-		}
-	}
-	return best, nil
-}
-
-// startMBGDRDA follows the published settings. They are for a loss summed over the batch, so the
-// penalty and AdaBound's bounds are scaled to suit the mean.
-func (r *sugenoRecipe) startMBGDRDA(rows, valid datasets.Rows) (learner, error) {
-	t, err := r.premises(rows)
-	if err != nil {
-		return nil, err
-	}
-	t.conclusions = make([]float32, t.unknowns()*t.outputs)
-	const rate = 0.01
-	settings := training{penalty: cmp.Or(r.Ridge, 0.05/64), freeIntercepts: true, dropRule: true, evenUse: r.EvenUse}
-	return r.newDescent(t.network(r.loss(), settings), rows, valid, r.budget,
-		graph.Adam{Rate: constantRate(rate), Bounds: adaBound(rate * float64(r.budget.batch))})
 }

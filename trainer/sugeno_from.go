@@ -70,7 +70,7 @@ func planSugenoOnwards(j *job) (plan, error) {
 		if j.Ridge > 0 {
 			penalty = j.Ridge
 		}
-		n := r.shape.network(j.loss(), training{setPenalty: penalty, penalty: penalty, evenUse: j.EvenUse})
+		n := r.shape.network(j.loss(), training{centrePenalty: penalty, widthPenalty: penalty, penalty: penalty, evenUse: j.EvenUse})
 		for i := range n.parameters {
 			n.parameters[i].Anchored = true
 		}

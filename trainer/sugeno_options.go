@@ -26,7 +26,8 @@ type SugenoOptions struct {
 // Method is a way to fit a Sugeno model.
 type Method string
 
-// The methods. By default a small grid for regression takes LevenbergMarquardt, and all else Adam.
+// The methods. By default a small grid for regression takes LevenbergMarquardt, and all else Adam,
+// unless the search finds clustered rules better with LevenbergMarquardt.
 const (
 	// Adam starts from least squares, then trains everything on mini-batches.
 	Adam Method = "adam"

@@ -29,6 +29,17 @@ func (t tables) coefficients() int { return t.order*t.inputs + 1 }
 // unknowns is the number of coefficients for one output.
 func (t tables) unknowns() int { return t.coefficients() * t.rules }
 
+// descentWork is about the multiply-adds in the forward pass of a step, with its fixed costs as more rows and rules.
+func (t tables) descentWork(batch int) float64 {
+	return float64(batch+32) * float64(t.rules+16) * float64(2*t.inputs+t.coefficients()*t.outputs+16)
+}
+
+// marquardtWork is the like for a step of Levenberg-Marquardt.
+func (t tables) marquardtWork(rows int) float64 {
+	columns := float64(t.unknowns() + 2*t.inputs*t.rules)
+	return columns * columns * float64(t.outputs) * (float64(rows)/2 + 2*columns)
+}
+
 // line is one rule with t's inputs, outputs and order.
 func (t tables) line() tables {
 	return tables{inputs: t.inputs, rules: 1, outputs: t.outputs, order: t.order, centres: make([]float32, t.inputs), logWidths: make([]float32, t.inputs)}
@@ -69,10 +80,10 @@ func (t tables) nodes(g *G.ExprGraph) graph.Rules {
 
 // training holds the settings that shape a rule base's gradient.
 type training struct {
-	// The penalties on the fuzzy sets' movement, and on the conclusions.
-	setPenalty, penalty      float64
-	freeIntercepts, dropRule bool
-	evenUse                  float64
+	// The penalties on the fuzzy sets' movement, on the conclusions, and on the shared line's slopes.
+	centrePenalty, widthPenalty, penalty, linePenalty float64
+	freeIntercepts, dropRule                          bool
+	evenUse                                           float64
 }
 
 // network puts the rule base in a new graph.
@@ -80,15 +91,15 @@ func (t tables) network(of loss, settings training) network {
 	g := G.NewGraph()
 	rules := t.nodes(g)
 	n := network{graph: g, encode: asTheyAre, parameters: []graph.Parameter{
-		{Node: rules.Centres, Penalty: settings.setPenalty, Anchored: true},
-		{Node: rules.LogWidths, Penalty: settings.setPenalty, Anchored: true, Min: leastLogWidth, Max: mostLogWidth},
+		{Node: rules.Centres, Penalty: settings.centrePenalty, Anchored: true},
+		{Node: rules.LogWidths, Penalty: settings.widthPenalty, Anchored: true, Min: leastLogWidth, Max: mostLogWidth},
 		{Node: rules.Conclusions, Penalty: settings.penalty},
 	}}
 	if settings.freeIntercepts {
 		n.parameters[2].Intercepts = t.outputs * t.rules
 	}
 	if t.shared != nil {
-		n.parameters = append(n.parameters, graph.Parameter{Node: rules.Shared})
+		n.parameters = append(n.parameters, graph.Parameter{Node: rules.Shared, Penalty: settings.linePenalty, Intercepts: t.outputs})
 	}
 	n.restore = func(values [][]float32) snapshot {
 		trained := t

@@ -1,7 +1,7 @@
 // Package trainer fits fuzzy models to prepared data, on a CPU or a GPU.
 //
 // [Train] runs the recipe of a kind of model twice. The first run fits the training rows, and the
-// validation rows choose its penalty and the step to stop at. The second fits all the rows with
+// validation rows choose its settings and the step to stop at. The second fits all the rows with
 // those choices, and gives the model. It is left out when the validation rows came from another
 // file, or are too few a share to matter; the first run's best parameters are then the model.
 //
@@ -37,6 +37,9 @@ type Result struct {
 	Validation, Test, Training *Comparison
 }
 
+// enoughRows is the most that the straight line is fitted to, or that the training score is of.
+const enoughRows = 100_000
+
 // Comparison is a model's score beside that of a straight line fitted to the same rows. For
 // classes the line is logistic regression.
 type Comparison struct {
@@ -58,6 +61,9 @@ type job struct {
 	journal *journal
 	// bestSoFar is the model to give if the job stops. Without one, the latest run's result serves.
 	bestSoFar, latest snapshot
+	// line is the latest straight line, and lineRows the number of rows that it was for.
+	line     *fuzzy.Model
+	lineRows int
 	// streamed says that a run has trained on the spooled rows.
 	streamed bool
 }
@@ -141,7 +147,7 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 }
 
 func newJob(ctx context.Context, data *datasets.Data, options Options) *job {
-	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New()), journal: new(journal)}
+	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New()), journal: &journal{record: record{Searches: true}}}
 	if j.Ranks != nil {
 		j.ctx = agreedContext{ctx, j.Ranks}
 	}
@@ -162,15 +168,14 @@ func (j *job) train() (*Result, error) {
 	if result.Validation, err = j.compare(p, result.Model, rows, data.Valid); err != nil {
 		return nil, err
 	}
-	const leastShareWorthRefitting = 0.02
-	if !p.withoutRefit && float64(data.Rows.N-data.Train) > leastShareWorthRefitting*float64(data.Rows.N) && data.Spool == nil {
+	if !p.withoutRefit && j.refits() {
 		rows = data.Rows
 		if result.Model, result.Steps, err = p.fit(run{phase: Refitting, rows: rows, steps: result.Steps}); err != nil {
 			return nil, err
 		}
 	}
 	if data.Valid.N+data.Test.N == 0 {
-		result.Training, err = j.compare(p, result.Model, rows, rows)
+		result.Training, err = j.compare(p, result.Model, rows, j.sample(rows, enoughRows))
 	} else {
 		result.Test, err = j.compare(p, result.Model, rows, data.Test)
 	}
@@ -183,13 +188,20 @@ func (j *job) train() (*Result, error) {
 	} else if data.Spool != nil {
 		j.note(fmt.Sprintf("This kind and method work on rows in memory, so the model saw a sample of %d of the %d rows; a larger --memory gives it more.", data.Train, data.Spool.Len()))
 	}
-	result.Summary, result.Findings, result.Notes = p.summary(), j.findings, j.notes
+	result.Summary = p.summary()
+	result.Findings, result.Notes = j.findings, j.notes
 	history := "Trained " + result.Summary
 	if seen > 0 {
 		history += fmt.Sprintf(", on %d rows", seen)
 	}
 	result.Model = result.Model.WithHistory(fuzzy.History{Summary: history + ".", Curve: j.curve})
 	return result, nil
+}
+
+// refits says whether enough rows were set aside to be worth a second run.
+func (j *job) refits() bool {
+	const leastShare = 0.02
+	return float64(j.data.Rows.N-j.data.Train) > leastShare*float64(j.data.Rows.N) && j.data.Spool == nil
 }
 
 // steeringRows is the validation rows without any whose input lies far outside the training range.
@@ -226,10 +238,13 @@ func (j *job) compare(p plan, model *fuzzy.Model, fitted, scored datasets.Rows) 
 	if p.withoutLine {
 		return c, nil
 	}
-	line, err := j.straightLine(fitted)
-	if err != nil {
-		return nil, err
+	if j.lineRows != fitted.N { // the rows only ever grow
+		var err error
+		if j.line, err = j.straightLine(fitted); err != nil {
+			return nil, err
+		}
+		j.lineRows = fitted.N
 	}
-	c.Line = new(score(line))
+	c.Line = new(score(j.line))
 	return c, nil
 }

@@ -159,7 +159,7 @@ func TestEarlyStoppingKeepsTheBestStep(t *testing.T) {
 	noise := func(draw func() float64) []float64 { return []float64{draw(), draw(), draw(), draw()} }
 	data := must(datasets.Prepare(generate(100, 1, noise), datasets.Spec{Valid: generate(300, 2, noise)}))
 	var checks []Progress
-	result := train(data, Options{SugenoOptions: SugenoOptions{Ridge: 1e-4}, Progress: func(p Progress) { checks = append(checks, p) }})
+	result := train(data, Options{SugenoOptions: SugenoOptions{Method: Adam, Ridge: 1e-4}, Progress: func(p Progress) { checks = append(checks, p) }})
 	last := checks[len(checks)-1]
 	if last.Step == last.Steps || last.Phase != Fitting {
 		t.Errorf("training on noise ended at %+v", last)
@@ -195,7 +195,7 @@ func TestEvenUseSpreadsTheRows(t *testing.T) {
 		return []float64{x, math.Log(x)}
 	}), datasets.Spec{}))
 	busiest := func(weight float64) float64 {
-		model, shares := train(data, Options{Rules: 4, SugenoOptions: SugenoOptions{EvenUse: weight}}).Model, make([]float64, 4)
+		model, shares := train(data, Options{Rules: 4, SugenoOptions: SugenoOptions{Method: Adam, EvenUse: weight}}).Model, make([]float64, 4)
 		input := data.Schema.Inputs[0]
 		for _, x := range data.Rows.X {
 			for _, step := range must(model.Explain([]float64{input.Mean + input.Scale*float64(x)}, 4)).Steps {

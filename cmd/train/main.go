@@ -38,7 +38,7 @@ type command struct {
 	jobFlags
 
 	Model  string `group:"Model" placeholder:"KIND" help:"The kind of model: ${kinds}. By default sugeno."`
-	Rules  *int   `group:"Model" placeholder:"N" help:"The number of rules: 32 clustered ones for sugeno, 15 for logic."`
+	Rules  *int   `group:"Model" placeholder:"N" help:"The number of rules. By default 15 for logic; sugeno searches for it, or takes 32 with --method, --epochs or --batch."`
 	Terms  *int   `group:"Model" placeholder:"N" help:"The number of fuzzy sets on each input. For sugeno it makes a full grid of rules."`
 	Hidden []int  `group:"Model" placeholder:"N" help:"The size of each hidden layer of a network."`
 

@@ -72,12 +72,17 @@ func (r *textReporter) progress(p trainer.Progress) {
 	perStep := time.Since(r.time).Seconds() / float64(max(1, p.Step-r.step))
 	r.step, r.time = p.Step, time.Now()
 	left := time.Duration(perStep * float64(p.Steps-p.Step) * float64(time.Second)).Round(time.Second)
-	losses += fmt.Sprintf(", %s rows/s, %s left", strings.ReplaceAll(humanize.SIWithDigits(float64(p.Batch)/perStep, 1, ""), " ", ""), left)
+	place := fmt.Sprintf("step %d of %d", p.Step, p.Steps)
+	if p.Phase == trainer.Searching {
+		place, losses = fmt.Sprint(p.Step, "%"), losses+fmt.Sprintf(", at most %s left", left)
+	} else {
+		losses += fmt.Sprintf(", %s rows/s, %s left", strings.ReplaceAll(humanize.SIWithDigits(float64(p.Batch)/perStep, 1, ""), " ", ""), left)
+	}
 	if !r.terminal {
 		const linesPerRun = 3
 		if due := p.Step * linesPerRun / p.Steps; due > r.lines {
 			r.lines = due
-			fmt.Fprintf(r.Err, "%s: step %d of %d, %s\n", p.Phase, p.Step, p.Steps, losses)
+			fmt.Fprintf(r.Err, "%s: %s, %s\n", p.Phase, place, losses)
 		}
 		return
 	}

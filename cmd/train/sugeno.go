@@ -11,7 +11,7 @@ import (
 
 type sugenoFlags struct {
 	Order   int      `default:"1" enum:"0,1" help:"0 for constant conclusions, 1 for linear ones."`
-	Method  string   `placeholder:"NAME" help:"adam, hybrid (ANFIS), lm (Levenberg-Marquardt) or mbgd-rda. By default lm for a small grid, and else adam."`
+	Method  string   `placeholder:"NAME" help:"adam, hybrid (ANFIS), lm (Levenberg-Marquardt) or mbgd-rda. By default adam or lm, as suits the data."`
 	Ridge   *float64 `placeholder:"X" help:"The penalty on the conclusions, for each row. By default the validation rows choose it."`
 	EvenUse float64  `placeholder:"X" help:"The weight of a penalty on uneven use of the rules."`
 }
@@ -24,12 +24,6 @@ func (f sugenoFlags) apply(o *trainer.Options) (err error) {
 func init() {
 	examples["mackey-glass"] = example{
 		tables: func(exampleFlags) (train, test *datasets.Table) { return datasets.MackeyGlass() },
-		configure: func(o *trainer.Options, _ *datasets.Spec) error {
-			if o.Kind == "" && o.Rules == 0 {
-				o.Terms = cmp.Or(o.Terms, 2)
-			}
-			return nil
-		},
 		remark: func(r *trainer.Result) string {
 			if r.Test.Model.R2 == nil {
 				return ""
