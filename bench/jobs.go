@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
 	"slices"
@@ -145,6 +146,7 @@ func (j wholeJob) report(w io.Writer, device kernels.Device) error {
 }
 
 func forgetPeakMemory() {
+	runtime.GC() // pools take two collections to empty
 	debug.FreeOSMemory()
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200) // off Linux there is no peak to read
 }

@@ -84,17 +84,12 @@ func (j *job) grades(b bank, rows datasets.Rows) (terms, labels *G.Node, err err
 func (j *job) weigh(e *evidence, b bank, rows datasets.Rows) error {
 	const longestRun, gradeBytes = 1 << 17, 8
 	run := int(max(1, min(longestRun, j.memory()/batchShare/int64(gradeBytes*(e.grid.Terms()+len(e.totals))))))
-	return j.eachBlock(rows, func(block datasets.Rows) error {
-		for from := 0; from < block.N; from += run {
-			terms, labels, err := j.grades(b, block.Slice(from, min(from+run, block.N)))
-			if err = cmp.Or(j.ctx.Err(), err); err == nil {
-				err = j.addEvidence(e, terms, labels, b.isProduct())
-			}
-			if err != nil {
-				return err
-			}
+	return j.eachRun(rows, run, func(some datasets.Rows) error {
+		terms, labels, err := j.grades(b, some)
+		if err != nil {
+			return err
 		}
-		return nil
+		return j.addEvidence(e, terms, labels, b.isProduct())
 	})
 }
 

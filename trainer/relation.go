@@ -115,6 +115,9 @@ var kernelNorms = map[fuzzy.Norms]graph.Norms{
 	fuzzy.MinMax: graph.MinMax, fuzzy.MaxProduct: graph.MaxProduct, fuzzy.Product: graph.Product, fuzzy.Lukasiewicz: graph.Lukasiewicz,
 }
 
+// pairsInRun keeps the copies of the pairs small, but no smaller than the matrix that goes with each.
+func (r *relationRecipe) pairsInRun() int { return max(1<<21/(r.rows+r.cols), r.rows+r.cols) }
+
 // encode composes the transposed inputs with the targets.
 func (r *relationRecipe) encode(pairs datasets.Rows, encoding Encoding) ([]float32, error) {
 	norms := map[Encoding]graph.Norms{CorrelationMinimum: graph.MinMax, CorrelationProduct: graph.MaxProduct, Godel: graph.Godel}[encoding]
@@ -122,7 +125,7 @@ func (r *relationRecipe) encode(pairs datasets.Rows, encoding Encoding) ([]float
 		norms = graph.Goguen
 	}
 	var matrix []float32
-	err := r.eachBlock(pairs, func(block datasets.Rows) error {
+	err := r.eachRun(pairs, r.pairsInRun(), func(block datasets.Rows) error {
 		transposed := make([]float32, len(block.X))
 		parallel.Spans(block.N, min(r.rows, 64), func(from, to int) {
 			for i := range r.rows {
@@ -164,7 +167,7 @@ func (r *relationRecipe) recall(matrix []float32, pairs datasets.Rows) (c recoll
 	if r.norms == fuzzy.MaxProduct {
 		rounding = 1e-6
 	}
-	err = r.eachBlock(pairs, func(block datasets.Rows) error {
+	err = r.eachRun(pairs, r.pairsInRun(), func(block datasets.Rows) error {
 		recalled, err := compose(r.device, block.X, matrix, r.rows, kernelNorms[r.norms])
 		if err != nil {
 			return err

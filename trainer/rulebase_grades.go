@@ -34,18 +34,3 @@ func (j *job) grade(values []float32, variables []graph.Variable) ([]float32, er
 	results, err := j.compute(grades)
 	return results[0], err
 }
-
-// compute runs a graph once. It has a result for each node, even after an error.
-func (j *job) compute(nodes ...*G.Node) ([][]float32, error) {
-	results := make([][]float32, len(nodes))
-	program, err := graph.Compile(j.device, nodes...)
-	if err != nil {
-		return results, err
-	}
-	defer program.Close()
-	err = program.Run()
-	for i := 0; err == nil && i < len(nodes); i++ {
-		results[i], err = program.Read(nodes[i])
-	}
-	return results, err
-}
