@@ -23,6 +23,7 @@ type blockState struct {
 	// firings and ranks have one for each rule, if the block has an Activation.
 	firings []float64
 	ranks   []int
+	order   []int // of the conditions by their grades, if the block has crowds
 }
 
 type outputState struct {
@@ -37,7 +38,7 @@ type outputState struct {
 func newEvaluator(plan *rulePlan) *Evaluator {
 	e := &Evaluator{plan: plan, values: make([]float64, len(plan.base.Inputs))}
 	for _, block := range plan.blocks {
-		state := blockState{grades: make([]float64, len(block.clauses)), pools: make([]float64, len(block.clauses))}
+		state := blockState{grades: make([]float64, len(block.clauses)), pools: make([]float64, len(block.clauses)), order: make([]int, len(block.quick))}
 		if block.Activation.Method != "" {
 			state.firings, state.ranks = make([]float64, block.Len()), make([]int, block.Len())
 		}

@@ -11,6 +11,7 @@ type ruleTree struct {
 	// If those averages simply add the firings up, conclusions has each rule's, end to end, and
 	// distinct each of them once.
 	conclusions, distinct []int32
+	crowds                []*ruleCrowd // if not nil, these add them up instead
 }
 
 // branch is a condition, or with a negative clause the end of the rule ^clause. End is the index of
@@ -77,6 +78,7 @@ func (t *ruleTree) listConclusions(p *rulePlan, b *blockPlan) {
 			t.distinct = append(t.distinct, int32(i))
 		}
 	}
+	t.crowds = b.formCrowds(len(p.outputs))
 }
 
 // isGrade reports whether a condition is never over 1, so that more conditions only lower a firing.
@@ -94,8 +96,8 @@ func (b *blockPlan) joined(truth, grade float64) float64 {
 // runTree fires the rules of a block that has a tree.
 func (e *Evaluator) runTree(b int) {
 	block, floor := &e.plan.blocks[b], 0.0
-	end := int32(len(block.tree.branches))
-	if block.tree.faint > 0 {
+	end, counts := int32(len(block.tree.branches)), block.tree.crowds != nil && e.observe == nil
+	if block.tree.faint > 0 && !counts {
 		floor = block.tree.faint * block.strongest(e.blocks[b].grades, 0, end, 1, 0)
 	}
 	if block.tree.conclusions == nil || e.observe != nil {
@@ -103,7 +105,11 @@ func (e *Evaluator) runTree(b int) {
 		return
 	}
 	pools := e.blocks[b].pools
-	block.gather(pools, e.blocks[b].grades, len(e.outputs), 0, end, 1, floor)
+	if counts {
+		block.count(&e.blocks[b])
+	} else {
+		block.gather(pools, e.blocks[b].grades, len(e.outputs), 0, end, 1, floor)
+	}
 	for n, i := range block.tree.distinct {
 		if pools[i] > 0 {
 			e.fire(b, 0, pools[i], block.tree.distinct[n:n+1])

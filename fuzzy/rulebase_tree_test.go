@@ -8,7 +8,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
-// Small blocks are run rule by rule, and a large one as a tree.
+// Small blocks are run rule by rule, and a large one as a tree or, with only curved terms under the minimum, by counting.
 func TestALargeBlockAgreesWithItsParts(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var bells [][]float64
@@ -17,8 +17,12 @@ func TestALargeBlockAgreesWithItsParts(t *testing.T) {
 	}
 	gaussians, triangles := variableOf("g", -1, 1, bells...), evenVariable("t", 1, 7)
 	for _, and := range []fuzzy.Operator{fuzzy.AndMin, fuzzy.AndProduct} {
-		for _, method := range []fuzzy.Defuzzification{fuzzy.ByWidths, fuzzy.ByCentroid} {
-			whole := famBank(gaussians, 21, func([]int) int { return random.IntN(8) - 1 }, gaussians, triangles, gaussians, gaussians, evenVariable("u", 1, 2))
+		for i, method := range []fuzzy.Defuzzification{fuzzy.ByWidths, fuzzy.ByCentroid, fuzzy.ByWidths} {
+			second, last := triangles, evenVariable("u", 1, 2)
+			if i == 2 {
+				second, last = gaussians, variableOf("u", -1, 1, []float64{-1, 1}, []float64{1, 1})
+			}
+			whole := famBank(gaussians, 21, func([]int) int { return random.IntN(8) - 1 }, gaussians, second, gaussians, gaussians, last)
 			block := &whole.Blocks[0]
 			for _, conditions := range [][]fuzzy.Clause{{{Variable: 0, Term: 6}}, {{Variable: 0, Term: 6}, {Variable: 1, Term: 2, Hedges: "not"}}, {{Variable: 0, Term: 6}}} {
 				block.Add(fuzzy.IfThen{If: fuzzy.Premise{Clauses: conditions}, Then: []fuzzy.Clause{{Variable: 5, Term: 1}}, Weight: 1})
