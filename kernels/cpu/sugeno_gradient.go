@@ -16,6 +16,7 @@ type sugenoGradient struct {
 	// sums has, for each block and each part, the first moments, the second, and the gradient by
 	// the conclusions.
 	sums                  [][][]float32
+	added                 int  // neighbouring parts that a task adds up itself
 	premises, conclusions bool // say which are wanted
 }
 
@@ -31,7 +32,7 @@ func (p *program) SugenoGradient(out kernels.SugenoGradients, job kernels.Sugeno
 		length = blockRules(job.Rules, job.Rows(), true)
 	}
 	g := &sugenoGradient{
-		ruleBase: p.newRuleBase(job.Rules, length), x: values(job.X.Data), byX: values(out.X),
+		ruleBase: p.newRuleBase(job.Rules, length), x: values(job.X.Data), byX: values(out.X), added: 1,
 		premises: out.Centres != nil || out.LogWidths != nil, conclusions: out.Conclusions != nil,
 	}
 	if job.DropRule {
@@ -60,15 +61,38 @@ func (g *sugenoGradient) start(p *program, goal kernels.Objective, parts, lossPa
 	}
 }
 
+// whole gives a task several parts if the step is short, because moving their sums between cores
+// would be much of it. They are added up in one fixed tree, however many a task has.
 func (g *sugenoGradient) whole(p *program, goal kernels.Objective, cut partition, scratch func(int) *gradientScratch) {
+	const longRows = 1 << 13
 	g.start(p, goal, cut.parts, cut.parts)
-	eachTile(p, cut, scratch, func(s *gradientScratch, t tile) {
-		g.fireKept(s.sugenoScratch, &g.blocks[0], t)
-		g.answer(s.sugenoScratch)
-		g.goal.compare(&s.loss, s.y, &s.feed, t)
-		g.normalise(s.loss.dy, s.loss.dy, s.notes, s.lanes())
-		g.backward(s.sugenoScratch, 0, s.y, s.loss.dy, t, !t.later)
+	for cut.rows < longRows && cut.parts%(2*g.added*p.workers) == 0 {
+		g.added *= 2
+	}
+	p.tasks(cut.parts/g.added, func(task, worker int) {
+		s, first := scratch(worker), task*g.added
+		for part := first; part < first+g.added; part++ {
+			cut.visit(part, func(t tile) {
+				g.fireKept(s.sugenoScratch, &g.blocks[0], t)
+				g.answer(s.sugenoScratch)
+				g.goal.compare(&s.loss, s.y, &s.feed, t)
+				g.normalise(s.loss.dy, s.loss.dy, s.notes, s.lanes())
+				g.backward(s.sugenoScratch, 0, s.y, s.loss.dy, t, !t.later)
+			})
+		}
+		g.addUp(g.sums[0][first:][:g.added], 1, 0, len(g.sums[0][0]))
 	})
+}
+
+// addUp adds n values of every part, in pairs and then pairs of pairs, onto the first part's. It
+// starts from runs of some parts that are added up already.
+func (g *sugenoGradient) addUp(parts [][]float32, added, at, n int) []float32 {
+	for gap := added; gap < len(parts); gap *= 2 {
+		for i := 0; i+gap < len(parts); i += 2 * gap {
+			g.loops.Sum(parts[i][at:][:n], parts[i][at:], parts[i+gap][at:], 1)
+		}
+	}
+	return parts[0][at:][:n]
 }
 
 func (g *sugenoGradient) inBlocks(p *program, goal kernels.Objective, relay *relay, scratch func(int) *gradientScratch) {
@@ -145,14 +169,9 @@ func (g *sugenoGradient) backward(s *sugenoScratch, block int, y, dy simd.Tile, 
 
 // finish records the sums of the parts. A moment times its gain is a gradient.
 func (g *sugenoGradient) finish(p *program, out kernels.SugenoGradients) {
-	parts := len(g.sums[0])
+	parts := len(g.sums[0]) / g.added
 	added := func(block, table, at, n int) []float32 {
-		at += table * g.Inputs * g.blocks[block].rules
-		sums := g.sums[block][0][at:][:n]
-		for _, part := range g.sums[block][1:] {
-			p.loops.Sum(sums, sums, part[at:], 1)
-		}
-		return sums
+		return g.addUp(g.sums[block], g.added, table*g.Inputs*g.blocks[block].rules+at, n)
 	}
 	for table, dst := range [][]float32{values(out.Centres), values(out.LogWidths)} {
 		if dst != nil {
