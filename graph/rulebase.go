@@ -65,7 +65,8 @@ type OutputVariable struct {
 	// Points is where the centroid samples the terms.
 	Points []float64
 	// Integrated lets a sum of clipped triangles and trapezoids be integrated instead. That is what
-	// ever closer points tend to, and costs a rule about as much as ten of them.
+	// ever closer points tend to, and costs a rule about as much as five of them. No foot may move
+	// by more than its Scale.
 	Integrated bool
 	// Default is the value when no rule fires. HasDefault says that the system itself states it.
 	Default    float64

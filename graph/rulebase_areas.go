@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"math"
 	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/kernels/circuit"
@@ -34,7 +35,7 @@ func (s *inference) integrals(k int) (moment, area circuit.Value) {
 		if recalls == nil {
 			continue
 		}
-		p, whole := s.parameters(output.Terms[t]), s.powerSums(recalls, s.Constant(1))
+		p, whole := output.Terms[t].Parameters, s.powerSums(recalls, s.Constant(1))
 		left, leftSquared := s.flankIntegrals(recalls, whole, p[0], p[1], first-half, -1)
 		right, rightSquared := s.flankIntegrals(recalls, whole, p[len(p)-1], p[len(p)-2], last+half, 1)
 		moments, areas = append(moments, s.Sub(rightSquared, leftSquared)), append(areas, s.Sub(right, left))
@@ -56,13 +57,17 @@ func (f *formula) powerSums(recalls []recall, ceiling circuit.Value) (sums [3]ci
 
 // flankIntegrals sums ∫ x and ∫ x² over the recalls, where x goes from a foot at the height 0 to a
 // top at 1, but not outwards past an end.
-func (f *formula) flankIntegrals(recalls []recall, whole [3]circuit.Value, foot, top circuit.Value, end, outwards float64) (plain, squared circuit.Value) {
+func (f *formula) flankIntegrals(recalls []recall, whole [3]circuit.Value, from, to Number, end, outwards float64) (plain, squared circuit.Value) {
+	foot, top := f.number(from), f.number(to)
 	if f.IsInfinite(foot) || f.IsInfinite(top) {
 		return f.Line(whole[0], end, 0), f.Line(whole[0], end*end, 0)
 	}
 	limit, lean := f.Constant(end), f.Sub(top, foot)
-	crossing := f.IfLess(f.Line(top, outwards, 0), f.Constant(outwards*end), f.positive(f.along(limit, foot, top)), f.Constant(1))
-	below := f.powerSums(recalls, f.Held(crossing)) // x is continuous there, so moving it changes nothing
+	below := [3]circuit.Value{f.Constant(0), f.Constant(0), f.Constant(0)}
+	if from.Log || outwards*from.Value+math.Abs(from.Scale) > outwards*end {
+		crossing := f.IfLess(f.Line(top, outwards, 0), f.Constant(outwards*end), f.positive(f.along(limit, foot, top)), f.Constant(1))
+		below = f.powerSums(recalls, f.Held(crossing)) // x is continuous there, so moving it changes nothing
+	}
 	var above [3]circuit.Value
 	for i := range above {
 		above[i] = f.Sub(whole[i], below[i])
