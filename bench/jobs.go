@@ -60,6 +60,8 @@ func wholeJobs() (jobs []wholeJob) {
 			jobs = append(jobs, j)
 		}
 	}
+	// The device may still hold some memory of the job before, which would swamp a small one's peak.
+	slices.SortStableFunc(jobs, func(a, b wholeJob) int { return a.file.rows - b.file.rows })
 	jobs = append(jobs, []wholeJob{
 		{name: "sugeno-columns", file: madeFile{rows: 10_000, inputs: 1000}},
 		{name: "sugeno-text", file: madeFile{rows: 200_000, inputs: 5, texts: 5}},
