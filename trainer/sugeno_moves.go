@@ -12,6 +12,8 @@ type move struct {
 	only Method
 	// minor moves give way to counting the rules, when there is not the work for both.
 	minor bool
+	// risk is what it must take off the price, beyond luck.
+	risk float64
 }
 
 // moves has the rule count late, so that most trials are of few rules.
@@ -36,7 +38,8 @@ var moves = []move{
 		}
 	})},
 	{change: sure((*search).moreRules)},
-	{only: Adam, change: secondOrder(true)},
+	// A few rules that fit as closely as many have sharp edges, and miss the odd new row badly.
+	{only: Adam, change: secondOrder(true), risk: 0.5},
 	{change: sure(func(s *search, next *sugenoSettings) {
 		// Levenberg-Marquardt's losses vary too much from fold to fold to show a small loss of precision.
 		if s.Rules == 0 && (next.method == Adam || s.best.loss < goodEnough) {

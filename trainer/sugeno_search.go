@@ -105,7 +105,7 @@ func (s *search) adopt() (*fuzzy.Model, int, error) {
 
 // walk makes each move in turn, and repeats it for as long as that gains.
 func (s *search) walk(first sugenoSettings) error {
-	_, err := s.try(first)
+	_, err := s.try(first, 0)
 	for _, m := range moves {
 		for gained := true; gained && err == nil; {
 			next, spare := s.best.sugenoSettings, s.allowed-s.spent
@@ -118,7 +118,7 @@ func (s *search) walk(first sugenoSettings) error {
 			if err = m.change(s, &next); err != nil || slices.ContainsFunc(s.tried, next.like) || s.work(next) > spare {
 				break
 			}
-			gained, err = s.try(next)
+			gained, err = s.try(next, m.risk)
 		}
 	}
 	return err
@@ -132,7 +132,7 @@ func (s sugenoSettings) like(other sugenoSettings) bool {
 }
 
 // try fits some settings to every fold, and keeps them if they are the best so far.
-func (s *search) try(settings sugenoSettings) (gained bool, err error) {
+func (s *search) try(settings sugenoSettings, risk float64) (gained bool, err error) {
 	c := candidate{sugenoRecipe: s.with(settings)}
 	if s.best.first != nil && c.checkSize() != nil {
 		return false, nil
@@ -162,7 +162,7 @@ func (s *search) try(settings sugenoSettings) (gained bool, err error) {
 	if s.best.first != nil && c.rules < s.best.rules {
 		margin = 0
 	}
-	if gained = s.best.first == nil || c.price() < s.best.price()-margin; gained {
+	if gained = s.best.first == nil || c.price() < s.best.price()-margin-risk; gained {
 		s.best, s.bestSoFar = c, c.first.best
 	}
 	if s.report != nil && !s.journal.replaying() {
