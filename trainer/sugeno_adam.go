@@ -9,6 +9,8 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/graph"
 )
 
+var startRidges = []float64{30, 3, 0.3}
+
 // startAdam starts from a straight line that all the rules share, with each rule's own conclusion
 // fitted to what the line misses. The penalty pulls the rules back to that line, not to zero.
 func (r *sugenoRecipe) startAdam(rows, valid datasets.Rows) (learner, error) {
@@ -29,7 +31,7 @@ func (r *sugenoRecipe) startAdam(rows, valid datasets.Rows) (learner, error) {
 		return nil, err
 	}
 	defer problem.close()
-	if t.conclusions, err = r.chooseRidge(t, problem.solve, valid, r.runRows(rows), []float64{30, 3, 0.3}); err != nil {
+	if t.conclusions, err = r.chooseRidge(t, problem.solve, valid, r.runRows(rows), startRidges); err != nil {
 		return nil, err
 	}
 	penalty := func(ridge float64) float64 { return 0.1 * ridge / float64(r.runRows(rows)) }

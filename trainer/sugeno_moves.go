@@ -1,5 +1,7 @@
 package trainer
 
+import "slices"
+
 const (
 	fewestRules, mostSearchedRules, leastRowsPerRule = 2, 256, 4
 	weakestRidge, strongestRidge                     = 2e-5, 400
@@ -18,6 +20,12 @@ type move struct {
 
 // moves has the rule count late, so that most trials are of few rules.
 var moves = []move{
+	// Least squares picks a strong ridge where the first rules see nothing, and that keeps them so.
+	{only: Adam, change: sure(func(s *search, next *sugenoSettings) {
+		if s.Ridge == 0 {
+			next.ridge = slices.Min(startRidges)
+		}
+	})},
 	{only: Adam, change: func(s *search, next *sugenoSettings) (err error) {
 		if s.shape.inputs > 1 {
 			next.focus, err = s.focusOf(s.best.first.best.(tables), s.startRows(s.folds[0].rows))
