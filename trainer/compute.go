@@ -22,6 +22,30 @@ func (j *job) compute(nodes ...*G.Node) ([][]float32, error) {
 	return results, err
 }
 
+// measure returns a network's cost on some rows.
+func (j *job) measure(n network, rows datasets.Rows) (float64, error) {
+	cost, err := n.cost(newRowNodes(n.graph, "measured", rows), false)
+	if err != nil {
+		return 0, err
+	}
+	results, err := j.compute(cost)
+	return number(results[0], err)
+}
+
+func evaluate(p *graph.Program, result *G.Node) ([]float32, error) {
+	if err := p.Run(); err != nil {
+		return nil, err
+	}
+	return p.Read(result)
+}
+
+func number(values []float32, err error) (float64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return float64(values[0]), nil
+}
+
 // eachRun is eachBlock in runs of at most so many rows. It stops if the job is cancelled.
 func (j *job) eachRun(rows datasets.Rows, length int, visit func(datasets.Rows) error) error {
 	return j.eachBlock(rows, func(block datasets.Rows) (err error) {

@@ -190,31 +190,3 @@ func (d *descent) close() {
 		d.step.Close()
 	}
 }
-
-func evaluate(p *graph.Program, result *G.Node) ([]float32, error) {
-	if err := p.Run(); err != nil {
-		return nil, err
-	}
-	return p.Read(result)
-}
-
-func number(values []float32, err error) (float64, error) {
-	if err != nil {
-		return 0, err
-	}
-	return float64(values[0]), nil
-}
-
-// measure returns a network's cost on some rows.
-func (j *job) measure(n network, rows datasets.Rows) (float64, error) {
-	cost, err := n.cost(newRowNodes(n.graph, "measured", rows), false)
-	if err != nil {
-		return 0, err
-	}
-	program, err := graph.Compile(j.device, cost)
-	if err != nil {
-		return 0, err
-	}
-	defer program.Close()
-	return number(evaluate(program, cost))
-}

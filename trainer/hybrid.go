@@ -17,7 +17,7 @@ const mostUnknowns = 4000
 func (r *sugenoRecipe) checkLeastSquares() error {
 	unknowns := r.shape.unknowns()
 	if r.method == LevenbergMarquardt {
-		unknowns += 2 * r.shape.inputs * r.shape.rules
+		unknowns = r.shape.allUnknowns()
 	}
 	switch {
 	case r.data.Schema.Classifies():
@@ -34,7 +34,7 @@ func solvingBytes(unknowns float64) float64 { return 4 * 8 * unknowns * unknowns
 // defaultMethod is Levenberg-Marquardt for a grid small enough that it takes seconds.
 func (r *sugenoRecipe) defaultMethod() Method {
 	t := r.shape
-	columns := float64(t.unknowns() + 2*t.inputs*t.rules)
+	columns := float64(t.allUnknowns())
 	work := columns * columns * float64(t.outputs) * (float64(r.data.Rows.N) + columns)
 	if t.grid != nil && work < 2e9 && !r.data.Schema.Classifies() && r.Batch == 0 && r.EvenUse == 0 && r.data.Spool == nil &&
 		solvingBytes(columns) <= float64(r.memory()) {
@@ -165,8 +165,6 @@ func (h *hybrid) whole() tables {
 func (h *hybrid) validate() (float64, error) {
 	return h.measure(h.whole().network(graph.SquaredError, training{}), h.valid)
 }
-
-func (h *hybrid) snapshot() (snapshot, error) { return h.whole(), nil }
 
 func (h *hybrid) values() ([][]float32, error) {
 	return [][]float32{h.now.centres, h.now.logWidths, h.now.conclusions}, nil

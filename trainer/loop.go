@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -15,13 +16,12 @@ type learner interface {
 	advance(steps int) (float64, error)
 	// validate returns the loss on the validation rows.
 	validate() (float64, error)
-	snapshot() (snapshot, error)
-	close()
-
-	// The rest is for checkpoints.
 	// values is the learner's parameters, of which restored makes a snapshot.
 	values() ([][]float32, error)
 	restored(values [][]float32) snapshot
+	close()
+
+	// The rest is for checkpoints.
 	writeState(io.Writer) error
 	readState(io.Reader) error
 	// stepsPerPause is about a twentieth of a second's work on a CPU.
@@ -137,6 +137,13 @@ func (j *job) follow(l learner, r run, b budget) (*descender, error) {
 
 func (d *descender) finish() error {
 	if d.Best != nil {
+		values, err := d.learner.values()
+		if err != nil {
+			return err
+		}
+		if !slices.EqualFunc(values, d.Best, func(a, b []float32) bool { return len(a) == len(b) }) {
+			return fmt.Errorf("cannot resume from %s: it holds a model of another size; to start afresh, leave out --resume", d.journal.path)
+		}
 		d.best = d.learner.restored(d.Best)
 	}
 	if d.Step == 0 && !d.Over {
@@ -206,7 +213,9 @@ func (d *descender) stopped(cause error) error {
 		return cause
 	}
 	if d.best == nil && !errors.Is(cause, ErrDiverged) {
-		d.best, _ = d.learner.snapshot() // a device that has failed has no model to give
+		if values, err := d.learner.values(); err == nil { // a device that has failed has no model to give
+			d.best = d.learner.restored(values)
+		}
 	}
 	d.bestSoFar = d.best
 	return cause

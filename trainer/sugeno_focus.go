@@ -27,17 +27,12 @@ func (j *job) focusOf(t tables, rows datasets.Rows) (*focus, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := graph.Compile(j.device, gradients[0])
-	if err != nil {
-		return nil, err
-	}
-	defer program.Close()
-	gradient, err := evaluate(program, gradients[0])
+	results, err := j.compute(gradients...)
 	if err != nil {
 		return nil, err
 	}
 	shares, sum := make([]float64, t.inputs), 0.0
-	for row := range slices.Chunk(gradient, t.inputs) {
+	for row := range slices.Chunk(results[0], t.inputs) {
 		var whole float64
 		for _, g := range row {
 			whole += float64(g) * float64(g)
@@ -62,23 +57,29 @@ func (j *job) focusOf(t tables, rows datasets.Rows) (*focus, error) {
 
 // of returns focused rows, and leaves the given ones alone.
 func (f *focus) of(rows datasets.Rows) datasets.Rows {
-	if f != nil {
-		rows.X = slices.Clone(rows.X)
+	if f == nil {
+		return rows
 	}
-	return f.overwrite(rows)
+	return f.write(make([]float32, len(rows.X)), rows)
 }
 
 func (f *focus) overwrite(rows datasets.Rows) datasets.Rows {
 	if f == nil {
 		return rows
 	}
-	parallel.Spans(rows.N, len(f.factors), func(from, to int) {
-		for row := range slices.Chunk(rows.Slice(from, to).X, len(f.factors)) {
+	return f.write(rows.X, rows)
+}
+
+func (f *focus) write(x []float32, rows datasets.Rows) datasets.Rows {
+	inputs := len(f.factors)
+	parallel.Spans(rows.N, inputs, func(from, to int) {
+		for row := from * inputs; row < to*inputs; row += inputs {
 			for d, factor := range f.factors {
-				row[d] *= factor
+				x[row+d] = rows.X[row+d] * factor
 			}
 		}
 	})
+	rows.X = x
 	return rows
 }
 

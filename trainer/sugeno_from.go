@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/graph"
@@ -87,34 +86,4 @@ func planSugenoOnwards(j *job) (plan, error) {
 		return model, steps, err
 	}
 	return plan{fit: fit, summary: func() string { return r.describe() + ", onwards from the given model" }}, nil
-}
-
-// tablesOf undoes tables.system. Averaging the grades is the same as widening the sets.
-func tablesOf(s *fuzzy.Sugeno) tables {
-	t := tables{inputs: len(s.Sets), rules: s.Rules(), outputs: s.Outputs, order: s.Order}
-	widening := 0.0
-	if s.Averaged == s.Grid {
-		if widening = math.Log(float64(t.inputs)) / 2; !s.Averaged {
-			widening = -widening
-		}
-	}
-	for _, sets := range s.Sets {
-		if s.Grid {
-			t.grid = append(t.grid, len(sets))
-		}
-		for _, set := range sets {
-			t.centres, t.logWidths = append(t.centres, float32(set.Centre)), append(t.logWidths, float32(math.Log(math.Abs(set.Width))+widening))
-		}
-	}
-	t.conclusions = slices.Repeat([]float32{0}, len(s.Conclusions))
-	for i := range t.conclusions {
-		t.conclusions[i] = float32(s.Conclusions[t.stored(i)])
-	}
-	return t
-}
-
-// stored is the index in a fuzzy.Sugeno of one of the conclusions.
-func (t tables) stored(i int) int {
-	row, rule := i/t.rules, i%t.rules
-	return (rule*t.outputs+row%t.outputs)*t.coefficients() + row/t.outputs
 }

@@ -29,6 +29,9 @@ func (t tables) coefficients() int { return t.order*t.inputs + 1 }
 // unknowns is the number of coefficients for one output.
 func (t tables) unknowns() int { return t.coefficients() * t.rules }
 
+// allUnknowns counts every rule's centres and widths too.
+func (t tables) allUnknowns() int { return t.unknowns() + 2*t.inputs*t.rules }
+
 // descentWork is about the multiply-adds in the forward pass of a step, with its fixed costs as more rows and rules.
 func (t tables) descentWork(batch int) float64 {
 	return float64(batch+32) * float64(t.rules+16) * float64(2*t.inputs+t.coefficients()*t.outputs+16)
@@ -36,7 +39,7 @@ func (t tables) descentWork(batch int) float64 {
 
 // marquardtWork is the like for a step of Levenberg-Marquardt.
 func (t tables) marquardtWork(rows int) float64 {
-	columns := float64(t.unknowns() + 2*t.inputs*t.rules)
+	columns := float64(t.allUnknowns())
 	return columns * columns * float64(t.outputs) * (float64(rows)/2 + 2*columns)
 }
 
@@ -154,13 +157,42 @@ func (t tables) system() fuzzy.System {
 	}
 	s.Conclusions = make([]float64, len(t.conclusions))
 	for i, value := range t.conclusions {
-		row, r := i/t.rules, i%t.rules
 		if t.shared != nil {
-			value += t.shared[row]
+			value += t.shared[i/t.rules]
 		}
-		s.Conclusions[(r*t.outputs+row%t.outputs)*t.coefficients()+row/t.outputs] = shortest(value)
+		s.Conclusions[t.stored(i)] = shortest(value)
 	}
 	return s
+}
+
+// tablesOf undoes tables.system. Averaging the grades is the same as widening the sets.
+func tablesOf(s *fuzzy.Sugeno) tables {
+	t := tables{inputs: len(s.Sets), rules: s.Rules(), outputs: s.Outputs, order: s.Order}
+	widening := 0.0
+	if s.Averaged == s.Grid {
+		if widening = math.Log(float64(t.inputs)) / 2; !s.Averaged {
+			widening = -widening
+		}
+	}
+	for _, sets := range s.Sets {
+		if s.Grid {
+			t.grid = append(t.grid, len(sets))
+		}
+		for _, set := range sets {
+			t.centres, t.logWidths = append(t.centres, float32(set.Centre)), append(t.logWidths, float32(math.Log(math.Abs(set.Width))+widening))
+		}
+	}
+	t.conclusions = make([]float32, len(s.Conclusions))
+	for i := range t.conclusions {
+		t.conclusions[i] = float32(s.Conclusions[t.stored(i)])
+	}
+	return t
+}
+
+// stored is the index in a fuzzy.Sugeno of one of the conclusions.
+func (t tables) stored(i int) int {
+	row, rule := i/t.rules, i%t.rules
+	return (rule*t.outputs+row%t.outputs)*t.coefficients() + row/t.outputs
 }
 
 func gaussian(centre, logWidth float32) fuzzy.Gaussian {

@@ -53,24 +53,24 @@ type textReporter struct {
 	phase    trainer.Phase
 	bar      *progressbar.ProgressBar
 	lines    int
-	// The latest report, for the speed since then.
-	step int
-	time time.Time
+	// The phase was at firstStep when it began, which is when the report before it came.
+	firstStep     int
+	began, latest time.Time
 }
 
-func (r *textReporter) start(trainer.Start) { r.time = time.Now() }
+func (r *textReporter) start(trainer.Start) { r.latest = time.Now() }
 
 func (r *textReporter) progress(p trainer.Progress) {
 	if p.Phase != r.phase {
 		r.endProgress()
-		r.phase, r.lines, r.step = p.Phase, 0, p.Step-p.Stride
+		r.phase, r.lines, r.firstStep, r.began = p.Phase, 0, p.Step-p.Stride, r.latest
 	}
 	losses := fmt.Sprintf("loss %.4g", p.Loss)
 	if !math.IsNaN(p.Validation) {
 		losses += fmt.Sprintf(", validation %.4g", p.Validation)
 	}
-	perStep := time.Since(r.time).Seconds() / float64(max(1, p.Step-r.step))
-	r.step, r.time = p.Step, time.Now()
+	r.latest = time.Now()
+	perStep := r.latest.Sub(r.began).Seconds() / float64(max(1, p.Step-r.firstStep))
 	left := time.Duration(perStep * float64(p.Steps-p.Step) * float64(time.Second)).Round(time.Second)
 	place := fmt.Sprintf("step %d of %d", p.Step, p.Steps)
 	if p.Phase == trainer.Searching {
