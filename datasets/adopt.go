@@ -20,7 +20,7 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 	if err != nil {
 		return err
 	}
-	surveys, err := d.surveyTame(t, l.columns[:len(l.models)], l.rows, nil, func(i int) bool { return !l.models[i].IsText() })
+	surveys, err := d.surveyTame(t, l.columns[:len(l.models)], l.rows, nil, spec, func(i int) bool { return !l.models[i].IsText() })
 	if err != nil {
 		return err
 	}

@@ -123,15 +123,15 @@ func (t *Table) learnOutputs(targets []*survey, text []*column, task Task) ([]fu
 
 }
 
-func (d *Data) learnSchema(t *Table, r roles, task Task) error {
+func (d *Data) learnSchema(t *Table, r roles, spec Spec) error {
 	rows, _, err := t.usableRows(r.targets, r.weight)
 	if err != nil {
 		return err
 	}
 	mayBeText := setOf(append(r.text, r.targets[0]))
 	columns := slices.Concat(r.inputs, r.targets)
-	surveys, err := d.surveyTame(t, columns, rows, mayBeText, func(i int) bool {
-		return !slices.Contains(r.text, columns[i]) && (i < len(r.inputs) || task != Classify)
+	surveys, err := d.surveyTame(t, columns, rows, mayBeText, spec, func(i int) bool {
+		return !slices.Contains(r.text, columns[i]) && (i < len(r.inputs) || spec.Task != Classify)
 	})
 	if err != nil {
 		return err
@@ -145,7 +145,7 @@ func (d *Data) learnSchema(t *Table, r roles, task Task) error {
 	if err != nil {
 		return err
 	}
-	if d.Schema.Outputs, err = t.learnOutputs(surveys[len(inputs):], r.text, task); err != nil {
+	if d.Schema.Outputs, err = t.learnOutputs(surveys[len(inputs):], r.text, spec.Task); err != nil {
 		return err
 	}
 	var leftOut, text []string

@@ -62,25 +62,19 @@ func scanNumeral(text string, point byte) (number float64, length int) {
 // noPoint is the decimal mark of a column in which neither can be trusted: a byte that UTF-8 lacks.
 const noPoint = 0xff
 
-// noValues are what spreadsheets, in several languages, pandas and C write for a value that is
-// missing, or that they failed to work out.
-var noValues = strings.Fields(`#N/A #NA #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR!
-	#NV #WERT! #BEZUG! #ZAHL! #N/D #VALEUR! #NOM? #NOMBRE! #¡DIV/0! #¡VALOR! #¡REF! #¡NUM! #VALOR! #VALORE! #RIF! #N/B #WAARDE! #DEEL/0!
-	<NA> -nan -NaN -nan(ind) -1.#IND`)
-
 // blankWords are missing values among numbers, but among words they are categories like any other.
-var blankWords = []string{"N/A", "n/a", "NULL", "null", "None", `\N`}
+// They are what databases, spreadsheets in several languages, pandas and C write for no value.
+var blankWords = strings.Fields(`N/A n/a NULL null None \N <NA> -nan -NaN -nan(ind) -1.#IND
+	#N/A #NA #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR!
+	#NV #WERT! #BEZUG! #ZAHL! #N/D #VALEUR! #NOM? #NOMBRE! #¡DIV/0! #¡VALOR! #¡REF! #¡NUM! #VALOR! #VALORE! #RIF! #N/B #WAARDE! #DEEL/0!`)
 
 func isRealWord(word string) bool { return !slices.Contains(blankWords, word) }
 
-// parseNumber is fuzzy.ParseNumber with noValues, and a choice of decimal mark. Beside decimal
+// parseNumber is fuzzy.ParseNumber with a choice of decimal mark. Beside decimal
 // commas a point could separate thousands, so a cell that has one is no number.
 func parseNumber(cell string, point byte) (float64, bool) {
 	if number, length := scanNumeral(cell, point); length == len(cell) && length > 0 {
 		return number, true
-	}
-	if cell != "" && (cell[0] == '#' || cell[0] == '<' || cell[0] == '-') && slices.Contains(noValues, cell) {
-		return math.NaN(), true
 	}
 	if point != '.' && strings.Contains(cell, ".") {
 		return 0, false

@@ -48,6 +48,9 @@ type Spec struct {
 	// Memory is the job's whole budget in bytes, or 0 for no limit. Rows that would take over a
 	// third of it go to Data.Spool.
 	Memory int64
+	// AsFormat1 takes the rows as a job with a checkpoint of format 1 did: row labels are an input,
+	// and the far end of a heavy tail is skipped. trainer.Prepare sets it when resuming one.
+	AsFormat1 bool
 }
 
 // Data is a table made ready for training.
@@ -96,7 +99,7 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	case spec.Schema != nil:
 		err = data.adoptSchema(t, r, spec)
 	default:
-		err = data.learnSchema(t, r, spec.Task)
+		err = data.learnSchema(t, r, spec)
 	}
 	if err == nil && spec.GradeTargets && !data.Schema.Classifies() {
 		err = data.gradeTargets(t, r)

@@ -55,7 +55,9 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 			r.inputs = append(r.inputs, c)
 		}
 	}
-	r.setLabelsAside(t, spec)
+	if !spec.AsFormat1 {
+		r.setLabelsAside(t, spec)
+	}
 	if last := len(r.inputs) - 1; len(spec.Targets) == 0 && last >= 0 {
 		r.inputs, r.targets = r.inputs[:last], r.inputs[last:]
 	}
@@ -67,7 +69,6 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 		_, err := t.find(used[i].name)
 		return err
 	})
-
 }
 
 // Reading a file with row labels and saving it again gives them these names, in pandas and in readr.

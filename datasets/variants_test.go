@@ -119,11 +119,13 @@ func TestRowLabelsReadLikeTheCleanFile(t *testing.T) {
 }
 
 func TestOtherProgramsMissingValues(t *testing.T) {
-	for _, layout := range []string{"a,kind,y\n1.5,x,2\n_,_,3\n", "a;kind;y\n1,5;x;2\n_;_;3\n", "_ x 3\n1.5 x 2\n"} {
-		want := cells(parse(strings.ReplaceAll(layout, "_", "NA")))
-		for _, word := range noValues {
-			if got := cells(parse(strings.ReplaceAll(layout, "_", word))); !reflect.DeepEqual(got, want) {
-				t.Errorf("%s: got %q, want %q", word, got, want)
+	for _, layout := range []string{"a,y\n1.5,2\n_,3\n2.5,4\n", "a;y\n1,5;2\n_;3\n2,5;4\n", "_ 3\n1.5 2\n2.5 4\n"} {
+		rows := func(word string) Rows {
+			return must(Prepare(parse(strings.ReplaceAll(layout, "_", word)), Spec{})).Rows
+		}
+		for _, word := range blankWords {
+			if got, want := rows(word), rows("NA"); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: got %v, want %v", word, got, want)
 			}
 		}
 	}

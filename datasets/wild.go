@@ -18,25 +18,25 @@ import (
 const wildSpans = 50
 
 // fences returns the limits beyond which the column's values are wild, if it has any such.
-func (s *survey) fences() (low, high float64, found bool) {
+func (s *survey) fences(widestGap float64) (low, high float64, found bool) {
 	const leastValues = 30
 	if len(s.sample) < leastValues || s.words > 0 {
 		return 0, 0, false
 	}
-	low, high = order.Bulk(s.sample, max(1, len(s.sample)/100), wildSpans)
+	low, high = order.Bulk(s.sample, max(1, len(s.sample)/100), widestGap)
 	margin := wildSpans * (high - low)
 	low, high = low-margin, high+margin
 	return low, high, s.min < low || s.max > high
 }
 
 // wildRows finds those of the rows with a wild value, and names the first in each column.
-func (t *Table) wildRows(surveys []*survey, rows rowSet) (wild rowSet, notes []string, err error) {
+func (t *Table) wildRows(surveys []*survey, rows rowSet, widestGap float64) (wild rowSet, notes []string, err error) {
 	type limits struct {
 		low, high float64
 		found     bool
 	}
 	fences := make([]limits, len(surveys))
-	parallel.For(len(surveys), func(i int) { fences[i].low, fences[i].high, fences[i].found = surveys[i].fences() })
+	parallel.For(len(surveys), func(i int) { fences[i].low, fences[i].high, fences[i].found = surveys[i].fences(widestGap) })
 	var columns []*column
 	for i, s := range surveys {
 		if fences[i].found {
@@ -74,7 +74,7 @@ func (t *Table) wildRows(surveys []*survey, rows rowSet) (wild rowSet, notes []s
 
 // surveyTame is Table.survey without the rows that have a wild value in a column of quantities. It
 // notes those rows, and keeps them in d.wild.
-func (d *Data) surveyTame(t *Table, columns []*column, rows rowSet, mayBeText map[*column]bool, isQuantity func(i int) bool) ([]*survey, error) {
+func (d *Data) surveyTame(t *Table, columns []*column, rows rowSet, mayBeText map[*column]bool, spec Spec, isQuantity func(i int) bool) ([]*survey, error) {
 	surveys, err := t.survey(columns, rows, mayBeText)
 	if err != nil {
 		return nil, err
@@ -85,7 +85,11 @@ func (d *Data) surveyTame(t *Table, columns []*column, rows rowSet, mayBeText ma
 			quantities = append(quantities, s)
 		}
 	}
-	wild, notes, err := t.wildRows(quantities, rows)
+	widestGap := float64(wildSpans)
+	if spec.AsFormat1 {
+		widestGap = 0
+	}
+	wild, notes, err := t.wildRows(quantities, rows, widestGap)
 	if wild == nil || err != nil {
 		return surveys, err
 	}

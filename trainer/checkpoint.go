@@ -29,8 +29,8 @@ const (
 type record struct {
 	Settings map[string]string
 	Memory   int64
-	// Searches lets a Sugeno job search for its settings. A job of format 1 did not.
-	Searches bool
+	// Began is the format that the job began under, and goes on by. Format 1 left it 0.
+	Began int
 	// Courses has one for each call of descend so far. If the last is not over, a learner's state follows.
 	Courses []*course
 }
@@ -76,15 +76,22 @@ func checkpoints(name string) (paths []string) {
 // CheckpointMemory returns the memory budget of the job that left a checkpoint, or 0. A job whose
 // rows are spooled resumes only under the same budget.
 func CheckpointMemory(name string) int64 {
+	stored, _ := firstRecord(name)
+	return stored.Memory
+}
+
+func firstRecord(name string) (stored record, found bool) {
 	for _, path := range checkpoints(name) {
 		var j journal
 		stored, err := j.read(path)
 		if j.close(); err == nil {
-			return stored.Memory
+			return stored, true
 		}
 	}
-	return 0
+	return record{}, false
 }
+
+func (r record) ofFormat1() bool { return r.Began == 0 }
 
 // open finds this job's checkpoint. Resuming is refused if there are only other jobs'.
 func (j *journal) open(resume bool) (start Start, refusal error) {
@@ -103,7 +110,7 @@ func (j *journal) open(resume bool) (start Start, refusal error) {
 			continue
 		}
 		if j.path, start.Checkpoint = path, path; resume {
-			j.stored, j.Searches, j.current = stored.Courses, stored.Searches, true
+			j.stored, j.Began, j.current = stored.Courses, stored.Began, true
 		}
 		for _, c := range j.stored {
 			start.FirstStep += c.Step

@@ -22,9 +22,6 @@ type network struct {
 	// encode, if set, turns the data's rows into those that the network trains on. Only then can it
 	// train on spooled rows.
 	encode func(datasets.Rows) datasets.Rows
-	// source, if set, holds rows like sourceShape that are too many to encode at once. They stream.
-	source      source
-	sourceShape datasets.Rows
 }
 
 // size is the number of values that are trained.

@@ -179,6 +179,21 @@ func TestStoredCheckpointsResume(t *testing.T) {
 	}
 }
 
+// A fresh job leaves this table's row labels out, and keeps the row that ends its heavy tail.
+func TestFormat1ResumesOnTheRowsThatItBeganWith(t *testing.T) {
+	table := must(datasets.ReadFile("testdata/format1-labels.csv"))
+	options := Options{Rules: 2, Epochs: 100, Device: anyCPU{host}, JobOptions: JobOptions{Checkpoint: "testdata/format1-labels.checkpoint"}}
+	if fresh := must(Prepare(table, datasets.Spec{}, options)); len(fresh.Schema.Inputs) != 2 || fresh.Rows.N != 201 {
+		t.Errorf("a fresh job has %d inputs and %d rows", len(fresh.Schema.Inputs), fresh.Rows.N)
+	}
+	var start Start
+	options.Resume, options.Started = true, func(s Start) { start = s }
+	data := must(Prepare(table, datasets.Spec{}, options))
+	if r2 := train(data, options).Validation.Model.R2[0]; start.FirstStep == 0 || data.Rows.N != 200 || r2 < 0.9 {
+		t.Errorf("from step %d on %d rows, R² is %g", start.FirstStep, data.Rows.N, r2)
+	}
+}
+
 func TestAFailedCheckpointEndsTheJobWithItsBestModel(t *testing.T) {
 	job := trials()["adam"]
 	job.options.Checkpoint, job.options.CheckpointEvery = filepath.Join(t.TempDir(), "gone", "checkpoint"), time.Nanosecond

@@ -37,8 +37,9 @@ const trainingCopies = 5
 // into parts. It sets the descent's rows, feed and partRows.
 func (d *descent) fitInMemory(j *job, n network) (split graph.Split, err error) {
 	model, rowBytes := 4*trainingCopies*int64(n.size()), 4*int64(rowValues(d.rows))
-	from, like, encode := n.source, n.sourceShape, n.encode
-	if from == nil && encode != nil && j.data != nil && j.data.Spool != nil {
+	var from source
+	like, encode := datasets.Rows{}, n.encode
+	if encode != nil && j.data != nil && j.data.Spool != nil {
 		from, like, j.streamed = j.data.Spool, j.data.Rows, true
 	}
 	rowBytes = max(rowBytes, 4*int64(rowValues(like)))

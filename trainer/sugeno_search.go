@@ -46,7 +46,7 @@ type candidate struct {
 
 // searches says whether the options leave the settings open.
 func (r *sugenoRecipe) searches() bool {
-	return r.journal.Searches && r.Method == "" && r.Epochs == 0 && r.Batch == 0 && r.shape.grid == nil && r.From == nil
+	return !r.journal.ofFormat1() && r.Method == "" && r.Epochs == 0 && r.Batch == 0 && r.shape.grid == nil && r.From == nil
 }
 
 // search settles the recipe's settings, if there is the work to spare for two fits. It returns a

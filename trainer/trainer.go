@@ -147,7 +147,7 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 }
 
 func newJob(ctx context.Context, data *datasets.Data, options Options) *job {
-	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New()), journal: &journal{record: record{Searches: true}}}
+	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New()), journal: &journal{record: record{Began: checkpointVersion}}}
 	if j.Ranks != nil {
 		j.ctx = agreedContext{ctx, j.Ranks}
 	}
