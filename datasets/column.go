@@ -18,6 +18,7 @@ type column struct {
 	name    string
 	at      int       // among the columns of its table
 	worded  bool      // a column of a whole table has words, other than blankWords, in some part
+	blanked bool      // or has blankWords
 	numbers []float64 // NaN for a word or a missing value
 	codes   []int32   // nil if there are no words; otherwise 1 + the index in words, or 0
 	words   []string
@@ -28,6 +29,13 @@ type column struct {
 	spellingRoom int // for more of them
 	// meaning, if set in a column of a whole table, names the sets whose centroids replace its words.
 	meaning func(words string) (fuzzy.SampledSet, error)
+}
+
+// withBlankWords is a column of a whole table in which blankWords are words like any other.
+func (c *column) withBlankWords() *column {
+	worded := *c
+	worded.worded = c.worded || c.blanked
+	return &worded
 }
 
 const mostSpellings = 100

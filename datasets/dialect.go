@@ -124,7 +124,7 @@ func (d *dialect) examine(text []byte, expected []string) error {
 		records[i].cells = append(records[i].cells, make([]string, widest-len(records[i].cells))...)
 	}
 	records = nameRowNumbers(records)
-	records, err := d.findStart(records, text, expected)
+	records, err := d.findStart(records, expected)
 	if err != nil {
 		return err
 	}

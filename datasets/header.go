@@ -15,7 +15,7 @@ import (
 
 // findStart drops the titles and comments above the header, and says whether there is one. It drops
 // nothing that could be a row or the only line of names.
-func (d *dialect) findStart(records []record, text []byte, expected []string) ([]record, error) {
+func (d *dialect) findStart(records []record, expected []string) ([]record, error) {
 	const mostTitles = 50
 	width, _ := usualWidth(records)
 	used := make([]bool, width)
@@ -33,7 +33,7 @@ func (d *dialect) findStart(records []record, text []byte, expected []string) ([
 		}
 		return filled(cells) <= width || !slices.Contains(used, true)
 	}
-	records, named := d.skipComments(records, text, complete)
+	records, named := d.skipComments(records, complete)
 	if named {
 		return records, nil
 	}

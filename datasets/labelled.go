@@ -104,6 +104,11 @@ func (t *Table) labelWithout(skipped rowSet, schema fuzzy.Schema, weight string)
 	if l.columns, err = t.columnsFor(schema, len(l.models)); err != nil {
 		return nil, err
 	}
+	for i, model := range l.models {
+		if model.IsText() {
+			l.columns[i] = l.columns[i].withBlankWords()
+		}
+	}
 	weights, err := t.weightColumn(weight)
 	if err != nil {
 		return nil, err

@@ -124,6 +124,9 @@ func (t *Table) learnOutputs(targets []*survey, text []*column, task Task) ([]fu
 }
 
 func (d *Data) learnSchema(t *Table, r roles, spec Spec) error {
+	if err := r.keepBlankWordsInText(t); err != nil {
+		return err
+	}
 	rows, _, err := t.usableRows(r.targets, r.weight)
 	if err != nil {
 		return err

@@ -61,6 +61,7 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 		totals = next.totals
 		for i, c := range next.columns {
 			whole := t.columns[i]
+			whole.blanked = whole.blanked || len(c.words) > 0
 			if whole.worded = whole.worded || slices.ContainsFunc(c.words, isRealWord); whole.spellingRoom == 0 {
 				s.spellingRoom[i] = 0
 				continue

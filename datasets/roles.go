@@ -100,6 +100,32 @@ func (t *Table) holdsWholeNumbers(c *column) bool {
 	return whole
 }
 
+// keepBlankWordsInText makes a word such as None a category among numerals, where the column is
+// declared as text or mostly holds such words.
+func (r *roles) keepBlankWordsInText(t *Table) error {
+	var places []**column
+	var worded []*column
+	for _, list := range [][]*column{r.inputs, r.targets} {
+		for i, c := range list {
+			if c.blanked && !c.worded {
+				places, worded = append(places, &list[i]), append(worded, c.withBlankWords())
+			}
+		}
+	}
+	if worded == nil {
+		return nil
+	}
+	surveys, err := t.survey(worded, nil, nil)
+	for i := 0; err == nil && i < len(worded); i++ {
+		if declared := slices.Index(r.text, *places[i]); declared >= 0 {
+			r.text[declared], *places[i] = worded[i], worded[i]
+		} else if surveys[i].holdsText() {
+			*places[i] = worded[i]
+		}
+	}
+	return err
+}
+
 func setOf(columns []*column) map[*column]bool {
 	set := make(map[*column]bool, len(columns))
 	for _, c := range columns {

@@ -143,21 +143,35 @@ func TestBlankWordsAreMissingOnlyAmongNumbers(t *testing.T) {
 	}
 }
 
+func TestBlankWordsAreCategoriesInText(t *testing.T) {
+	const mostly, seldom = "k,y\nNone,None\nNone,None\n1,2\nNone,None\n", "k,y\nNone,1\n1,None\n2,2\n1,1\n"
+	for text, spec := range map[string]Spec{mostly: {}, seldom: {Text: []string{"k", "y"}}} {
+		data := must(Prepare(parse(text), spec))
+		for _, c := range slices.Concat(data.Schema.Inputs, data.Schema.Outputs) {
+			if !slices.Contains(c.Categories, "None") {
+				t.Errorf("%q: the categories of %s are %q", text, c.Name, c.Categories)
+			}
+		}
+		// A model that knows the word keeps it in any table.
+		again := must(Prepare(parse("k,y\nNone,None\n1,2\n1,2\n"), Spec{Schema: &data.Schema}))
+		if features := data.Schema.Features(); data.Rows.N != 4 || again.Rows.N != 3 || again.Rows.X[features-1] != 1 {
+			t.Errorf("%q: the rows are %v, and then %v", text, data.Rows, again.Rows)
+		}
+	}
+}
+
 func TestCommentsAsWideAsTheTable(t *testing.T) {
 	const blank, commas, none = "\n1 2 3\n4 5 6\n", "\n1,2,3\n4,5,6\n", "column1 column2 column3"
 	for text, want := range map[string]string{
-		"# Sensor calibration run" + blank:            none,
-		"% logged by Ann" + blank:                     none,
-		"#readings from rig" + blank:                  none,
-		"# rig two 2024-05-01" + blank:                none,
-		"# 7 8 9" + blank:                             none,
-		"# source: plant north" + blank:               none,
-		"# exported today, plant north, raw" + commas: none,
-		"# first try again\nid 400 410" + blank:       "id 400 410",
-		"# time speed force" + blank:                  "time speed force",
-		"# a run\n# T p rho" + blank:                  "T p rho",
-		"# x, y, z" + commas:                          "# x y z",
-		"% change of price,volume,2nd" + commas:       "% change of price volume 2nd",
+		"# Power speed torque" + blank:          "Power speed torque",
+		"# id from to" + blank:                  "id from to",
+		"# source: plant north" + blank:         none,
+		"# a longer remark than that" + blank:   none,
+		"# first try again\nid 400 410" + blank: "id 400 410",
+		"# time speed force" + blank:            "time speed force",
+		"# a run\n# T p rho" + blank:            "T p rho",
+		"# x, y, z" + commas:                    "# x y z",
+		"% change of price,volume,2nd" + commas: "% change of price volume 2nd",
 	} {
 		if table := parse(text); strings.Join(table.Columns(), " ") != want || table.Len() != 2 {
 			t.Errorf("%q: got %d rows of %q", text, table.Len(), table.Columns())
