@@ -33,12 +33,12 @@ func TestAbridgedRulesLeadWithWhatSetsThemApart(t *testing.T) {
 	s.Sets[7] = []Gaussian{{9, 3}, {-1, 1}, {-1, 1}}         // beyond the range
 	s.Sets[12] = []Gaussian{{-1, 1000}, {1, 1}, {-1.5, 0.5}} // too wide to matter in the first rule
 	s.Sets[22] = []Gaussian{{0, 1}, {1, 1}, {0, 1}}
-	copy(s.conclusion(0, 0)[5:], []float64{-2, 0.001, 0.5}) // at x7's end of 3 deviations: 50 + 10*1.5
+	copy(s.conclusion(0, 0)[5:], []float64{-2, 0.001, 0.5}) // at x7's end of 3 deviations: 50 + 10*1.5, less a little for the others
 	s.conclusion(2, 0)[23] = -4
 	want := `Rule 1
   IF x7 is very high (near 160)
   AND 20 weaker conditions, left out
-  THEN y is about 65, rising with x7, falling with x5
+  THEN y is about 64.9, rising with x7, falling with x5
 
 Rule 2
   IF x12 is high (near 120)
@@ -49,7 +49,7 @@ Rule 2
 Rule 3
   IF x12 is very low (near 70)
   AND 20 weaker conditions, left out
-  THEN y is under 20
+  THEN y is under 20, rising with x12
 `
 	if got := abridgedText(must(New(schema, s))); !strings.HasPrefix(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

@@ -16,5 +16,5 @@ func ExampleSurvey_Usage() {
 	for _, rule := range model.Survey().Usage(rows, 1).Ranked {
 		fmt.Printf("%.0f%%: %s\n", 100*rule.Share, rule.Abridged)
 	}
-	// Output: 58%: IF temperature is low (near 12) AND fuel is gas THEN power is about 474.5, falling with temperature
+	// Output: 58%: IF temperature is low (near 12) AND fuel is gas THEN power is about 471.1, falling with temperature
 }

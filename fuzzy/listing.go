@@ -68,7 +68,7 @@ func (m *Model) abridger() (abridger, bool) {
 
 // Abridges reports whether the model's rules have a short form beside the exact one. Those of a
 // Sugeno model do: it leads with the conditions that set a rule apart from the others, counts the
-// rest, and gives the conclusion at the rule's centre, with the inputs that move it most.
+// rest, and gives the model's answer at the rule's centre, with the inputs that move it most.
 func (m *Model) Abridges() bool {
 	_, ok := m.system.(abridgeable)
 	return ok

@@ -74,18 +74,37 @@ func (a sugenoAbridger) abridge(exact Rule, features []float64) Rule {
 	if features == nil {
 		features = centre
 	}
+	lines := a.linesFor(r, features)
 	if a.schema.Classifies() {
-		short.Conclusions = []Conclusion{a.favouredClass(r, features)}
+		short.Conclusions = []Conclusion{a.favouredClass(lines, features)}
 		return short
 	}
 	for k, c := range exact.Conclusions {
-		if output, conclusion := a.outputs[k], a.conclusion(r, k); a.Order > 0 {
+		if output, conclusion := a.outputs[k], lines[k]; a.Order > 0 {
 			c.text = Printable(output.Name) + " is " + output.approximately(conclude(conclusion, features))
 			c.text += a.trend(conclusion, ", rising with ", ", falling with ")
 		}
 		short.Conclusions = append(short.Conclusions, c)
 	}
 	return short
+}
+
+// blends says whether short rules give the whole system's answer. Overlapping rules can have
+// equations that cancel, so one alone may mislead; but blending each with all takes rules² work.
+func (a sugenoAbridger) blends() bool {
+	const mostWork = 5e7
+	return a.Order > 0 && float64(a.Rules())*float64(len(a.Conclusions)) <= mostWork
+}
+
+// linesFor returns what a short rule says of each output near the features.
+func (a sugenoAbridger) linesFor(r int, features []float64) (lines [][]float64) {
+	if a.blends() {
+		return a.tangents(features)
+	}
+	for k := range a.Outputs {
+		lines = append(lines, a.conclusion(r, k))
+	}
+	return lines
 }
 
 // roughly writes a scaled value in the user's units, to about a fiftieth of the scale.
@@ -167,16 +186,16 @@ func (a sugenoAbridger) categories(input Column, exact []Condition, r, first int
 	return c
 }
 
-// favouredClass is the class that a rule alone would choose at the features.
-func (a sugenoAbridger) favouredClass(r int, features []float64) Conclusion {
+// favouredClass is the class whose line is highest at the features.
+func (a sugenoAbridger) favouredClass(lines [][]float64, features []float64) Conclusion {
 	scores := make([]float64, a.Outputs)
 	for k := range scores {
-		scores[k] = conclude(a.conclusion(r, k), features)
+		scores[k] = conclude(lines[k], features)
 	}
 	order := sortedIndices(len(scores), func(k int) float64 { return -scores[k] })
 	a.confidences(scores)
-	best, lead := a.outputs[order[0]], slices.Clone(a.conclusion(r, order[0]))
-	for d, slope := range a.conclusion(r, order[min(1, len(order)-1)]) {
+	best, lead := a.outputs[order[0]], slices.Clone(lines[order[0]])
+	for d, slope := range lines[order[min(1, len(order)-1)]] {
 		lead[d] -= slope
 	}
 	text := fmt.Sprintf("%s is %s (%.0f%%)", Printable(best.Name), Printable(best.category), math.Floor(100*scores[order[0]]))
@@ -251,7 +270,9 @@ func (a sugenoAbridger) writeRules(out io.Writer) {
 	} else {
 		fmt.Fprintln(out, "Each rule leads with the conditions that most set it apart from the others. The sets' widths are left out.")
 	}
-	if a.Order > 0 {
+	if a.blends() {
+		fmt.Fprintln(out, "A conclusion is the model's answer at the rule's centre, with the inputs that move it most there.")
+	} else if a.Order > 0 {
 		fmt.Fprintln(out, "A conclusion is the value of the rule's equation at its centre, with the inputs that move it most.")
 	}
 }

@@ -94,12 +94,12 @@ func (w sugenoWords) set(d, i int) Gaussian {
 }
 
 // setsOf gives the index of a rule's set for each feature.
-func (w sugenoWords) setsOf(rule int) []int {
-	indices := make([]int, len(w.Sets))
+func (s *Sugeno) setsOf(rule int) []int {
+	indices := make([]int, len(s.Sets))
 	for d := len(indices) - 1; d >= 0; d-- {
 		indices[d] = rule
-		if w.Grid {
-			indices[d], rule = rule%len(w.Sets[d]), rule/len(w.Sets[d])
+		if s.Grid {
+			indices[d], rule = rule%len(s.Sets[d]), rule/len(s.Sets[d])
 		}
 	}
 	return indices
