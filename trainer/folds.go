@@ -1,8 +1,12 @@
 package trainer
 
 import (
+	"hash/maphash"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 )
@@ -31,6 +35,70 @@ func (j *job) furtherFolds(most int) (folds []fold) {
 	return folds
 }
 
+// withoutCopies keeps equal rows on one side of the split if many validation rows also train, since
+// those would reward learning by heart.
+func (f fold) withoutCopies() fold {
+	keys, validKeys := rowKeys(f.rows), rowKeys(f.valid)
+	copies := map[uint64]int{}
+	for _, key := range keys {
+		copies[key]++
+	}
+	copied := 0
+	for _, key := range validKeys {
+		copied += min(1, copies[key])
+	}
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(validKeys))))
+	if 4*copied < f.valid.N || !hasMeasuredInput(f.valid, distinct) {
+		return f
+	}
+	var rows, valid []uint32
+	held, room := map[uint64]bool{}, f.rows.N/5
+	for i, key := range validKeys {
+		if !held[key] && copies[key] <= room {
+			held[key], room, valid = true, room-copies[key], append(valid, uint32(i))
+		}
+	}
+	for i, key := range keys {
+		if !held[key] {
+			rows = append(rows, uint32(i))
+		}
+	}
+	return fold{takeRows(f.rows, rows), takeRows(f.valid, valid)}
+}
+
+// hasMeasuredInput says whether an input alone tells nearly all the distinct rows apart, by values
+// that lie on no coarse lattice. Where every input has set levels, equal rows are no accident.
+func hasMeasuredInput(rows datasets.Rows, distinct int) bool {
+	const fewLevels = 10
+	inputs := len(rows.X) / rows.N
+	for d := range inputs {
+		var values []float32
+		for i := d; i < len(rows.X); i += inputs {
+			values = append(values, rows.X[i])
+		}
+		slices.Sort(values)
+		values = slices.Compact(values)
+		span := values[len(values)-1] - values[0]
+		for i := 1; i < len(values) && len(values) > fewLevels && 10*len(values) >= 9*distinct; i++ {
+			if values[i]-values[i-1] < span/float32(4*distinct) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func rowKeys(rows datasets.Rows) []uint64 {
+	keys := make([]uint64, rows.N)
+	for i := range keys {
+		row := rows.Slice(i, i+1)
+		keys[i] = maphash.Bytes(hashSeed, bytesOf(row.X)) + 3*maphash.Bytes(hashSeed, bytesOf(row.Y))
+	}
+	return keys
+}
+
+var hashSeed = maphash.MakeSeed()
+
 // luck is the share of a validation loss that a model may gain by chance.
 func luck(validationRows int) float64 { return 0.2 / math.Sqrt(float64(validationRows)) }
 
@@ -38,16 +106,24 @@ func luck(validationRows int) float64 { return 0.2 / math.Sqrt(float64(validatio
 type standing struct {
 	loss float64
 	step int
+	// losses has each run's, there.
+	losses []float64
+}
+
+// doubt is the standard error of the difference from another standing, as a share of that one's loss.
+func (s standing) doubt(other standing) float64 {
+	if len(s.losses) < 2 {
+		return 0
+	}
+	differences := floats.SubTo(make([]float64, len(s.losses)), s.losses, other.losses)
+	return stat.StdErr(stat.StdDev(differences, nil), float64(len(differences))) / (other.loss + goodEnough)
 }
 
 // judge averages the runs' validation losses at each check; a run that stopped early keeps its last.
-// Squared errors take the geometric mean, or one fold that lies where no other rows do would decide
-// alone. Classes take the plain mean, since a fold without a mistake has a loss near 0.
 // With atEnd, only the last check counts.
-func judge(runs []*descender, classes, atEnd bool) standing {
-	const floor = 1e-12
+func judge(runs []*descender, atEnd bool) standing {
 	longest := slices.MaxFunc(runs, func(a, b *descender) int { return len(a.Curve) - len(b.Curve) })
-	best := standing{loss: math.Inf(1)}
+	var best standing
 	for check := -1; check < len(longest.Curve); check++ {
 		var at standing
 		for _, r := range runs {
@@ -55,15 +131,9 @@ func judge(runs []*descender, classes, atEnd bool) standing {
 			if check >= 0 {
 				loss, at.step = r.Curve[min(check, len(r.Curve)-1)].Validation, longest.Curve[check].Step
 			}
-			if loss = max(loss, floor); !classes {
-				loss = math.Log(loss)
-			}
-			at.loss += loss / float64(len(runs))
+			at.loss, at.losses = at.loss+loss/float64(len(runs)), append(at.losses, loss)
 		}
-		if !classes {
-			at.loss = math.Exp(at.loss)
-		}
-		if at.loss < best.loss || atEnd {
+		if at.loss < best.loss || atEnd || check < 0 {
 			best = at
 		}
 	}

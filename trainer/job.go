@@ -166,13 +166,17 @@ const notGiven = "not given"
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
+func bytesOf(values []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
 func digest(values ...any) string {
 	hash := crc32.New(castagnoli)
 	var err error
 	for _, value := range values {
 		if rows, isRows := value.(datasets.Rows); isRows {
 			for _, floats := range [][]float32{rows.X, rows.Y, rows.Weights} {
-				hash.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(floats))), 4*len(floats)))
+				hash.Write(bytesOf(floats))
 			}
 		} else {
 			err = errors.Join(err, json.NewEncoder(hash).Encode(value))

@@ -82,8 +82,8 @@ func planSugeno(j *job) (plan, error) {
 }
 
 func (r *sugenoRecipe) summarise() string {
-	if r.shape.grid == nil && r.shape.rules < r.rules {
-		r.note(fmt.Sprintf("Made %d rules, not %d: there are no more distinct rows.", r.shape.rules, r.rules))
+	if r.shape.grid == nil && r.shape.rules < r.Rules {
+		r.note(fmt.Sprintf("Made %d rules, not %d: there are no more distinct rows.", r.shape.rules, r.Rules))
 	}
 	if r.dropRule {
 		return r.describe() + ", by Adam with DropRule"

@@ -48,12 +48,7 @@ var moves = []move{
 	{change: sure((*search).moreRules)},
 	// A few rules that fit as closely as many have sharp edges, and miss the odd new row badly.
 	{only: Adam, change: secondOrder(true), risk: 0.5},
-	{change: sure(func(s *search, next *sugenoSettings) {
-		// Levenberg-Marquardt's losses vary too much from fold to fold to show a small loss of precision.
-		if s.Rules == 0 && (next.method == Adam || s.best.loss < goodEnough) {
-			next.rules = max(fewestRules, next.rules/2)
-		}
-	})},
+	{change: sure((*search).fewerRules)},
 	{only: Adam, change: sure(func(s *search, next *sugenoSettings) {
 		next.long = next.long || s.wholeRuns() && s.best.step > s.best.budget.steps*3/4
 	})},
@@ -89,13 +84,21 @@ func (s *search) moreRules(next *sugenoSettings) {
 	}
 }
 
+// fewerRules halves them. Levenberg-Marquardt's losses vary too
+// much from fold to fold to show a small loss of precision, so it must have some to spare.
+func (s *search) fewerRules(next *sugenoSettings) {
+	if s.Rules == 0 && (next.method == Adam || s.best.loss < goodEnough) && next.rules > fewestRules {
+		next.rules /= 2
+	}
+}
+
 // secondOrder turns to Levenberg-Marquardt where there is so little noise that Adam is what limits
 // the fit. If that would take over half of the work, it may take fewer rules.
 func secondOrder(withFewerRules bool) func(*search, *sugenoSettings) error {
 	return sure(func(s *search, next *sugenoSettings) {
 		const quiet = 0.005 // the loss of an output that is 99% explained
 		loss := s.best.loss / float64(s.shape.outputs)
-		if loss > quiet || s.data.Schema.Classifies() || s.EvenUse > 0 || !s.hasAllRows() {
+		if loss > quiet || s.data.Schema.Classifies() || s.EvenUse > 0 || !s.hasAllRows {
 			return
 		}
 		// A ridge should be about the variance of the noise, which is a small share of what Adam left.

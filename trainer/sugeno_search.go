@@ -1,7 +1,6 @@
 package trainer
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -30,9 +29,11 @@ type search struct {
 	folds          []fold
 	allowed, spent float64
 	tried          []sugenoSettings
+	counts         []int // of the rules that each made
 	best           candidate
 	// trialBudget is Adam's.
 	trialBudget budget
+	hasAllRows  bool
 	report      func(Progress)
 }
 
@@ -54,6 +55,7 @@ func (r *sugenoRecipe) searches() bool {
 func (r *sugenoRecipe) search(rows, valid datasets.Rows) (*fuzzy.Model, int, error) {
 	sample := r.sample(rows, max(smallTable, mostTrialValues/rowValues(rows)))
 	s := &search{sugenoRecipe: r, folds: []fold{{sample, valid}}, allowed: searchWork, report: r.Progress}
+	s.hasAllRows = sample.N == r.data.Train && r.data.Spool == nil
 	first := r.sugenoSettings
 	for r.Rules == 0 && first.rules > fewestRules && first.rules > rows.N/leastRowsPerRule {
 		first.rules /= 2
@@ -70,6 +72,9 @@ func (r *sugenoRecipe) search(rows, valid datasets.Rows) (*fuzzy.Model, int, err
 		return nil, 0, nil
 	}
 	s.folds = append(s.folds, r.furtherFolds(int(s.allowed/manyTrials/one)-1)...)
+	for i := 0; i < len(s.folds) && r.refits(); i++ {
+		s.folds[i] = s.folds[i].withoutCopies()
+	}
 
 	// The trials' notes and progress are not the job's.
 	notes := slices.Clone(r.notes)
@@ -83,9 +88,7 @@ func (r *sugenoRecipe) search(rows, valid datasets.Rows) (*fuzzy.Model, int, err
 }
 
 // wholeRuns says whether a trial on the first fold is all that the job's first run would be.
-func (s *search) wholeRuns() bool { return s.trialBudget == s.budget && s.hasAllRows() }
-
-func (s *search) hasAllRows() bool { return s.folds[0].rows.N == s.data.Train && s.data.Spool == nil }
+func (s *search) wholeRuns() bool { return s.trialBudget == s.budget && s.hasAllRows }
 
 func (s *search) adopt() (*fuzzy.Model, int, error) {
 	r, best, fitted := s.sugenoRecipe, s.best, s.best.first.best.(tables)
@@ -115,7 +118,7 @@ func (s *search) walk(first sugenoSettings) error {
 			if m.only != "" && m.only != next.method || spare <= 0 {
 				break
 			}
-			if err = m.change(s, &next); err != nil || slices.ContainsFunc(s.tried, next.like) || s.work(next) > spare {
+			if err = m.change(s, &next); err != nil || s.hasTried(next) || s.work(next) > spare {
 				break
 			}
 			gained, err = s.try(next, m.risk)
@@ -124,11 +127,13 @@ func (s *search) walk(first sugenoSettings) error {
 	return err
 }
 
-// like allows for rounding in the ridge.
-func (s sugenoSettings) like(other sugenoSettings) bool {
-	near := math.Abs(s.ridge-other.ridge) <= 1e-6*s.ridge
-	other.ridge = s.ridge
-	return near && s == other
+// hasTried allows for rounding in the ridge.
+func (s *search) hasTried(settings sugenoSettings) bool {
+	return slices.ContainsFunc(s.tried, func(other sugenoSettings) bool {
+		near := math.Abs(settings.ridge-other.ridge) <= 1e-6*settings.ridge
+		other.ridge = settings.ridge
+		return near && settings == other
+	})
 }
 
 // try fits some settings to every fold, and keeps them if they are the best so far.
@@ -149,18 +154,19 @@ func (s *search) try(settings sugenoSettings, risk float64) (gained bool, err er
 		}
 		steps += runs[i].Step
 	}
-	c.first, c.standing = runs[0], judge(runs, s.data.Schema.Classifies(), c.held)
+	c.first, c.standing = runs[0], judge(runs, c.held)
 	if c.held {
 		c.step = c.budget.steps
 	}
-	s.tried = append(s.tried, c.sugenoSettings)
+	s.tried, s.counts = append(s.tried, c.sugenoSettings), append(s.counts, c.first.best.(tables).rules)
 	before := s.percent()
 	s.spent += s.work(settings) * float64(steps) / float64(len(runs)*c.budget.steps)
 
-	// A change must gain more than so few rows can by luck, unless it makes the model smaller.
+	// A change must gain more than so few rows can by luck. A smaller model need not gain, but the
+	// folds must agree that it does not lose.
 	margin := 3 * luck(len(s.folds)*s.folds[0].valid.N)
 	if s.best.first != nil && c.rules < s.best.rules {
-		margin = 0
+		margin = c.doubt(s.best.standing)
 	}
 	if gained = s.best.first == nil || c.price() < s.best.price()-margin-risk; gained {
 		s.best, s.bestSoFar = c, c.first.best
@@ -205,9 +211,8 @@ func (s *search) work(settings sugenoSettings) float64 {
 }
 
 func (s *search) describe() string {
-	byRules := func(a, b sugenoSettings) int { return cmp.Compare(a.rules, b.rules) }
 	text := fmt.Sprintf("These were the best of %d settings", len(s.tried))
-	if fewest, most := slices.MinFunc(s.tried, byRules).rules, slices.MaxFunc(s.tried, byRules).rules; fewest < most {
+	if fewest, most := slices.Min(s.counts), slices.Max(s.counts); fewest < most {
 		text += fmt.Sprintf(", with %d to %d rules", fewest, most)
 	}
 	if len(s.folds) > 1 {

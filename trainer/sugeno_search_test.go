@@ -101,9 +101,37 @@ func TestJudgingFolds(t *testing.T) {
 		return &descender{course: c}
 	}
 	runs := []*descender{run(100, 64, 81), run(2, 1, 0.25, 4)}
-	got := []standing{judge(runs, false, false), judge(runs, true, false), judge(runs, false, true), judge([]*descender{run(1, 2, math.NaN())}, false, false)}
-	if !slices.EqualFunc(got, []standing{{4.5, 20}, {32.5, 10}, {18, 30}, {1, 0}}, func(a, b standing) bool { return a.step == b.step && math.Abs(a.loss-b.loss) < 1e-9 }) {
+	got := []standing{judge(runs, false), judge(runs, true), judge([]*descender{run(1, 2, math.NaN())}, false)}
+	if !slices.EqualFunc(got, []standing{{loss: 32.5, step: 10}, {loss: 42.5, step: 30}, {loss: 1}}, func(a, b standing) bool { return a.step == b.step && math.Abs(a.loss-b.loss) < 1e-9 }) {
 		t.Errorf("got %v", got)
+	}
+	if doubt := got[1].doubt(got[0]); math.Abs(doubt-7/32.5) > 1e-6 { // the differences are 17 and 3
+		t.Errorf("the doubt is %g", doubt)
+	}
+}
+
+func TestCopiesOfRowsDoNotRewardLearningByHeart(t *testing.T) {
+	thrice := func(row func(draw func() float64) []float64) fold {
+		var last []float64
+		rows := 0
+		data := must(datasets.Prepare(generate(360, 1, func(draw func() float64) []float64 {
+			if rows++; rows%3 == 1 {
+				last = row(draw)
+			}
+			return last
+		}), datasets.Spec{Split: datasets.SplitRandom}))
+		return fold{data.Rows.Slice(0, data.Train), data.Valid}
+	}
+	f := thrice(noisyLine).withoutCopies()
+	if f.rows.N < 200 || slices.ContainsFunc(f.valid.X, func(x float32) bool { return slices.Contains(f.rows.X, x) }) {
+		t.Errorf("%d rows train, and some validate too", f.rows.N)
+	}
+	levels := thrice(func(draw func() float64) []float64 {
+		hour := math.Floor(12 * draw())
+		return []float64{hour, math.Mod(hour*hour, 7)}
+	})
+	if kept := levels.withoutCopies().rows.N; kept != levels.rows.N {
+		t.Errorf("of a table of levels, %d rows in %d train", kept, levels.rows.N)
 	}
 }
 
