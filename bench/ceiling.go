@@ -53,7 +53,13 @@ func (h hardware) String() string {
 
 // floor returns the seconds that the tightest ceiling allows, and its name. Memory is timed at the
 // step's own size, so it is the cache's speed where the step fits in that.
-func (h hardware) floor(d demand) (seconds float64, bound string, err error) {
+func (h *hardware) floor(d demand) (seconds float64, bound string, err error) {
+	// Other work may have held the first measurement down.
+	again, err := h.device.Peak()
+	if err != nil {
+		return 0, "", err
+	}
+	h.peak = kernels.Peak{MultiplyAdds: max(h.peak.MultiplyAdds, again.MultiplyAdds), Pairs: max(h.peak.Pairs, again.Pairs)}
 	memory, err := h.copySeconds(int(d.values/2) + 1)
 	if seconds, bound = d.multiplyAdds/h.peak.MultiplyAdds, "multiply-adds"; d.pairs/h.peak.Pairs > seconds {
 		seconds, bound = d.pairs/h.peak.Pairs, "min-max pairs"

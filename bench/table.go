@@ -36,14 +36,14 @@ func printTable(device kernels.Device, names []string) error {
 	fmt.Println("workload\tsize\tours, ms\teager, ms\tbest peer, ms\twhich\tratio\tgoal\tshare of ceiling\tceiling")
 	var failures []error
 	for _, w := range chosen {
-		if err := printRow(w, limits); err != nil {
+		if err := printRow(w, &limits); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func printRow(w workload, limits hardware) error {
+func printRow(w workload, limits *hardware) error {
 	s := w.setting()
 	j, err := w.build(limits.device, s.size)
 	if err != nil {
