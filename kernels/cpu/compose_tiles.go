@@ -42,12 +42,12 @@ type composeCut struct {
 }
 
 func (p *program) newComposeCut(rows, cols, depth, parts int) composeCut {
-	const leastRows, leastWork, tasksPerCore = 32, 1 << 19, 2
+	const leastRows, leastWork, tasksPerCore, storing = 32, 1 << 17, 2, 16
 	c := composeCut{rows: composeBlock, cols: composeBlock}
 	for {
 		c.down, c.across = ceilDiv(rows, c.rows), ceilDiv(cols, c.cols)
 		tasks := c.blocks() * parts
-		if tasks >= tasksPerCore*p.workers || rows*simd.Pad(cols)*depth/tasks < leastWork || c.rows == leastRows {
+		if tasks >= tasksPerCore*p.workers || rows*simd.Pad(cols)*(depth+storing)/tasks < leastWork || c.rows == leastRows {
 			return c
 		}
 		if c.rows == simd.Strip && c.cols > simd.Strip {

@@ -56,7 +56,7 @@ type rowCost struct {
 // newPartition makes about √rows/4 parts: enough for many cores, with few enough sums to add up.
 // Tiles are as long as the cache allows, since each ends with its sums leaving the lanes.
 func newPartition(rows int, cost rowCost) partition {
-	const leastWork, mostSums, mostScratch = 1 << 17, 1 << 24, 1 << 16
+	const leastWork, mostSums, mostScratch = 1 << 15, 1 << 24, 1 << 16
 	parts := int(math.Sqrt(float64(rows)) / 4)
 	parts = max(1, min(parts, rows*cost.work/leastWork, mostSums/max(1, cost.sums)))
 	parts = 1 << (bits.Len(uint(parts)) - 1)
