@@ -26,11 +26,6 @@ type Matrix struct {
 	Rows, Cols int
 }
 
-// Head returns the first rows of m, sharing their memory.
-func (m Matrix) Head(rows int) Matrix {
-	return Matrix{Data: m.Data.Slice(0, rows*m.Cols), Rows: rows, Cols: m.Cols}
-}
-
 // Device owns memory and runs kernels. Any goroutine may call it, one at a time.
 type Device interface {
 	// Name describes the hardware. Devices whose names agree up to any comma give the same bits.

@@ -22,7 +22,7 @@ type ruleBaseFlags struct {
 	Sequential bool     `help:"nnflc: learn centres and links one row at a time."`
 	Relearn    bool     `help:"nnflc: when carrying on, also learn anew the rules that the new rows reach."`
 
-	Prototypes   *int `placeholder:"N" help:"fam: how many to cluster. By default one for each cell, and at most half the rows."`
+	Prototypes   *int `placeholder:"N" help:"fam: how many to cluster. By default one for each cell, and at most 32,768 or half the rows."`
 	DCL          bool `name:"dcl" help:"fam: cluster by differential competitive learning, not AVQ."`
 	CountWeights bool `help:"fam: weigh each rule by its share of the prototypes."`
 }
