@@ -47,8 +47,10 @@ func (f fold) withoutCopies() fold {
 	for _, key := range validKeys {
 		copied += min(1, copies[key])
 	}
-	distinct := len(slices.Compact(slices.Sorted(slices.Values(validKeys))))
-	if 4*copied < f.valid.N || !hasMeasuredInput(f.valid, distinct) {
+	if 4*copied < f.valid.N {
+		return f
+	}
+	if distinct := len(slices.Compact(slices.Sorted(slices.Values(validKeys)))); !hasMeasuredInput(f.valid, distinct) {
 		return f
 	}
 	var rows, valid []uint32
@@ -70,16 +72,13 @@ func (f fold) withoutCopies() fold {
 // that lie on no coarse lattice. Where every input has set levels, equal rows are no accident.
 func hasMeasuredInput(rows datasets.Rows, distinct int) bool {
 	const fewLevels = 10
-	inputs := len(rows.X) / rows.N
-	for d := range inputs {
-		var values []float32
-		for i := d; i < len(rows.X); i += inputs {
-			values = append(values, rows.X[i])
+	for d := range len(rows.X) / rows.N {
+		values := slices.Compact(sortedColumn(rows, d))
+		if len(values) <= fewLevels || 10*len(values) < 9*distinct {
+			continue
 		}
-		slices.Sort(values)
-		values = slices.Compact(values)
 		span := values[len(values)-1] - values[0]
-		for i := 1; i < len(values) && len(values) > fewLevels && 10*len(values) >= 9*distinct; i++ {
+		for i := 1; i < len(values); i++ {
 			if values[i]-values[i-1] < span/float32(4*distinct) {
 				return true
 			}

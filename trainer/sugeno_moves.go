@@ -84,8 +84,8 @@ func (s *search) moreRules(next *sugenoSettings) {
 	}
 }
 
-// fewerRules halves them. Levenberg-Marquardt's losses vary too
-// much from fold to fold to show a small loss of precision, so it must have some to spare.
+// fewerRules halves them. Levenberg-Marquardt's losses vary too much from fold to fold to show a
+// small loss of precision, so it must have some to spare.
 func (s *search) fewerRules(next *sugenoSettings) {
 	if s.Rules == 0 && (next.method == Adam || s.best.loss < goodEnough) && next.rules > fewestRules {
 		next.rules /= 2
