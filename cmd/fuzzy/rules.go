@@ -28,7 +28,7 @@ func (*rulesCommand) Help() string {
 	return `Each kind of model has its own layout. Rules that are read off a network's weights are followed
 by how well they score alone: in training, or on DATA.
 
-A Sugeno rule leads with the conditions that set it apart, and gives its conclusion at its
+A Sugeno rule leads with the conditions that set it apart, and gives the model's answer at its
 centre. With --exact, each condition is a Gaussian set, shown as (centre ± width) in the input's units.
 A rule fires as the product of its conditions' grades, and the result is the mean of the
 conclusions, weighted by firing. [origin=japan] is 1 for that category, and otherwise 0.
