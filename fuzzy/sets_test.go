@@ -80,7 +80,13 @@ func TestDefuzzifiers(t *testing.T) {
 func TestBellFollowsItsFormula(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		bell, x := Bell{Width: 3, Slope: rapid.Float64Range(-5, 30).Draw(t, "slope")}, rapid.Float64().Draw(t, "x")
-		if got, want := bell.Grade(x), 1/(1+math.Pow(math.Abs(x/3), 2*bell.Slope)); !(math.Abs(got-want) <= 1e-13*want) {
+		got, want := bell.Grade(x), 1/(1+math.Pow(math.Abs(x/3), 2*bell.Slope))
+		// A small grade is exp(-p) for p = 2 slope ln|x/3|, so its relative error is the absolute error of p:
+		// a few roundings of p, and 2 slope times that of the logarithm. A subnormal grade may be 0.
+		const epsilon, smallest = 0x1p-52, 0x1p-1022
+		p := -math.Log(max(want, smallest))
+		tolerance := 4*epsilon*(1+p+2*math.Abs(bell.Slope))*want + smallest
+		if !(math.Abs(got-want) <= tolerance) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})

@@ -71,47 +71,48 @@ func TestComposeBitsDoNotDependOnCores(t *testing.T) {
 }
 
 // gradeMaker gives the grade at a place in a matrix.
-type gradeMaker func(row, col, rows, cols int) float64
+type gradeMaker func(random *rand.Rand, row, col, rows, cols int) float64
 
-func even(_, _, _, _ int) float64  { return rand.Float64() }
-func crisp(_, _, _, _ int) float64 { return float64(rand.IntN(2)) }
+func even(random *rand.Rand, _, _, _, _ int) float64  { return random.Float64() }
+func crisp(random *rand.Rand, _, _, _, _ int) float64 { return float64(random.IntN(2)) }
 
 // uneven has faint rows and columns, whose outputs keep the floors low.
-func uneven(row, col, _, _ int) float64 {
+func uneven(random *rand.Rand, row, col, _, _ int) float64 {
 	if row%16 == 0 || col%16 == 0 {
 		return 0
 	}
-	return rand.Float64()
+	return random.Float64()
 }
 
 func mostly(value float64) gradeMaker {
-	return func(_, _, _, _ int) float64 {
-		if rand.IntN(20) > 0 {
+	return func(random *rand.Rand, _, _, _, _ int) float64 {
+		if random.IntN(20) > 0 {
 			return value
 		}
-		return min(1, max(0, 2*rand.Float64()-0.5))
+		return min(1, max(0, 2*random.Float64()-0.5))
 	}
 }
 
-func bells(row, col, _, cols int) float64 {
+func bells(_ *rand.Rand, row, col, _, cols int) float64 {
 	return math.Exp(-math.Pow(float64(col-row*61%cols)/float64(cols)/0.05, 2) / 2)
 }
 
-func ridge(row, col, rows, cols int) float64 {
+func ridge(_ *rand.Rand, row, col, rows, cols int) float64 {
 	return math.Exp(-math.Pow((float64(col)/float64(cols)-float64(row)/float64(rows))/0.1, 2) / 2)
 }
 
 // composePrograms records a forward pass, which has been run, and each gradient.
 func composePrograms(how kernels.Composition, rows, n, p int, x, m gradeMaker) map[string]*program {
+	random := rand.New(rand.NewPCG(1, 1))
 	matrix := func(rows, cols int, grade gradeMaker) kernels.Matrix {
 		data := Buffer(aligned[float32](rows * cols))
 		for i := range data {
-			data[i] = float32(grade(i/cols, i%cols, rows, cols))
+			data[i] = float32(grade(random, i/cols, i%cols, rows, cols))
 		}
 		return kernels.Matrix{Data: data, Rows: rows, Cols: cols}
 	}
 	job := kernels.ComposeJob{X: matrix(rows, n, x), M: matrix(n, p, m), How: how}
-	gains := matrix(rows, p, func(_, _, _, _ int) float64 { return rand.NormFloat64() }).Data
+	gains := matrix(rows, p, func(random *rand.Rand, _, _, _, _ int) float64 { return random.NormFloat64() }).Data
 	y, trace := make(Buffer, rows*p), make(Buffer, rows*p)
 	programs := map[string]*program{"forward": New().newProgram()}
 	if how.Traced() {

@@ -1,0 +1,3 @@
+package datasets
+
+import _ "github.com/fuzzygrad/fuzzygrad/internal/testseed"

@@ -1,0 +1,3 @@
+package formats
+
+import _ "github.com/fuzzygrad/fuzzygrad/internal/testseed"

@@ -1,0 +1,3 @@
+package fuzzy
+
+import _ "github.com/fuzzygrad/fuzzygrad/internal/testseed"

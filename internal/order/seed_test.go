@@ -1,0 +1,3 @@
+package order
+
+import _ "github.com/fuzzygrad/fuzzygrad/internal/testseed"

@@ -1,0 +1,3 @@
+package kernels
+
+import _ "github.com/fuzzygrad/fuzzygrad/internal/testseed"

@@ -1,0 +1,3 @@
+package report
+
+import _ "github.com/fuzzygrad/fuzzygrad/internal/testseed"
