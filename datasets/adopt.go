@@ -20,7 +20,7 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 	if err != nil {
 		return err
 	}
-	surveys, err := d.surveyTame(t, l.columns[:len(l.models)], l.rows, nil, spec, func(i int) bool { return !l.models[i].IsText() })
+	surveys, err := t.survey(l.columns[:len(l.models)], l.rows, nil)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 		}
 		column.Min, column.Max = min(column.Min, learnt.Min), max(column.Max, learnt.Max)
 	}
-	d.Notes = append(d.Notes, describeTask(d.Schema, l.n-d.wild.len()))
+	d.Notes = append(d.Notes, describeTask(d.Schema, l.n))
 	return nil
 }
 

@@ -95,10 +95,6 @@ func (t *Table) usableRows(targets []*column, weight *column) (rows rowSet, note
 }
 
 func (t *Table) label(schema fuzzy.Schema, weight string) (*labelled, error) {
-	return t.labelWithout(nil, schema, weight)
-}
-
-func (t *Table) labelWithout(skipped rowSet, schema fuzzy.Schema, weight string) (*labelled, error) {
 	l := &labelled{table: t, schema: schema, models: slices.Concat(schema.Inputs, schema.Outputs)}
 	var err error
 	if l.columns, err = t.columnsFor(schema, len(l.models)); err != nil {
@@ -125,7 +121,6 @@ func (t *Table) labelWithout(skipped rowSet, schema fuzzy.Schema, weight string)
 	if l.rows, l.notes, err = t.usableRows(targets, weights); err != nil {
 		return nil, err
 	}
-	l.rows = l.rows.without(skipped)
 	if l.n = l.rows.len(); weights != nil {
 		l.columns = append(l.columns, weights)
 	}

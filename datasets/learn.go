@@ -133,9 +133,7 @@ func (d *Data) learnSchema(t *Table, r roles, spec Spec) error {
 	}
 	mayBeText := setOf(append(r.text, r.targets[0]))
 	columns := slices.Concat(r.inputs, r.targets)
-	surveys, err := d.surveyTame(t, columns, rows, mayBeText, spec, func(i int) bool {
-		return !slices.Contains(r.text, columns[i]) && (i < len(r.inputs) || spec.Task != Classify)
-	})
+	surveys, err := t.survey(columns, rows, mayBeText)
 	if err != nil {
 		return err
 	}
@@ -167,7 +165,7 @@ func (d *Data) learnSchema(t *Table, r roles, spec Spec) error {
 	if features := d.Schema.Features(); features > mostFeatures {
 		return fmt.Errorf("%s: its categories make %d features, and the limit is %d; name some text columns in --ignore: %s", t.name, features, mostFeatures, list(text))
 	}
-	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()-d.wild.len()))
+	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()))
 	if len(text) > 0 {
 		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))
 	}

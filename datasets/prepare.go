@@ -48,9 +48,6 @@ type Spec struct {
 	// Memory is the job's whole budget in bytes, or 0 for no limit. Rows that would take over a
 	// third of it go to Data.Spool.
 	Memory int64
-	// AsFormat1 takes the rows as a job with a checkpoint of format 1 did: row labels are an input,
-	// and the far end of a heavy tail is skipped. trainer.Prepare sets it when resuming one.
-	AsFormat1 bool
 }
 
 // Data is a table made ready for training.
@@ -68,8 +65,9 @@ type Data struct {
 	Valid, Test Rows
 	// Notes tell the user what was chosen, left out, filled and skipped.
 	Notes []string
+	// Treatments is the whole record of what was done to the training table, for the model's history.
+	Treatments []fuzzy.Treatment
 
-	wild rowSet
 	// splitBy is SplitRandom or SplitTime if single rows were set aside in that way.
 	splitBy Split
 }
@@ -107,7 +105,7 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := t.labelWithout(data.wild, data.Schema, spec.Weight)
+	l, err := t.label(data.Schema, spec.Weight)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +120,7 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 			return nil, err
 		}
 		data.Notes = append(data.Notes, how)
+		data.Treatments = append(data.Treatments, fuzzy.Treatment{Action: fuzzy.Split, Rows: held.len(), Text: how})
 	}
 	if err := data.fill(l, held, spec.Memory, random); err != nil {
 		return nil, err

@@ -55,9 +55,7 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 			r.inputs = append(r.inputs, c)
 		}
 	}
-	if !spec.AsFormat1 {
-		r.setLabelsAside(t, spec)
-	}
+	r.setLabelsAside(t, spec)
 	if last := len(r.inputs) - 1; len(spec.Targets) == 0 && last >= 0 {
 		r.inputs, r.targets = r.inputs[:last], r.inputs[last:]
 	}

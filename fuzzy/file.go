@@ -11,7 +11,7 @@ import (
 )
 
 // format is the version of the model file that this package writes, and the newest that it reads.
-const format = 1
+const format = 2
 
 // modelFile is a model as JSON. S is the system as its kind stores it, or still undecoded.
 type modelFile[S any] struct {
@@ -85,7 +85,7 @@ func read(source io.Reader, size int64) (*Model, error) {
 	case errors.As(err, &syntax):
 		return nil, fmt.Errorf("damaged model file: line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	case file.Format > format:
-		return nil, fmt.Errorf("the model has format %d, and this version reads only format %d; upgrade fuzzygrad", file.Format, format)
+		return nil, fmt.Errorf("the model has format %d, and this version reads only up to format %d; upgrade fuzzygrad", file.Format, format)
 	case file.Format < 1:
 		return nil, errors.New(`not a model file: it has no "format" number`)
 	case err != nil:

@@ -32,9 +32,14 @@ func TestFormatOne(t *testing.T) {
 		must(m.Predict(must(m.Schema().Row(row.Inputs)), power))
 		wantNear(t, "power", power, row.Power)
 	}
-	if got := must(m.Encode()); !bytes.Equal(got, must(os.ReadFile("testdata/format1.json"))) {
+	if got := must(m.Encode()); !bytes.Equal(got, savedToday("testdata/format1.json")) {
 		t.Errorf("the layout changed:\n%s", got)
 	}
+}
+
+// savedToday is a file of format 1 as it is saved again: only the number of its format changes.
+func savedToday(path string) []byte {
+	return bytes.Replace(must(os.ReadFile(path)), []byte(`"format": 1`), []byte(`"format": 2`), 1)
 }
 
 func wantRoundTrip(t failer, m *Model) []byte {
@@ -75,7 +80,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		{good, "a,b\n1,2\n", "not a model file"},
 		{good, `{"name": "x"}`, `no "format" number`},
 		{good, good + "}", "damaged model file: line 33"},
-		{`"format": 1`, `"format": 2, "new": 1`, "format 2, and this version reads only format 1"},
+		{`"format": 1`, `"format": 3, "new": 1`, "format 3, and this version reads only up to format 2"},
 		{`"sugeno"`, `"neural"`, `the kind "neural"`},
 		{`"averaged"`, `"average"`, `unknown field "average"`},
 		{`"scale": 8`, `"scale": 0`, `column "temperature": the scale is 0`},

@@ -14,9 +14,39 @@ import (
 type History struct {
 	// Summary says what was trained, and on what, in a sentence or two.
 	Summary string `json:"summary,omitempty"`
+	// Treatments is what was done to the training data.
+	Treatments []Treatment `json:"treatments,omitempty"`
 	// Curve is the learning curve, in the order of the steps.
 	Curve []CurvePoint `json:"curve,omitempty"`
 }
+
+// Treatment is one thing that was done to the training data, such as leaving a column out.
+type Treatment struct {
+	Action Action `json:"action"`
+	// Column is the column that it concerns, if any, and Rows the number of rows, if they were counted.
+	Column string `json:"column,omitempty"`
+	Rows   int    `json:"rows,omitempty"`
+	// Text says it all in words. It names no file, so that equal data give equal models.
+	Text string `json:"text"`
+}
+
+// Action is a kind of Treatment. Later releases may add more.
+type Action string
+
+const (
+	// LeftOut is of a column that is not an input.
+	LeftOut Action = "left_out"
+	// Skipped is of rows that did not train, for want of a target or a weight.
+	Skipped Action = "skipped"
+	// Imputed is of missing cells that took a column's fill value.
+	Imputed Action = "imputed"
+	// Indicated is of missing cells, or of a code such as -9999, that became a condition of their own.
+	Indicated Action = "indicated"
+	// Clipped is of outliers that count as the nearer end of a column's other values.
+	Clipped Action = "clipped"
+	// Split says how the validation rows were chosen.
+	Split Action = "split"
+)
 
 // CurvePoint is the loss after a step of training. Either loss is NaN if it was not measured.
 type CurvePoint struct {
@@ -36,7 +66,12 @@ func (m *Model) WithHistory(history History) *Model {
 		curve[i] = CurvePoint{point.Step, fiveDigits(point.Loss), fiveDigits(point.Validation)}
 	}
 	twin := *m
-	twin.history = History{strings.ToValidUTF8(history.Summary, "?"), curve}
+	twin.history = History{Summary: strings.ToValidUTF8(history.Summary, "?"), Curve: curve}
+	for _, treatment := range history.Treatments {
+		treatment.Column = strings.ToValidUTF8(treatment.Column, "?")
+		treatment.Text = strings.ToValidUTF8(treatment.Text, "?")
+		twin.history.Treatments = append(twin.history.Treatments, treatment)
+	}
 	if len(curve) == 0 {
 		twin.history.Curve = nil
 	}
@@ -44,7 +79,11 @@ func (m *Model) WithHistory(history History) *Model {
 }
 
 // History is the record of the model's training, or empty if it has none.
-func (m *Model) History() History { return History{m.history.Summary, slices.Clone(m.history.Curve)} }
+func (m *Model) History() History {
+	history := m.history
+	history.Treatments, history.Curve = slices.Clone(history.Treatments), slices.Clone(history.Curve)
+	return history
+}
 
 func fiveDigits(loss float64) float64 {
 	if loss, _ = strconv.ParseFloat(strconv.FormatFloat(loss, 'g', 5, 64), 64); !finite(loss) {

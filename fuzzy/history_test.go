@@ -16,6 +16,7 @@ func TestHistorySurvivesTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	given := fuzzy.History{Summary: "2 rules", Curve: []fuzzy.CurvePoint{{Loss: 1.0 / 3, Validation: math.NaN()}, {Step: 10, Loss: math.Inf(1), Validation: 0.25}}}
+	given.Treatments = []fuzzy.Treatment{{Action: fuzzy.Imputed, Column: "x", Rows: 3, Text: "filled"}}
 	file, err := plain.WithHistory(given).Encode()
 	if err != nil {
 		t.Fatal(err)
@@ -24,7 +25,7 @@ func TestHistorySurvivesTheFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := fmt.Sprint(model.History()), "{2 rules [{0 0.33333 NaN} {10 NaN 0.25}]}"; got != want {
+	if got, want := fmt.Sprint(model.History()), "{2 rules [{imputed x 3 filled}] [{0 0.33333 NaN} {10 NaN 0.25}]}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if again, _ := model.Encode(); !bytes.Equal(again, file) {

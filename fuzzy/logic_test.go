@@ -165,7 +165,7 @@ func TestLogicFixtures(t *testing.T) {
 	wantNear(t, "state", predicted(classifier, 35, 0, 0), 0, 1)
 	wantNear(t, "power", predicted(regression, 14, 1, 0), 0.4*430+0.6*480)
 	for name, m := range map[string]*Model{"logic": classifier, "logic-regression": regression} {
-		if !bytes.Equal(wantRoundTrip(t, m), must(os.ReadFile("testdata/"+name+".json"))) {
+		if !bytes.Equal(wantRoundTrip(t, m), savedToday("testdata/"+name+".json")) {
 			t.Errorf("the layout of %s changed", name)
 		}
 	}

@@ -51,7 +51,7 @@ func TestStoredNetworks(t *testing.T) {
 		path := "testdata/" + name + ".json"
 		m := must(Load(path))
 		wantNear(t, name, predicted(m, c[0]...), c[1]...)
-		if got := wantRoundTrip(t, m); !bytes.Equal(got, must(os.ReadFile(path))) {
+		if got := wantRoundTrip(t, m); !bytes.Equal(got, savedToday(path)) {
 			t.Errorf("the layout of %s changed:\n%s", name, got)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,7 +59,7 @@ func TestPrintedRun(t *testing.T) {
 	if !slices.Equal(must(m.Relation()).Matrix, must(correlation(raoA, raoB, MinMax, MinMax).Relation()).Matrix) {
 		t.Error("the fixture is not the pair's matrix")
 	}
-	if !bytes.Equal(must(m.Encode()), must(os.ReadFile("testdata/relation.json"))) {
+	if !bytes.Equal(must(m.Encode()), savedToday("testdata/relation.json")) {
 		t.Error("the layout changed")
 	}
 	ends := must(must(m.Recaller()).RecallBatch(slices.Concat(raoA, []float64{0.6, 0, 0.3, 0.4, 0.1, 0.2}), true))

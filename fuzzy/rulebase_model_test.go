@@ -48,7 +48,7 @@ func TestStoredRuleBase(t *testing.T) {
 		}
 		wantClose(t, fmt.Sprint(row[:2]), prediction, row[2:]...)
 	}
-	if again, _ := model.Encode(); !bytes.Equal(again, data) {
+	if again, _ := model.Encode(); !bytes.Equal(again, bytes.Replace(data, []byte(`"format": 1`), []byte(`"format": 2`), 1)) {
 		t.Errorf("the layout changed:\n%s", again)
 	}
 }

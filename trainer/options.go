@@ -110,10 +110,6 @@ func Prepare(table *datasets.Table, spec datasets.Spec, options Options) (*datas
 		return nil, err
 	}
 	spec.Memory = cmp.Or(spec.Memory, options.Memory)
-	if options.Resume && options.Checkpoint != "" {
-		stored, found := firstRecord(options.Checkpoint)
-		spec.AsFormat1 = found && stored.ofFormat1()
-	}
 	if prepare := recipes[options.kind()].prepare; prepare != nil {
 		return prepare(table, spec, options)
 	}

@@ -57,6 +57,7 @@ type job struct {
 	// The recipe adds to these, for the Result.
 	findings, notes []string
 	curve           []fuzzy.CurvePoint
+	treatments      []fuzzy.Treatment
 
 	journal *journal
 	// bestSoFar is the model to give if the job stops. Without one, the latest run's result serves.
@@ -161,7 +162,7 @@ func (j *job) train() (*Result, error) {
 		return nil, err
 	}
 	rows, result := data.Rows.Slice(0, data.Train), new(Result)
-	if result.Model, result.Steps, err = p.fit(run{phase: Fitting, rows: rows, valid: j.steeringRows()}); err != nil {
+	if result.Model, result.Steps, err = p.fit(run{phase: Fitting, rows: rows, valid: data.Valid}); err != nil {
 		return nil, err
 	}
 	j.bestSoFar = finished{result.Model.System()}
@@ -194,7 +195,8 @@ func (j *job) train() (*Result, error) {
 	if seen > 0 {
 		history += fmt.Sprintf(", on %d rows", seen)
 	}
-	result.Model = result.Model.WithHistory(fuzzy.History{Summary: history + ".", Curve: j.curve})
+	treatments := slices.Concat(data.Treatments, j.treatments)
+	result.Model = result.Model.WithHistory(fuzzy.History{Summary: history + ".", Treatments: treatments, Curve: j.curve})
 	return result, nil
 }
 
@@ -202,30 +204,6 @@ func (j *job) train() (*Result, error) {
 func (j *job) refits() bool {
 	const leastShare = 0.02
 	return float64(j.data.Rows.N-j.data.Train) > leastShare*float64(j.data.Rows.N) && j.data.Spool == nil
-}
-
-// steeringRows is the validation rows without any whose input lies far outside the training range.
-// The error on one such row could outweigh all the rest, and so choose the step to stop at.
-func (j *job) steeringRows() datasets.Rows {
-	const farRanges = 2
-	valid, features := j.data.Valid, j.data.Schema.Features()
-	var near []uint32
-	for row := range valid.N {
-		x, far := valid.X[row*features:], false
-		for _, input := range j.data.Schema.Inputs {
-			value, margin := input.Mean+input.Scale*float64(x[0]), farRanges*(input.Max-input.Min)
-			far = far || !input.IsText() && margin > 0 && (value < input.Min-margin || value > input.Max+margin)
-			x = x[max(1, len(input.Categories)):]
-		}
-		if !far {
-			near = append(near, uint32(row))
-		}
-	}
-	if len(near) == valid.N || len(near) == 0 {
-		return valid
-	}
-	j.note(fmt.Sprintf("%d of the validation rows lie far outside the training range. They are scored, but did not steer training.", valid.N-len(near)))
-	return takeRows(valid, near)
 }
 
 // compare scores a model that was fitted to some rows on others, if there are any.

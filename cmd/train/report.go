@@ -160,5 +160,6 @@ func (r jsonReporter) result(o outcome) error {
 	return r.out.Encode(map[string]any{
 		"event": "result", "model": o.path, "summary": o.Summary, "steps": o.Steps, "device": o.device, "seconds": o.elapsed.Seconds(),
 		"training": o.Training, "validation": o.Validation, "test": o.Test, "findings": o.Findings,
+		"treatments": o.Model.History().Treatments,
 	})
 }
