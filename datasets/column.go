@@ -1,10 +1,10 @@
 package datasets
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -23,10 +23,9 @@ type column struct {
 	codes   []int32   // nil if there are no words; otherwise 1 + the index in words, or 0
 	words   []string
 	codeOf  map[string]int32 // only while reading
-	// spellings remembers how the first few numerals like "007" or "1.0" were written, in case
-	// they turn out to be the names of categories.
-	spellings    map[float64]string
-	spellingRoom int // for more of them
+	formats []numberFormat   // of each number or missing value; empty if all are shortestFormat
+	// literals has the text of each row that has irregularFormat, and may end after the last.
+	literals []string
 	// meaning, if set in a column of a whole table, names the sets whose centroids replace its words.
 	meaning func(words string) (fuzzy.SampledSet, error)
 }
@@ -38,52 +37,56 @@ func (c *column) withBlankWords() *column {
 	return &worded
 }
 
-const mostSpellings = 100
-
 // add appends a cell. It returns false if the cell is not UTF-8.
 func (c *column) add(cell string, point byte) bool {
-	number, ok := parseNumber(cell, point)
-	if !ok {
-		known := len(c.words)
-		c.addWord(cell)
-		return len(c.words) == known || utf8.ValidString(cell)
+	if number, format, length := scanNumeral(cell, point); length == len(cell) && length > 0 {
+		c.addNumeral(number, format, cell)
+		return true
 	}
-	c.addNumber(number)
-	if c.spellingRoom > 0 && (isPresent(number) && oddlySpelt(cell, point) || math.IsInf(number, 0)) {
-		c.remember(number, cell)
+	if number, ok := parseNumber(cell, point); ok {
+		c.addNumeral(number, formatOf(cell), cell)
+		return true
 	}
-	return true
+	known := len(c.words)
+	c.addWord(cell)
+	return len(c.words) == known || utf8.ValidString(cell)
 }
 
 func (c *column) addWord(word string) {
 	c.codes = append(c.codes, make([]int32, len(c.numbers)-len(c.codes))...)
-	c.codes, c.numbers = append(c.codes, c.code(word)), append(c.numbers, math.NaN())
+	c.codes = append(c.codes, c.code(word))
+	c.numbers, c.formats = append(c.numbers, math.NaN()), append(c.formats, shortestFormat)
 }
 
 func (c *column) addNumber(number float64) {
-	if c.numbers = append(c.numbers, number); c.codes != nil {
+	c.numbers, c.formats = append(c.numbers, number), append(c.formats, shortestFormat)
+	if c.codes != nil {
 		c.codes = append(c.codes, 0)
 	}
 }
 
-// oddlySpelt reports a numeral with a plus sign or with zeros that its value does not need, and a
-// code such as 2E10.
-func oddlySpelt(numeral string, point byte) bool {
-	if n := len(numeral); n > 2 && numeral[0] != '-' && (numeral[n-2] > '9' || numeral[n-3] > '9' && numeral[n-2] >= '0') {
-		return true
+func (c *column) addNumeral(number float64, format numberFormat, text string) {
+	if format == irregularFormat {
+		c.literals = append(c.literals, make([]string, len(c.numbers)-len(c.literals))...)
+		c.literals = append(c.literals, withPoint(text))
 	}
-	return len(numeral) > 1 && (numeral[0] == '+' || numeral[0] == '0' && numeral[1] != point ||
-		numeral[len(numeral)-1] == '0' && strings.IndexByte(numeral, point) >= 0)
+	c.addNumber(number)
+	c.formats[len(c.formats)-1] = format
 }
 
-func (c *column) remember(number float64, spelling string) {
-	if c.spellings == nil {
-		c.spellings = map[float64]string{}
+// addInteger keeps the digits that a float64 would lose.
+func addInteger[T int64 | uint64](c *column, n T) {
+	if number := float64(n); math.Abs(number) < powersOfTen[exactDigits] {
+		c.addNumber(number)
+	} else {
+		c.addNumeral(number, irregularFormat, fmt.Sprint(n))
 	}
-	if _, known := c.spellings[number]; !known && c.spellingRoom > 0 {
-		c.spellings[number] = strings.Clone(strings.Replace(spelling, ",", ".", 1))
-		c.spellingRoom--
-	}
+}
+
+// truncate drops the cells from a row on, which must not be words.
+func (c *column) truncate(rows int) {
+	c.numbers, c.formats = c.numbers[:rows], c.formats[:rows]
+	c.codes, c.literals = c.codes[:min(rows, len(c.codes))], c.literals[:min(rows, len(c.literals))]
 }
 
 func (c *column) code(word string) int32 {
@@ -103,33 +106,31 @@ func (c *column) isWord(row int) bool  { return c.codes != nil && c.codes[row] !
 func (c *column) missing(row int) bool { return math.IsNaN(c.numbers[row]) && !c.isWord(row) }
 
 // text is a cell as a category's name, or "" if it is missing.
-func (c *column) text(row int) string { return c.spell(c.cell(row)) }
-
-func (c *column) spell(value cell) string {
-	if value.word != "" || value.missing {
-		return value.word
+func (c *column) text(row int) string {
+	if c.missing(row) {
+		return ""
 	}
-	if spelling, ok := c.spellings[value.number]; ok {
-		return spelling
-	}
-	return fuzzy.FormatNumber(value.number)
+	return c.written(row)
 }
 
-// cell identifies a value: equal cells are the same category.
-type cell struct {
-	word    string
-	number  float64
-	missing bool
-}
+// written is text that also tells a mark of a missing value, such as NA, from an empty cell.
+func (c *column) written(row int) string { return c.cell(row).String() }
 
 func (c *column) cell(row int) cell {
-	switch {
-	case c.isWord(row):
+	if c.isWord(row) {
 		return cell{word: c.words[c.codes[row]-1]}
-	case c.missing(row):
-		return cell{missing: true}
 	}
-	return cell{number: c.numbers[row]}
+	value := cell{number: c.numbers[row]}
+	if math.IsNaN(value.number) {
+		value = cell{missing: true}
+	}
+	if len(c.formats) > 0 {
+		value.format = c.formats[row]
+	}
+	if value.format == irregularFormat {
+		value.literal = c.literals[row]
+	}
+	return value
 }
 
 // dressedNumber matches what a person would read as a number, but ParseNumber does not: one with

@@ -105,7 +105,7 @@ func TestNoRowIsTakenForATitleOrAHeader(t *testing.T) {
 	array := numPyOf(mat.NewDense(2, 3, []float64{1.5, 2, 3, 4, 5, 6}))
 	byColumns := strings.Replace(strings.Replace(numPyOf(mat.NewDense(2, 3, []float64{1.5, 4, 2, 5, 3, 6})), "False", "True", 1), "}", "} ", 1)
 	for text, want := range map[string]string{
-		"   1.5e+01   2   3\n   4   5   6\n":          "column1|column2|column3 / 15|2|3 / 4|5|6",
+		"   1.5e+01   2   3\n   4   5   6\n":          "column1|column2|column3 / 1.5e+01|2|3 / 4|5|6",
 		"% saved by MATLAB on Friday\n1.5 2 3\n4 5 6": want,
 		"1,5 2 3\n4 5 6\n":                            want,
 		"1,5;2;3\n4;5;6\n":                            want,

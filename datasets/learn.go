@@ -1,9 +1,7 @@
 package datasets
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -31,23 +29,21 @@ func (s *survey) learnNumbers() fuzzy.Column {
 // learnCategories gives the categories of a column: numerals by value, then words in alphabetical
 // order. If they cannot serve as categories, it says why instead.
 func (s *survey) learnCategories() (learnt fuzzy.Column, unfit string) {
-	values := slices.SortedFunc(maps.Keys(s.counts), func(x, y cell) int {
-		return cmp.Or(cmp.Compare(x.word, y.word), cmp.Compare(x.number, y.number))
-	})
+	values := s.values()
 	switch n, present := len(values), s.words+s.numerals; {
 	case n > mostCategories:
 		return learnt, fmt.Sprintf("it has more than %d different values", mostCategories)
 	case n == 0:
 		return learnt, "it is empty"
 	case n == 1:
-		return learnt, "it is always " + fuzzy.Printable(s.spell(values[0]))
+		return learnt, "it is always " + fuzzy.Printable(values[0].String())
 	case n >= 5 && 10*n >= 9*present || n > 50 && 2*n > present:
 		return learnt, fmt.Sprintf("its values are nearly all different (%d in %d rows)", n, present)
 	}
 	learnt.Name = s.name
 	commonest := 0
 	for i, value := range values {
-		learnt.Categories = append(learnt.Categories, s.spell(value))
+		learnt.Categories = append(learnt.Categories, value.String())
 		if n := s.counts[value]; n > commonest {
 			learnt.Fill, commonest = float64(i), n
 		}
@@ -106,6 +102,9 @@ func (t *Table) learnOutputs(targets []*survey, text []*column, task Task) ([]fu
 		if !asText(s) {
 			if err := t.requireOnlyNumbers(s, "; or, if it is a class, name the column in --text"); err != nil {
 				return nil, err
+			}
+			if s.isBinary() {
+				s.mergeSpellings()
 			}
 		}
 		learnt, unfit := s.learnCategories()
@@ -185,11 +184,15 @@ func lookAlikes(columns []fuzzy.Column) []string {
 	for _, c := range columns {
 		first := map[string]string{}
 		for _, category := range c.Categories {
-			if other, seen := first[gist(category)]; seen {
+			key := gist(category)
+			if number, ok := fuzzy.ParseNumber(category); ok && isPresent(number) && len(category) <= exactDigits {
+				key = fuzzy.FormatNumber(number)
+			}
+			if other, seen := first[key]; seen {
 				notes = append(notes, fmt.Sprintf("%q has both %+q and %+q, which count as different categories; respell one if they are the same", c.Name, other, category))
 				break
 			}
-			first[gist(category)] = category
+			first[key] = category
 		}
 	}
 	return notes

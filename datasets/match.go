@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -19,9 +18,7 @@ import (
 type field struct {
 	*column
 	model *fuzzy.Column
-	// For text, the category of each word's code and of each numeral.
-	ofCode    []float64
-	ofNumeral map[float64]float64
+	ofRow []float64 // for text, the category of each row
 }
 
 func (t *Table) newField(c *column, model *fuzzy.Column) (field, error) {
@@ -35,42 +32,57 @@ func (t *Table) newField(c *column, model *fuzzy.Column) (field, error) {
 	if !model.IsText() {
 		return f, t.requireNumbers(c, "")
 	}
-	ofWord := make(map[string]float64, len(model.Categories))
-	f.ofCode, f.ofNumeral = make([]float64, 1, 1+len(c.words)), map[float64]float64{}
-	for i, category := range slices.Backward(model.Categories) {
-		ofWord[norm.NFC.String(category)] = float64(i)
-		if number, ok := fuzzy.ParseNumber(category); ok && isPresent(number) {
-			f.ofNumeral[number] = float64(i)
-		}
-	}
-	for truth, spellings := range [][]string{{"false", "False", "FALSE"}, {"true", "True", "TRUE"}} {
-		f.ofNumeral[float64(truth)] = model.Category(strconv.Itoa(truth))
-		for _, spelling := range spellings {
-			ofWord[spelling] = model.Category(spelling)
-		}
-	}
-	for _, word := range c.words {
-		f.ofCode = append(f.ofCode, categoryIn(ofWord, word))
-	}
+	f.ofRow = c.categories(model)
 	return f, nil
 }
 
-func categoryIn[K comparable](categories map[K]float64, key K) float64 {
-	if category, known := categories[key]; known {
-		return category
+// categories gives what model.Category does for each cell as it was written.
+func (c *column) categories(model *fuzzy.Column) []float64 {
+	ofText, isValue := make(map[string]float64, len(model.Categories)), map[float64]bool{0: true, 1: true}
+	for i, category := range slices.Backward(model.Categories) {
+		ofText[norm.NFC.String(category)] = float64(i)
+		if number, ok := fuzzy.ParseNumber(category); ok && isPresent(number) {
+			isValue[number] = true
+		}
 	}
-	return fuzzy.Unseen
+	// Only truth values, missing ones and numerals can match another spelling, which takes a search.
+	find := func(value cell) float64 {
+		text := value.String()
+		if category, known := ofText[text]; known {
+			return category
+		}
+		truth := strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+		if truth || value.missing || value.word == "" && isValue[value.number] {
+			return model.Category(text)
+		}
+		return fuzzy.Unseen
+	}
+	ofCode, ofCell := make([]float64, len(c.words)), map[cell]float64{}
+	for code, word := range c.words {
+		ofCode[code] = find(cell{word: word})
+	}
+	values := make([]float64, len(c.numbers))
+	for r := range values {
+		if c.isWord(r) {
+			values[r] = ofCode[c.codes[r]-1]
+			continue
+		}
+		value := c.cell(r)
+		category, known := ofCell[value]
+		if !known {
+			category = find(value)
+			ofCell[value] = category
+		}
+		values[r] = category
+	}
+	return values
 }
 
 func (f *field) value(row int) float64 {
-	switch number := f.numbers[row]; {
-	case f.ofCode == nil || f.missing(row):
-		return number
-	case f.isWord(row):
-		return f.ofCode[f.codes[row]]
-	default:
-		return categoryIn(f.ofNumeral, number)
+	if f.ofRow != nil {
+		return f.ofRow[row]
 	}
+	return f.numbers[row]
 }
 
 // fields are a table's columns in the order of a model's inputs, or of its outputs.

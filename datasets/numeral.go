@@ -22,7 +22,7 @@ var powersOfFive = func() (powers [28]uint64) {
 
 // scanNumeral reads the usual kind of numeral at the start of a text, in one pass and to the same
 // float64 as strconv. The length is 0 if there is none, or if it has too many digits or decades.
-func scanNumeral(text string, point byte) (number float64, length int) {
+func scanNumeral(text string, point byte) (number float64, _ numberFormat, length int) {
 	var digits, sign uint64
 	i := 0
 	if len(text) > 0 && text[0] == '-' {
@@ -39,15 +39,34 @@ func scanNumeral(text string, point byte) (number float64, length int) {
 		}
 	}
 	if n := whole + places; n == 0 || n > 19 && len(strings.TrimLeft(text[start:i], "0.,")) > 19 {
-		return 0, 0
+		return 0, 0, 0
+	}
+	// A fraction of more digits than a float64 holds is a measurement, and is known by its value.
+	padded, bareMark := fixedFormat+numberFormat(min(places, mostPlaces+1)), text[i-1] == point
+	format := shortestFormat
+	if text[i-1] == '0' {
+		format = padded
 	}
 	if i+3 < len(text) && text[i]|' ' == 'e' && text[i+2]-'0' <= 9 && text[i+3]-'0' <= 9 && (text[i+1] == '-' || text[i+1] == '+') {
 		places += (int(text[i+1]) - ',') * int(10*(text[i+2]-'0')+text[i+3]-'0') // the comma lies between + and -
+		format = exponentFormat + padded
+		if text[i] == 'E' {
+			format = capitalEFormat + padded
+		}
+		if whole != 1 || text[start] == '0' && (digits > 0 || text[i+1:i+4] != "+00") || text[i+1:i+4] == "-00" {
+			format = irregularFormat
+		}
 		i += 4
+	} else if places > 5 && text[start] == '0' && strings.HasPrefix(text[start+2:], "00000") {
+		format = padded // or it would get an exponent
+	}
+	if whole == 0 || whole > exactDigits || whole > 1 && text[start] == '0' || padded > mostPlaces ||
+		bareMark || digits == 0 && sign != 0 {
+		format = irregularFormat
 	}
 	switch {
 	case places < 0 || places >= len(powersOfFive):
-		return 0, 0
+		return 0, 0, 0
 	case digits < 1<<53 && places < len(powersOfTen): // both are exact, so the division rounds correctly
 		number = float64(int64(digits)) / powersOfTen[places]
 	case digits > 0:
@@ -56,7 +75,7 @@ func scanNumeral(text string, point byte) (number float64, length int) {
 		quotient, remainder := bits.Div64(digits<<up>>2, digits<<up<<62, powersOfFive[places]<<down)
 		number = float64(int64(quotient|min(remainder, 1))) * math.Float64frombits(uint64(1023-62+down-up-places)<<52)
 	}
-	return math.Float64frombits(math.Float64bits(number) | sign), i
+	return math.Float64frombits(math.Float64bits(number) | sign), format, i
 }
 
 // noPoint is the decimal mark of a column in which neither can be trusted: a byte that UTF-8 lacks.
@@ -73,14 +92,16 @@ func isRealWord(word string) bool { return !slices.Contains(blankWords, word) }
 // parseNumber is fuzzy.ParseNumber with a choice of decimal mark. Beside decimal
 // commas a point could separate thousands, so a cell that has one is no number.
 func parseNumber(cell string, point byte) (float64, bool) {
-	if number, length := scanNumeral(cell, point); length == len(cell) && length > 0 {
+	if number, _, length := scanNumeral(cell, point); length == len(cell) && length > 0 {
 		return number, true
 	}
 	if point != '.' && strings.Contains(cell, ".") {
 		return 0, false
 	}
 	if point == ',' {
-		cell = strings.Replace(cell, ",", ".", 1)
+		cell = withPoint(cell)
 	}
 	return fuzzy.ParseNumber(cell)
 }
+
+func withPoint(numeral string) string { return strings.Replace(numeral, ",", ".", 1) }

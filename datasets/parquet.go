@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"math/big"
-	"strconv"
 	"strings"
 	"time"
 
@@ -92,7 +91,8 @@ func (f *parquetFile) next(evenIfEmpty bool) (job, error) {
 
 	return func(into *chunk) error {
 		for i, c := range into.columns {
-			c.numbers, c.codes, c.words, c.spellings = columns[i].numbers, columns[i].codes, columns[i].words, columns[i].spellings
+			columns[i].name, columns[i].at = c.name, c.at
+			*c = columns[i]
 		}
 		into.finishRows(first, n)
 		return nil
@@ -100,7 +100,7 @@ func (f *parquetFile) next(evenIfEmpty bool) (job, error) {
 }
 
 func (f *parquetFile) read(from *parquetColumn, to *column, first, n int) error {
-	to.numbers, to.spellingRoom, from.values = make([]float64, 0, n), mostSpellings, resized(from.values, n)
+	to.numbers, to.formats, from.values = make([]float64, 0, n), make([]byte, 0, n), resized(from.values, n)
 	for len(to.numbers) < n {
 		got, err := from.reader.ReadValues(from.values[len(to.numbers):])
 		for _, value := range from.values[len(to.numbers):][:got] {
@@ -131,13 +131,17 @@ func parquetAdder(t parquet.Type) func(*column, parquet.Value) bool {
 	text := func(of func(parquet.Value) string) func(*column, parquet.Value) bool {
 		return func(c *column, v parquet.Value) bool { return c.add(of(v), '.') }
 	}
+	const mostScale = 400 // beyond which every float64 is 0
 	var logical any
 	if t.LogicalType() != nil {
 		logical = t.LogicalType().Value
 	}
 	switch logical := logical.(type) {
 	case *format.DecimalType:
-		return text(func(v parquet.Value) string { return wholeNumber(v).String() + "e" + strconv.Itoa(-int(logical.Scale)) })
+		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(logical.Scale, mostScale))), nil)
+		return text(func(v parquet.Value) string {
+			return new(big.Rat).SetFrac(wholeNumber(v), unit).FloatString(int(min(logical.Scale, mostScale)))
+		})
 	case *format.DateType:
 		return text(func(v parquet.Value) string { return time.Unix(int64(v.Int32())*86400, 0).UTC().Format(time.DateOnly) })
 	case *format.TimestampType:
@@ -149,7 +153,10 @@ func parquetAdder(t parquet.Type) func(*column, parquet.Value) bool {
 		if !logical.IsSigned && t.Kind() == parquet.Int32 {
 			return number(func(v parquet.Value) float64 { return float64(v.Uint32()) })
 		} else if !logical.IsSigned {
-			return number(func(v parquet.Value) float64 { return float64(v.Uint64()) })
+			return func(c *column, v parquet.Value) bool {
+				addInteger(c, v.Uint64())
+				return true
+			}
 		}
 	}
 	switch t.Kind() {
@@ -158,7 +165,10 @@ func parquetAdder(t parquet.Type) func(*column, parquet.Value) bool {
 	case parquet.Int32:
 		return number(func(v parquet.Value) float64 { return float64(v.Int32()) })
 	case parquet.Int64:
-		return number(func(v parquet.Value) float64 { return float64(v.Int64()) })
+		return func(c *column, v parquet.Value) bool {
+			addInteger(c, v.Int64())
+			return true
+		}
 	case parquet.Float:
 		return number(func(v parquet.Value) float64 { return float64(v.Float()) })
 	case parquet.Double:

@@ -73,7 +73,7 @@ func (t *Table) scan(p pass, use func(batch []*part) error) error {
 func (t *Table) newPart(columns []*column) *part {
 	p := &part{Table: &Table{name: t.name}}
 	for _, c := range columns {
-		p.columns = append(p.columns, &column{name: c.name, at: c.at, spellings: c.spellings})
+		p.columns = append(p.columns, &column{name: c.name, at: c.at})
 	}
 	return p
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 )
 
@@ -39,11 +38,6 @@ func Read(r io.Reader, name string) (*Table, error) {
 func (s *scanner) readAll(memory int64) (*Table, error) {
 	t := s.emptyTable()
 	t.store = &store{memory: memory}
-	room := min(mostSpellings, 100*mostSpellings/len(t.columns)+2)
-	s.spellingRoom = slices.Repeat([]int{room}, len(t.columns))
-	for _, c := range t.columns {
-		c.spellingRoom = room
-	}
 	var totals error // in the last row so far
 	err := s.run(nil, func(next *task) {
 		if next.rows > 0 {
@@ -62,13 +56,7 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 		for i, c := range next.columns {
 			whole := t.columns[i]
 			whole.blanked = whole.blanked || len(c.words) > 0
-			if whole.worded = whole.worded || slices.ContainsFunc(c.words, isRealWord); whole.spellingRoom == 0 {
-				s.spellingRoom[i] = 0
-				continue
-			}
-			for _, number := range slices.Sorted(maps.Keys(c.spellings)) {
-				whole.remember(number, c.spellings[number])
-			}
+			whole.worded = whole.worded || slices.ContainsFunc(c.words, isRealWord)
 		}
 		t.rows, t.store.parts = t.rows+next.rows, append(t.store.parts, next.packed)
 		return nil

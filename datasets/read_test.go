@@ -74,7 +74,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"blank lines":         "\n,,\n" + strings.ReplaceAll(clean, "\n", "\n\n  \n"),
 		"trailing separators": strings.ReplaceAll(clean, "\n", ",,\n"),
 		"no final newline":    strings.TrimSpace(clean),
-		"quotes":              "\"size\", \"city\",\"y\"\n\"1.5\",\"São Paulo\",3\n-2e0,\"Oslo\",4\n",
+		"quotes":              "\"size\", \"city\",\"y\"\n\"1.5\",\"São Paulo\",3\n-2,\"Oslo\",4\n",
 	} {
 		table, err := Read(iotest.OneByteReader(strings.NewReader(text)), "t.csv")
 		if err != nil {

@@ -51,14 +51,12 @@ func (s *source) close() {
 // scanner reads files one after another as a series of chunks, with the columns of the first.
 type scanner struct {
 	layout
-	current  *source
-	order    []int // of the first file's columns in the current one
-	paths    []string
-	expected []string
-	// spellingRoom is for each column of the next chunks, or nil.
-	spellingRoom []int
-	emptyRows    int
-	headers      int
+	current   *source
+	order     []int // of the first file's columns in the current one
+	paths     []string
+	expected  []string
+	emptyRows int
+	headers   int
 }
 
 func newScanner(r io.Reader, name string, expected []string) (*scanner, error) {
@@ -129,7 +127,7 @@ func (l layout) emptyTable() *Table {
 
 func (t *Table) reserve(rows int) {
 	for _, c := range t.columns {
-		c.numbers = slices.Grow(c.numbers, rows)
+		c.numbers, c.formats = slices.Grow(c.numbers, rows), slices.Grow(c.formats, rows)
 	}
 }
 
@@ -206,8 +204,9 @@ func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *
 	*table = Table{name: s.current.file, columns: columns, positions: s.positions, headerless: s.headerless}
 	for i, c := range columns {
 		clear(c.codeOf)
-		if *c = (column{name: c.name, at: i, numbers: c.numbers[:0], words: c.words[:0], codeOf: c.codeOf, spellingRoom: mostSpellings}); s.spellingRoom != nil {
-			c.spellingRoom = s.spellingRoom[i]
+		*c = column{
+			name: c.name, at: i, codeOf: c.codeOf,
+			numbers: c.numbers[:0], formats: c.formats[:0], literals: c.literals[:0], words: c.words[:0],
 		}
 	}
 	if s.order != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 )
@@ -115,8 +114,8 @@ func (l *labelled) holdGroups(held rowSet, group *column, wanted int, spec Spec,
 	if err := l.eachRow(group, func(_, _ int, value cell) error {
 		number, known := numbers[value]
 		if !known {
-			number, sizes, value.word = len(sizes), append(sizes, 0), strings.Clone(value.word)
-			numbers[value] = number
+			number, sizes = len(sizes), append(sizes, 0)
+			numbers[value.clone()] = number
 		}
 		if sizes[number]++; spec.Memory > 0 && int64(len(sizes))*bytesPerGroup > max(spec.Memory/4, 1<<20) {
 			return fmt.Errorf("--group: column %q has over %d values, too many for the %s of memory; raise --memory, or give the validation rows with --valid", group.name, len(sizes)-1, size(spec.Memory))
@@ -179,7 +178,7 @@ func (l *labelled) releaseLoneClasses(held rowSet, group *column) error {
 		}),
 		heldPart.eachRow(group, func(_, class int, value cell) error {
 			if training[class] == 0 && group != nil {
-				released[cell{strings.Clone(value.word), value.number, value.missing}] = true
+				released[value.clone()] = true
 			}
 			return nil
 		}),

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -34,7 +35,7 @@ type packed struct {
 }
 
 // A piece begins with eight bytes: its form, which is one of these or a number of decimal places,
-// and whether words follow the numbers. Each section is padded to eight bytes.
+// whether words follow the numbers, and whether formats come between. Each section is padded to eight bytes.
 const (
 	asFloat32 = 10 + iota
 	asFloat64
@@ -65,21 +66,44 @@ func padded(data []byte) []byte { return append(data, make([]byte, -len(data)&7)
 
 func (c *column) pack(data []byte) []byte {
 	start, rows := len(data), len(c.numbers)
-	data = slices.Grow(padded(append(data, 0, byte(min(len(c.words), 1)))), 4*rows)
+	formatted := len(c.formats) - bytes.Count(c.formats, []byte{shortestFormat})
+	data = slices.Grow(padded(append(data, 0, byte(min(len(c.words), 1)), byte(min(formatted, 1)))), 4*rows)
 	form := narrowExactly(viewOf[int32](data[len(data):], rows), c.numbers)
 	if data[start] = form; form == asFloat64 {
 		data = append(data, bytesOf(c.numbers)...)
 	} else {
 		data = padded(data[:len(data)+4*rows])
 	}
-	if len(c.words) == 0 {
-		return data
+	if formatted > 0 {
+		data = packTexts(append(data, c.formats...), c.literals)
 	}
-	data = binary.AppendUvarint(append(data, bytesOf(c.codes)...), uint64(len(c.words)))
-	for _, word := range c.words {
-		data = append(binary.AppendUvarint(data, uint64(len(word))), word...)
+	if len(c.words) > 0 {
+		data = packTexts(append(data, bytesOf(c.codes)...), c.words)
+	}
+	return data
+}
+
+func packTexts(data []byte, texts []string) []byte {
+	data = binary.AppendUvarint(data, uint64(len(texts)))
+	for _, text := range texts {
+		data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
 	}
 	return padded(data)
+}
+
+// unpackTexts appends copies of the texts that begin at an offset, and returns the next section too.
+func unpackTexts(texts []string, piece []byte, offset int) (_ []string, rest []byte) {
+	count, n := binary.Uvarint(piece[offset:])
+	at := offset + n
+	if count > 0 {
+		all := string(piece[offset:])
+		for range count {
+			length, n := binary.Uvarint(piece[at:])
+			texts = append(texts, all[at+n-offset:][:length])
+			at += n + int(length)
+		}
+	}
+	return texts, piece[(at+7)&^7:]
 }
 
 // narrowExactly writes the numbers in four bytes each, if some form holds them all, and returns it.
@@ -110,7 +134,7 @@ places:
 
 // unpack fills the column from a piece, reusing its slices.
 func (c *column) unpack(piece []byte, rows int) {
-	form, worded, piece := piece[0], piece[1] != 0, piece[8:]
+	form, worded, formatted, piece := piece[0], piece[1] != 0, piece[2] != 0, piece[8:]
 	c.numbers = resized(c.numbers, rows)
 	numbers, length := c.numbers, (4*rows+7)&^7
 	switch form {
@@ -128,16 +152,15 @@ func (c *column) unpack(piece []byte, rows int) {
 			}
 		}
 	}
-	if c.codes, c.words = nil, c.words[:0]; !worded {
-		return
+	piece = piece[length:]
+	c.formats, c.literals, c.codes, c.words = nil, c.literals[:0], nil, c.words[:0]
+	if formatted {
+		c.formats = piece[:rows]
+		c.literals, piece = unpackTexts(c.literals, piece, rows)
 	}
-	c.codes, piece = viewOf[int32](piece[length:], rows), piece[length+4*rows:]
-	text := string(piece)
-	words, at := binary.Uvarint(piece)
-	for range words {
-		length, n := binary.Uvarint(piece[at:])
-		c.words = append(c.words, text[at+n:][:length])
-		at += n + int(length)
+	if worded {
+		c.codes = viewOf[int32](piece, rows)
+		c.words, _ = unpackTexts(c.words, piece, 4*rows)
 	}
 }
 

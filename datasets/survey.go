@@ -1,8 +1,11 @@
 package datasets
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -42,6 +45,9 @@ func (t *Table) survey(columns []*column, rows rowSet, mayBeText map[*column]boo
 		return nil, err
 	}
 	for _, s := range surveys {
+		if len(s.counts) <= mostCategories { // a typed number and a numeral may be written alike
+			s.merge(func(x, y cell) bool { return x.String() == y.String() })
+		}
 		s.roughMean = min(max(s.roughMean/(share*float64(s.numerals)), s.min), s.max)
 		s.wanted, s.left = min(s.numerals, max(mostMedianCells/len(columns), 1000)), s.numerals
 	}
@@ -140,5 +146,32 @@ func (s *survey) holdsText() bool {
 
 // isBinary reports a column whose numbers are 0 and 1, with some of each.
 func (s *survey) isBinary() bool {
-	return s.min == 0 && s.max == 1 && s.counts[cell{number: 0}]+s.counts[cell{number: 1}] == s.numerals
+	between := slices.ContainsFunc(s.values(), func(c cell) bool { return c.number != 0 && c.number != 1 })
+	return s.min == 0 && s.max == 1 && len(s.counts) <= mostCategories && !between
+}
+
+// values lists what was counted: numerals by value, then words in alphabetical order.
+func (s *survey) values() []cell {
+	return slices.SortedFunc(maps.Keys(s.counts), func(x, y cell) int {
+		if order := cmp.Or(cmp.Compare(x.word, y.word), cmp.Compare(x.number, y.number)); order != 0 {
+			return order
+		}
+		return cmp.Compare(x.String(), y.String())
+	})
+}
+
+// mergeSpellings counts numerals by value, for a column that holds numbers and not text.
+func (s *survey) mergeSpellings() {
+	s.merge(func(x, y cell) bool { return x.word == y.word && x.number == y.number })
+}
+
+// merge counts each run of values that are the same as its last.
+func (s *survey) merge(same func(x, y cell) bool) {
+	values := s.values()
+	for i := 1; i < len(values); i++ {
+		if same(values[i-1], values[i]) {
+			s.counts[values[i]] += s.counts[values[i-1]]
+			delete(s.counts, values[i-1])
+		}
+	}
 }

@@ -111,17 +111,17 @@ func (d *dialect) parse(b block, into *chunk) (err error) {
 		previous = line
 		into.rows++
 	}
-	row, misses := make([]float64, len(d.names)), 0
+	misses := 0
 	quick := func(record string, line int) bool {
 		if line += b.line - 1; line <= d.firstLine || len(into.keep) > 0 || misses > 4+into.rows/4 {
 			return false
 		}
-		if !d.scanNumerals(record, into.columns, row) {
+		if added := d.addNumerals(record, into.columns); added < len(into.columns) {
+			for _, c := range into.columns[:added] {
+				c.truncate(into.rows)
+			}
 			misses++
 			return false
-		}
-		for i, c := range into.columns {
-			c.addNumber(row[i])
 		}
 		addRow(line)
 		return true
@@ -169,30 +169,32 @@ func (d *dialect) parse(b block, into *chunk) (err error) {
 	return err
 }
 
-// scanNumerals reads a line that holds a plain numeral for each column and nothing else.
-func (d *dialect) scanNumerals(record string, columns []*column, row []float64) bool {
+// addNumerals adds the cells of a line for as long as they are plain numerals, and counts them.
+func (d *dialect) addNumerals(record string, columns []*column) int {
 	for i, c := range columns {
 		for len(record) > 0 && record[0] == ' ' {
 			record = record[1:]
 		}
 		point := d.points[i]
 		if point == d.separator {
-			return false
+			return i
 		}
-		number, length := scanNumeral(record, point)
+		number, format, length := scanNumeral(record, point)
 		if length == 0 {
-			return false
+			return i
 		}
 		rest := record[length:]
 		if last := i == len(columns)-1; last && rest != "\n" && rest != "\r\n" || !last && (rest == "" || rest[0] != d.separator) {
-			return false
+			return i
 		}
-		if c.spellingRoom > 0 && oddlySpelt(record[:length], point) {
-			c.remember(number, record[:length])
+		if format == irregularFormat || c.codes != nil {
+			c.addNumeral(number, format, record[:length])
+		} else { // the same, without a call
+			c.numbers, c.formats = append(c.numbers, number), append(c.formats, format)
 		}
-		row[i], record = number, rest[1:]
+		record = rest[1:]
 	}
-	return true
+	return len(columns)
 }
 
 func (d *dialect) quoteError(line int) error {

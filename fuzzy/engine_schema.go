@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Column describes one input or output as it was in the training rows.
@@ -86,8 +87,8 @@ const farDeviations = 3
 func (c *Column) IsText() bool { return len(c.Categories) > 0 }
 
 // Category returns the raw value of a text: its index in Categories, NaN for a missing value, or
-// Unseen. Numerals match by value, so "1.0" is the category "1", and so do truth values:
-// "True", "TRUE" and "1" are one.
+// Unseen. Where no category is spelt like the text, numerals match by value, so "1.0" finds the
+// category "1", and so do truth values: "True", "TRUE" and "1" are one.
 func (c *Column) Category(text string) float64 {
 	if i := slices.Index(c.Categories, text); i >= 0 {
 		return float64(i)
@@ -100,11 +101,17 @@ func (c *Column) Category(text string) float64 {
 		return number
 	}
 	for i, category := range c.Categories {
-		if other, ok := categoryValue(category); ok && other == number {
+		if other, ok := categoryValue(category); ok && other == number && !isLongInteger(category) {
 			return float64(i)
 		}
 	}
 	return Unseen
+}
+
+// isLongInteger reports an identifier that has the same float64 as its neighbours.
+func isLongInteger(text string) bool {
+	digits := strings.TrimPrefix(text, "-")
+	return len(digits) > 16 && digits[0] != '0' && strings.Trim(digits, "0123456789") == ""
 }
 
 // categoryValue is ParseNumber, but also reads truth values, which each program spells its own way.
