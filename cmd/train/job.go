@@ -71,19 +71,15 @@ func limitGarbage(budget int64) {
 	}
 }
 
-// checkOutput finds, before the work, a model file that cannot be written or that is one of the data files.
+// checkOutput finds, before the work, a model file that cannot be written or that would replace what it must not.
 func (c *command) checkOutput() error {
 	if extension := strings.ToLower(filepath.Ext(c.Output)); extension == ".fis" || extension == ".fll" || c.Output == "-" {
 		return cli.Usagef("-o %s: train saves a .json file; to convert that, run fuzzy export model.json -o NAME.fis", c.Output)
 	}
-	if output, err := os.Stat(c.Output); err == nil {
-		for _, pattern := range append([]string{c.Valid, c.Test}, c.Data...) {
-			paths, _ := filepath.Glob(pattern) // a name need not be a valid pattern
-			for _, path := range append(paths, pattern) {
-				if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
-					return cli.Usagef("-o %s would replace the data: choose another name for the model", c.Output)
-				}
-			}
+	if c.Output != "" {
+		inputs := append([]string{c.Valid, c.Test, c.RuleBase.From, c.SaveData}, c.Data...)
+		if err := cli.CheckOutput(c.Output, cli.ModelFile, inputs...); err != nil {
+			return err
 		}
 	}
 	return fuzzy.CheckWritable(c.output())

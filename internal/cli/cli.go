@@ -49,6 +49,9 @@ func Run(name, description string, grammar any, options ...kong.Option) int {
 		options = append(options, kong.Writers(console.Err, console.Err), kong.Exit(func(int) { os.Exit(wrongCall) }))
 	}
 	context, err := kong.Must(grammar, options...).Parse(args)
+	if err == nil {
+		err = checkRepeats(context)
+	}
 	if err != nil {
 		if parsing := new(kong.ParseError); errors.As(err, &parsing) {
 			context = parsing.Context
@@ -66,4 +69,20 @@ func Run(name, description string, grammar any, options ...kong.Option) int {
 	}
 	fmt.Fprintf(console.Err, "Run '%s --help' for examples.\n", name)
 	return wrongCall
+}
+
+// checkRepeats refuses a flag of one value that is given twice, since kong would keep only the last.
+func checkRepeats(context *kong.Context) error {
+	given := map[*kong.Flag]bool{}
+	for _, step := range context.Path {
+		flag := step.Flag
+		if flag == nil || flag.IsCumulative() || flag.IsBool() {
+			continue
+		}
+		if given[flag] {
+			return fmt.Errorf("--%s is given twice, and takes one value: keep the one that you mean", flag.Name)
+		}
+		given[flag] = true
+	}
+	return nil
 }
