@@ -102,6 +102,9 @@ type run struct {
 	phase       Phase
 	rows, valid datasets.Rows
 	steps       int
+	// purpose is set by a caller of plan.fit for a run besides the job's own two, and variant by a
+	// recipe that makes several runs of one. A checkpoint finds a run by these, its phase and its rows.
+	purpose, variant string
 }
 
 // Stopped is the error of a job that failed, or was cancelled, after it had learnt something.
