@@ -3,16 +3,26 @@
 package cuda
 
 import (
+	"log"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"gorgonia.org/cu"
-
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 	"github.com/fuzzygrad/fuzzygrad/kernels/kerneltest"
 )
+
+// TestMain holds the GPU open, since making its context again for each test would take a second.
+func TestMain(m *testing.M) {
+	held, err := Open()
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer held.Close()
+	m.Run()
+}
 
 // newBench opens the GPU for one test, with changes to its tuning that let small cases take the
 // paths of large ones.
@@ -95,26 +105,35 @@ func TestErrorsLeaveTheDeviceUsable(t *testing.T) {
 }
 
 func TestCloseReleasesWhatIsStillOpen(t *testing.T) {
-	b, witness := newBench(t) // keeps the context alive
-	free := func() (bytes int64) {
-		b.Must(witness.do(func() (err error) { bytes, _, err = cu.MemInfo(); return err }))
-		return bytes
-	}
-	const floats = 16 << 20
-	before := free()
-	d, err := Open()
+	b, witness := newBench(t)
+	d, err := open(0)
 	b.Must(err)
-	values, err := d.Alloc(floats)
+	values, err := d.Alloc(10)
 	b.Must(err)
 	program, err := d.Record(func(r kernels.Recorder) {
-		r.(*recorder).borrow(floats)
+		r.(*recorder).borrow(1000)
 		r.Copy(values.Slice(0, 5), values.Slice(5, 10))
 	})
 	b.Must(err)
 	b.Must(program.Run(make([]kernels.Step, 3)))
+	addresses := slices.Collect(maps.Keys(d.allocations))
+	stillAllocated := func() (count int) {
+		b.Must(witness.do(func() error {
+			for _, address := range addresses {
+				if _, _, err := address.AddressRange(); err == nil {
+					count++
+				}
+			}
+			return nil
+		}))
+		return count
+	}
+	if count := stillAllocated(); count != len(addresses) || count < 3 {
+		t.Fatalf("the driver knows %d of %d allocations", count, len(addresses))
+	}
 	b.Must(d.Close())
-	if lost := before - free(); lost >= floats {
-		t.Errorf("%d bytes are still in use", lost)
+	if count := stillAllocated(); count > 0 {
+		t.Errorf("%d allocations are left", count)
 	}
 
 	_, err = d.Alloc(1)
