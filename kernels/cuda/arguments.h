@@ -45,11 +45,13 @@ typedef struct {
   int64_t length;
 } AddArgs;
 
+enum { GATHER_EACH = 8 };  // values that a thread has in flight
+
 typedef struct {
   Out dst;
   In src;
   int64_t rows;
-  int32_t columns;
+  int32_t columns, lanes;  // threads that share a row
   Shuffle shuffle;
 } GatherArgs;
 
@@ -84,7 +86,7 @@ typedef struct {
   In y;
   Out value, gradient;
   int64_t rows;
-  int32_t outputs;
+  int32_t outputs, lanes;  // threads that share a row
   Objective objective;
 } LossArgs;
 

@@ -18,8 +18,11 @@ func (r *recorder) Add(dst, a, b kernels.Buffer) {
 func (r *recorder) Copy(dst, src kernels.Buffer) { r.Add(dst, src, nil) }
 
 func (r *recorder) Gather(dst, src kernels.Matrix) {
-	emit(r, kernel{"array", "gather"}, threadEach(dst.Rows*dst.Cols), C.GatherArgs{
-		dst: out(dst.Data), src: in(src.Data), rows: C.int64_t(dst.Rows), columns: C.int32_t(dst.Cols), shuffle: shuffleOf(src.Rows),
+	const sector = 8 // floats in one memory transaction
+	lanes := clamp(ceilPower(ceilDiv(dst.Cols, C.GATHER_EACH)), min(sector, floorPower(dst.Cols)), block)
+	emit(r, kernel{"array", "gather"}, threadEach(dst.Rows*lanes), C.GatherArgs{
+		dst: out(dst.Data), src: in(src.Data), rows: C.int64_t(dst.Rows), columns: C.int32_t(dst.Cols),
+		lanes: C.int32_t(lanes), shuffle: shuffleOf(src.Rows),
 	})
 }
 

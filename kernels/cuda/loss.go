@@ -19,11 +19,16 @@ func objectiveOf(o kernels.Objective) C.Objective {
 }
 
 func (r *recorder) Loss(value, gradient kernels.Buffer, y kernels.Matrix, objective kernels.Objective) {
-	g := threadEach(min(y.Rows, r.tuning.fullThreads()))
+	const outputsEach = 2
+	name, lanes := "loss", min(floorPower(y.Cols/outputsEach), warp)
+	if y.Cols >= outputsEach*block {
+		name, lanes = "lossLong", block
+	}
+	g := threadEach(min(y.Rows*lanes, r.tuning.fullThreads()))
 	var sums partSums
-	emit(r, kernel{"loss", "loss"}, g, C.LossArgs{
+	emit(r, kernel{"loss", name}, g, C.LossArgs{
 		y: in(y.Data), value: sums.split(r, value, g.x), gradient: out(gradient),
-		rows: C.int64_t(y.Rows), outputs: C.int32_t(y.Cols), objective: objectiveOf(objective),
+		rows: C.int64_t(y.Rows), outputs: C.int32_t(y.Cols), lanes: C.int32_t(lanes), objective: objectiveOf(objective),
 	})
 	r.pending = sums
 }

@@ -38,7 +38,7 @@ func testArrays(t *testing.T, device kernels.Device) {
 		}
 		b.Near("a copy of the sum", twin, want)
 	}
-	for _, size := range [][3]int{{1, 1, 1}, {10, 10, 3}, {1000, 333, 1}, {3001, 2000, 17}} {
+	for _, size := range [][3]int{{1, 1, 1}, {10, 10, 3}, {1000, 333, 1}, {3001, 2000, 17}, {9, 7, 2100}} {
 		rows, batch, cols := size[0], size[1], size[2]
 		data, step := b.Normal(rows*cols, 0, 1), kernels.Step{Seed: 5, Pass: 2, Offset: uint32(rows * 3 / 4)}
 		src, dst := b.Matrix(data, cols), kernels.Matrix{Data: b.Output(batch * cols), Rows: batch, Cols: cols}

@@ -67,7 +67,7 @@ var lossKinds = []kernels.LossKind{kernels.SquaredError, kernels.CrossEntropy, k
 
 func testLoss(t *testing.T, device kernels.Device) {
 	for _, kind := range lossKinds {
-		for i, size := range [][3]int{{1, 2, 1}, {67, 3, 500}, {5003, 2, 2}, {90, 131, 3}} {
+		for i, size := range [][3]int{{1, 2, 1}, {67, 3, 500}, {5003, 2, 2}, {90, 131, 3}, {301, 9, 1}, {9, 777, 2}} {
 			b, rows, outputs := NewBench(t, device), size[0], size[1]
 			y, goal := b.Normal(rows*outputs, 1, float64(size[2])), b.newGoal(kind, rows, outputs, i%2 == 1)
 			matrix, objective := b.Matrix(y, outputs), b.objective(goal)

@@ -7,8 +7,17 @@ KERNEL(BLOCK) add(AddArgs a) {
 }
 
 KERNEL(BLOCK) gather(GatherArgs a, const Step* step) {
-  int64_t i = threadIndex(), place = i / a.columns;
-  if (place < a.rows) a.dst[i] = a.src[rowAt(a.shuffle, step, place) * a.columns + i % a.columns];
+  Lanes team(a.lanes);
+  int64_t place = team.index();
+  if (place >= a.rows) return;
+  const float* from = a.src + rowAt(a.shuffle, step, place) * a.columns;
+  float* to = a.dst + place * a.columns;
+  for (int first = team.rank; first < a.columns; first += GATHER_EACH * team.size) {
+    float values[GATHER_EACH];
+    UNROLL for (int i = 0; i < GATHER_EACH; i++) values[i] = __ldg(from + min(first + i * team.size, a.columns - 1));
+    UNROLL for (int i = 0; i < GATHER_EACH; i++)
+      if (first + i * team.size < a.columns) to[first + i * team.size] = values[i];
+  }
 }
 
 KERNEL(BLOCK) spread(GridArgs a) {

@@ -46,6 +46,7 @@ struct Lanes {
   static constexpr int UNROLLED = 1;
   int rank, size;
   INLINE explicit Lanes(int size) : rank(threadIdx.x & (size - 1)), size(size) {}
+  INLINE int64_t index() const { return threadIndex() >> __ffs(size) - 1; }  // among the launch's teams
   INLINE void sync() const { __syncwarp(); }
   template <class Op> INLINE float reduce(float value, Op op) const {
     UNROLL for (int distance = WARP / 2; distance > 0; distance /= 2)
