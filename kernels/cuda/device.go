@@ -3,7 +3,6 @@
 package cuda
 
 import (
-	"embed"
 	"errors"
 	"fmt"
 	"runtime"
@@ -15,9 +14,6 @@ import (
 
 // Built says whether this build has the back end.
 const Built = true
-
-//go:embed ptx/*.ptx
-var ptx embed.FS
 
 // Driver versions are 1000·major + 10·minor, and capabilities 10·major + minor.
 const (
@@ -39,7 +35,8 @@ type device struct {
 
 	capability int
 
-	modules     map[string]cu.Module
+	staging     staging
+	kernels     map[kernel]loaded
 	allocations map[cu.DevicePtr]bool
 	programs    map[*program]bool
 }
@@ -78,17 +75,28 @@ func open(n int) (*device, error) {
 	}
 
 	d := &device{
-		handle: handle, name: name, capability: capability, tuning: newTuning(capability, sharedLimit),
-		modules: map[string]cu.Module{}, allocations: map[cu.DevicePtr]bool{}, programs: map[*program]bool{},
+		handle: handle, name: describe(name, cu.Version()), capability: capability, tuning: newTuning(capability, sharedLimit),
+		kernels: map[kernel]loaded{}, allocations: map[cu.DevicePtr]bool{}, programs: map[*program]bool{},
 	}
 	if d.context, err = handle.RetainPrimaryCtx(); err != nil {
 		return nil, err
 	}
-	err = d.do(func() (err error) {
-		if d.memory, _, err = cu.MemInfo(); err == nil {
-			d.stream, err = cu.MakeStream(cu.NonBlocking)
+	err = d.do(func() error {
+		free, _, err := cu.MemInfo()
+		if err != nil {
+			return err
 		}
-		return err
+		if d.memory = free - d.tuning.scratchBytes(); d.memory <= 0 {
+			return fmt.Errorf("%s has %d MB free, and the kernels need more than %d",
+				name, free/megabyte, d.tuning.scratchBytes()/megabyte)
+		}
+		if d.stream, err = cu.MakeStream(cu.NonBlocking); err != nil {
+			return err
+		}
+		if err := d.staging.allocate(); err != nil {
+			return firstError([]error{err, d.staging.release(), d.stream.Destroy()})
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, errors.Join(err, handle.ReleasePrimaryCtx())
@@ -96,14 +104,21 @@ func open(n int) (*device, error) {
 	return d, nil
 }
 
+// describe names the driver too, since that compiles the kernels and so decides their last bits.
+func describe(name string, driver int) string {
+	return fmt.Sprintf("%s with CUDA %s", name, release(driver))
+}
+
+func release(driver int) string { return fmt.Sprintf("%d.%d", driver/1000, driver%1000/10) }
+
 func checkRequirements(name string, capability, driver int) error {
 	if capability < leastCapability {
 		return fmt.Errorf("%s has compute capability %.1f, and the kernels need %.1f or later",
 			name, float64(capability)/10, leastCapability/10.0)
 	}
 	if driver < leastDriver {
-		return fmt.Errorf("the NVIDIA driver supports CUDA %d.%d, and the kernels need 12.2: install driver 535 or later",
-			driver/1000, driver%1000/10)
+		return fmt.Errorf("the NVIDIA driver supports CUDA %s, and the kernels need 12.2: install driver 535 or later",
+			release(driver))
 	}
 	return nil
 }
@@ -143,28 +158,6 @@ func (d *device) wait() error {
 	return nil
 }
 
-// kernel names a function in src/MODULE.cu.
-type kernel struct{ module, name string }
-
-func (d *device) function(k kernel) (cu.Function, error) {
-	module, loaded := d.modules[k.module]
-	if !loaded {
-		text, err := ptx.ReadFile("ptx/" + k.module + ".ptx")
-		if err != nil {
-			return cu.Function{}, err
-		}
-		if module, err = cu.LoadData(string(text)); err != nil {
-			return cu.Function{}, err
-		}
-		d.modules[k.module] = module
-	}
-	function, err := module.Function(k.name)
-	if err != nil {
-		return cu.Function{}, err
-	}
-	return function, allowSharedMemory(function, d.tuning.sharedLimit)
-}
-
 // Close also releases the buffers and programs that are still open.
 func (d *device) Close() error {
 	if d.closed {
@@ -178,10 +171,10 @@ func (d *device) Close() error {
 		for address := range d.allocations {
 			errs = append(errs, d.free(address))
 		}
-		for _, module := range d.modules {
-			errs = append(errs, module.Unload())
+		for _, l := range d.kernels {
+			errs = append(errs, l.module.Unload())
 		}
-		return firstError(append(errs, d.stream.Destroy()))
+		return firstError(append(errs, d.staging.release(), d.stream.Destroy()))
 	})
 	d.closed = true
 	return errors.Join(err, d.handle.ReleasePrimaryCtx())

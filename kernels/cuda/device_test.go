@@ -77,6 +77,49 @@ func TestRequirements(t *testing.T) {
 	}
 }
 
+func TestTheNameHoldsTheDriver(t *testing.T) {
+	if got, want := describe("NVIDIA T4", 12020), "NVIDIA T4 with CUDA 12.2"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAFailedCompilationGivesItsLog(t *testing.T) {
+	_, d := newBench(t)
+	const ptx = ".version 8.2\n.target sm_75\n.address_size 64\n.unheardof\n"
+	wantError(t, d.do(func() error { _, err := loadModule(ptx); return err }), "unheardof")
+}
+
+func TestOnlyTheWantedKernelIsCompiled(t *testing.T) {
+	entry := func(name string) string { return "\n.visible .entry " + name + "(\n)\n{\n\t{\n\t}\n}\n" }
+	module := "head" + entry("add") + ".shared a;" + entry("addAll") + ".shared b;" + entry("copy")
+	if got, want := onlyKernel(module, "add"), "head"+entry("add")+".shared a;.shared b;"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// The uploads go round the stages twice, behind work that has not run yet.
+func TestTheCallerMayReuseWhatItUploaded(t *testing.T) {
+	b, d := newBench(t)
+	const floats, uploads = stageBytes/floatBytes + 7, 5
+	values := make([]float32, floats)
+	var buffers []kernels.Buffer
+	for i := range uploads {
+		for k := range values {
+			values[k] = float32(i + k)
+		}
+		buffer, err := d.Upload(values)
+		b.Must(err)
+		buffers = append(buffers, buffer)
+	}
+	for i, buffer := range buffers {
+		for k, value := range b.Read(buffer) {
+			if value != float32(i+k) {
+				t.Fatalf("upload %d holds %g at %d", i, value, k)
+			}
+		}
+	}
+}
+
 func TestErrorsLeaveTheDeviceUsable(t *testing.T) {
 	b, d := newBench(t)
 	const tooMany = 1 << 40

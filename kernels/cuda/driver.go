@@ -8,6 +8,7 @@ package cuda
 #cgo LDFLAGS: -lcuda -L/usr/local/cuda/lib64/stubs
 #cgo CFLAGS: -I/usr/local/cuda/include
 #include <cuda.h>
+#include <stdlib.h>
 
 // The driver reads the second parameter only for a kernel that has one.
 static CUresult launchKernel(CUfunction f, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned shared,
@@ -15,12 +16,19 @@ static CUresult launchKernel(CUfunction f, unsigned x, unsigned y, unsigned z, u
   void* parameters[] = {args, &step};
   return cuLaunchKernel(f, x, y, z, threads, 1, 1, shared, stream, parameters, NULL);
 }
+
+static CUresult loadModule(CUmodule* module, const char* ptx, char* log, size_t logBytes) {
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void* values[] = {log, (void*)logBytes};
+  return cuModuleLoadDataEx(module, ptx, 2, options, values);
+}
 */
 import "C"
 
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -47,6 +55,31 @@ func streamHandle(s cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(s.C
 
 // A cu.Function is the driver's handle and nothing else.
 func functionHandle(f cu.Function) C.CUfunction { return *(*C.CUfunction)(unsafe.Pointer(&f)) }
+
+// loadModule compiles PTX. An error has the compiler's log.
+func loadModule(ptx string) (cu.Module, error) {
+	const logBytes = 4096
+	text, log := C.CString(ptx), (*C.char)(C.calloc(logBytes, 1))
+	defer C.free(unsafe.Pointer(text))
+	defer C.free(unsafe.Pointer(log))
+	var module cu.Module // the driver's handle and nothing else
+	if err := status(C.loadModule((*C.CUmodule)(unsafe.Pointer(&module)), text, log, logBytes-1)); err != nil {
+		return module, fmt.Errorf("%w: %s", err, strings.TrimSpace(C.GoString(log)))
+	}
+	return module, nil
+}
+
+func allocatePinned(bytes int) ([]byte, error) {
+	address := new(unsafe.Pointer)
+	if err := status(C.cuMemHostAlloc(address, C.size_t(bytes), 0)); err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(*address), bytes), nil
+}
+
+func freePinned(memory []byte) error {
+	return status(C.cuMemFreeHost(unsafe.Pointer(unsafe.SliceData(memory))))
+}
 
 // allowSharedMemory lets a kernel ask for all the shared memory that a block can have.
 func allowSharedMemory(f cu.Function, limit int) error {

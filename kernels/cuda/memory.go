@@ -5,14 +5,13 @@ package cuda
 import (
 	"errors"
 	"fmt"
-	"unsafe"
 
 	"gorgonia.org/cu"
 
 	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
-const floatBytes = 4
+const floatBytes, megabyte = 4, 1 << 20
 
 // buffer is a run of floats in device memory.
 type buffer struct {
@@ -50,7 +49,6 @@ func own(b kernels.Buffer) buffer {
 func (d *device) allocate(floats int) (buffer, error) {
 	address, err := cu.MemAlloc(int64(max(floats, 1)) * floatBytes)
 	if errors.Is(err, cu.OutOfMemory) {
-		const megabyte = 1 << 20
 		free, total, _ := cu.MemInfo() // zeros if it fails; the message still names the cause
 		return buffer{}, fmt.Errorf("the GPU is out of memory: %d MB more are needed, and %d of its %d MB are free",
 			ceilDiv(floats, megabyte/floatBytes), free/megabyte, total/megabyte)
@@ -113,28 +111,4 @@ func (d *device) Read(dst []float32, src kernels.Buffer) error {
 		return fmt.Errorf("reading %d values from a buffer of %d", len(dst), src.Len())
 	}
 	return d.do(func() error { return receive(d, dst, own(src).address) })
-}
-
-func bytesOf[T any](values []T) int64 { return int64(len(values)) * int64(unsafe.Sizeof(values[0])) }
-
-// send copies in stream order. Go's memory is not pinned, so the driver has taken the values by
-// the time that it returns.
-func send[T any](d *device, dst cu.DevicePtr, values []T) error {
-	if len(values) == 0 {
-		return nil
-	}
-	if err := cu.MemcpyHtoDAsync(dst, unsafe.Pointer(&values[0]), bytesOf(values), d.stream); err != nil {
-		return fmt.Errorf("copying to the GPU: %w", err)
-	}
-	return nil
-}
-
-func receive[T any](d *device, values []T, src cu.DevicePtr) error {
-	if err := d.wait(); err != nil || len(values) == 0 {
-		return err
-	}
-	if err := cu.MemcpyDtoH(unsafe.Pointer(&values[0]), src, bytesOf(values)); err != nil {
-		return fmt.Errorf("copying from the GPU: %w", err)
-	}
-	return nil
 }

@@ -56,7 +56,8 @@ func emit[A any](r *recorder, k kernel, g geometry, args A) {
 		return
 	}
 	if g.x > maxBlocks || max(g.y, g.z) > maxGridRows {
-		r.err = fmt.Errorf("the job is too large for the GPU: %s would need %d × %d blocks", k.name, g.x, max(g.y, 1))
+		r.err = fmt.Errorf("the job is too large for the GPU: %s would need %d × %d × %d blocks",
+			k.name, g.x, max(g.y, 1), max(g.z, 1))
 		return
 	}
 	function, err := r.program.device.function(k)
@@ -89,7 +90,7 @@ func (r *recorder) borrow(floats int) buffer {
 
 // constant puts a table on the device for as long as the program lasts.
 func constant[T any](r *recorder, values []T) cu.DevicePtr {
-	b := r.allocate(int(bytesOf(values)) / floatBytes)
+	b := r.allocate(len(bytesOf(values)) / floatBytes)
 	if r.err == nil {
 		r.err = send(r.program.device, b.address, values)
 	}

@@ -29,6 +29,12 @@ func newTuning(capability, sharedLimit int) tuning {
 	}
 }
 
+// scratchBytes is what a training step and its validation may allocate for themselves.
+func (t tuning) scratchBytes() int64 {
+	const programs = 2
+	return programs * int64(t.workspaceFloats+t.partFloats) * floatBytes
+}
+
 // fullThreads is the number of threads that fill a large GPU.
 func (t tuning) fullThreads() int { return t.wave * 2048 }
 

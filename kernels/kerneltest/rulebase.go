@@ -10,6 +10,9 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/kernels/circuit"
 )
 
+// RunRuleBases is the part of Run that tests circuits and rule matrices.
+func RunRuleBases(t *testing.T, device kernels.Device) { runTests(t, device, ruleBaseTests) }
+
 var ruleBaseTests = []test{
 	{"Circuit", testCircuit}, {"CircuitLoop", testCircuitLoop},
 	{"Tally", testTally}, {"Links", testLinks}, {"LinksKnownAnswer", testLinksKnownAnswer},

@@ -120,32 +120,37 @@ func testLinks(t *testing.T, device kernels.Device) {
 	} {
 		for _, product := range []bool{false, true} {
 			t.Run(fmt.Sprint(c, product), func(t *testing.T) {
-				b, rules := NewBench(t, device), c.grid.Rules()
-				grades, targets := b.grades(c.rows, c.grid, float64(1+i%2*3)), b.grades(c.rows, kernels.Grid{c.labels}, 1)
-				wantLinks, wantPeaks := make([]float64, c.labels*rules), make([]float64, rules)
-				for row := range c.rows {
-					for rule, firing := range fullMatrix(grades[row*c.grid.Terms():], c.grid, product) {
-						wantPeaks[rule] = max(wantPeaks[rule], firing)
-						for j, target := range targets[row*c.labels:][:c.labels] {
-							wantLinks[j*rules+rule] += firing * float64(target)
-						}
-					}
-				}
-				job := kernels.LinkJob{Grades: b.Matrix(grades, c.grid.Terms()), Targets: b.Matrix(targets, c.labels), Grid: c.grid, Product: product}
-				links, peaks := b.Output(c.labels*rules), b.Output(rules)
-				b.Run(kernels.Step{}, func(r kernels.Recorder) {
-					if product {
-						r.Links(links, peaks, job)
-					} else {
-						r.Links(links, nil, job)
-						r.Links(nil, peaks, job)
-					}
-				})
-				b.nearEach("links", links, wantLinks, float64(c.rows)*kernels.FaintestLink)
-				b.nearEach("peaks", peaks, wantPeaks, kernels.FaintestLink)
+				NewBench(t, device).CheckLinks(c.grid, c.rows, c.labels, float64(1+i%2*3), product)
 			})
 		}
 	}
+}
+
+// CheckLinks compares the links of random grades with float64.
+func (b *Bench) CheckLinks(grid kernels.Grid, rows, labels int, sharpness float64, product bool) {
+	rules := grid.Rules()
+	grades, targets := b.grades(rows, grid, sharpness), b.grades(rows, kernels.Grid{labels}, 1)
+	wantLinks, wantPeaks := make([]float64, labels*rules), make([]float64, rules)
+	for row := range rows {
+		for rule, firing := range fullMatrix(grades[row*grid.Terms():], grid, product) {
+			wantPeaks[rule] = max(wantPeaks[rule], firing)
+			for j, target := range targets[row*labels:][:labels] {
+				wantLinks[j*rules+rule] += firing * float64(target)
+			}
+		}
+	}
+	job := kernels.LinkJob{Grades: b.Matrix(grades, grid.Terms()), Targets: b.Matrix(targets, labels), Grid: grid, Product: product}
+	links, peaks := b.Output(labels*rules), b.Output(rules)
+	b.Run(kernels.Step{}, func(r kernels.Recorder) {
+		if product {
+			r.Links(links, peaks, job)
+		} else {
+			r.Links(links, nil, job)
+			r.Links(nil, peaks, job)
+		}
+	})
+	b.nearEach("links", links, wantLinks, float64(rows)*kernels.FaintestLink)
+	b.nearEach("peaks", peaks, wantPeaks, kernels.FaintestLink)
 }
 
 // nearEach holds every value to its own size, since the weak links of a rule still decide its conclusion.

@@ -27,7 +27,11 @@ var coreTests = []test{
 
 // Run tests a device.
 func Run(t *testing.T, device kernels.Device) {
-	for _, test := range slices.Concat(coreTests, composeTests, ruleBaseTests, denseTests) {
+	runTests(t, device, slices.Concat(coreTests, composeTests, ruleBaseTests, denseTests))
+}
+
+func runTests(t *testing.T, device kernels.Device, tests []test) {
+	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) { test.run(t, device) })
 	}
 }
