@@ -27,6 +27,13 @@ func Bulk(values []float64, tail int, widestGap float64) (low, high float64) {
 	}
 	slices.Sort(values[:from])
 	slices.Sort(values[to+1:])
+	return Grow(values, from, to, widestGap)
+}
+
+// Grow widens the range from values[from] to values[to] until it meets gaps over widestGap times as
+// wide as itself. The values outside it must be sorted.
+func Grow(values []float64, from, to int, widestGap float64) (low, high float64) {
+	last := len(values) - 1
 	for {
 		switch gap := widestGap * (values[to] - values[from]); {
 		case from > 0 && values[from]-values[from-1] <= gap:

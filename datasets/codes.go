@@ -1,0 +1,57 @@
+package datasets
+
+import (
+	"slices"
+	"sort"
+)
+
+// A value is far from others by the gap between them, as a multiple of the range of those others.
+const (
+	codeGap = 1
+	// sparseGap applies among fewer than manyValues different values, such as doses of 1, 10 and 100.
+	sparseGap  = 12
+	manyValues = 20
+)
+
+// findCodes returns the values that stand for something other than a quantity, such as -9999 for
+// "no reading": they repeat exactly, and lie far from the rest of the sorted values.
+func findCodes(sorted []float64) (codes []float64) {
+	const mostAtEachEnd, fewestRepeats = 4, 3
+	distinct := slices.Compact(slices.Clone(sorted))
+	var far []float64
+	for below := range mostAtEachEnd + 1 {
+		for above := range mostAtEachEnd + 1 {
+			if below+above > len(far) && standApart(distinct, below, above) {
+				far = slices.Concat(distinct[:below], distinct[len(distinct)-above:])
+			}
+		}
+	}
+	for _, value := range far {
+		n := repeats(sorted, value)
+		mostlyZero := value == 0 && 2*n > len(sorted)
+		if n >= fewestRepeats && !mostlyZero {
+			codes = append(codes, value)
+		}
+	}
+	return codes
+}
+
+// standApart reports whether so many of the lowest and the highest distinct values are far from the rest.
+func standApart(distinct []float64, below, above int) bool {
+	rest := len(distinct) - below - above
+	if rest < max(2, below+above) {
+		return false
+	}
+	low, high := distinct[below], distinct[below+rest-1]
+	gap := codeGap * (high - low)
+	if rest < manyValues {
+		gap = sparseGap * (high - low)
+	}
+	return (below == 0 || low-distinct[below-1] > gap) && (above == 0 || distinct[below+rest]-high > gap)
+}
+
+// repeats counts a value among sorted ones.
+func repeats(sorted []float64, value float64) int {
+	first, _ := slices.BinarySearch(sorted, value)
+	return sort.Search(len(sorted)-first, func(i int) bool { return sorted[first+i] > value })
+}
