@@ -23,13 +23,23 @@ type Column struct {
 	Mean  float64 `json:"mean,omitempty"`
 	Scale float64 `json:"scale,omitempty"`
 
-	// Min and Max are the training range of a number; both are 0 if it is not known.
+	// Min and Max are the training range of a number, without the values that are indicated or
+	// are outliers. Both are 0 if it is not known.
 	Min float64 `json:"min,omitempty"`
 	Max float64 `json:"max,omitempty"`
 
 	// Fill is the raw value to use when nothing is known: a missing input takes it (the median
 	// or the commonest category), and the baseline predicts it (the mean or the commonest class).
 	Fill float64 `json:"fill,omitempty"`
+
+	// Unfilled marks a text input in which a missing value is none of the categories.
+	Unfilled bool `json:"unfilled,omitempty"`
+
+	// Indicators are an input's further features, after its number or its categories.
+	Indicators []Indicator `json:"indicators,omitempty"`
+
+	// Clip, if it is not nil, limits a numeric input: a value outside counts as the nearer end.
+	Clip *Interval `json:"clip,omitempty"`
 
 	// Grade marks a number from 0 to 1 that is taken as it is, to the precision of a float32.
 	// Any other value is an error, and so is a missing one.
@@ -146,12 +156,19 @@ func ParseNumber(text string) (float64, bool) {
 }
 
 // features is the number of values that the column becomes.
-func (c *Column) features() int { return max(1, len(c.Categories)) }
+func (c *Column) features() int { return max(1, len(c.Categories)) + len(c.Indicators) }
 
 // encode writes the column's features for a raw value.
 func (c *Column) encode(value float64, features []float64) {
-	if math.IsNaN(value) {
-		value = c.Fill
+	for i, indicator := range c.Indicators {
+		at := max(1, len(c.Categories)) + i
+		features[at] = 0
+		if indicator.Holds(value) {
+			features[at] = 1
+		}
+	}
+	if math.IsNaN(value) || c.Indicators != nil || c.Clip != nil { // most values are spared the call
+		value = c.Taken(value)
 	}
 	if !c.IsText() {
 		features[0] = (value - c.Mean) / c.Scale
@@ -167,7 +184,7 @@ func (c *Column) encode(value float64, features []float64) {
 
 // excess is how far a number lies outside the training range, in standard deviations.
 func (c *Column) excess(value float64) float64 {
-	if c.Min < c.Max && (value < c.Min || value > c.Max) {
+	if c.Min < c.Max && (value < c.Min || value > c.Max) && !c.IsIndicated(value) {
 		if c.Stated {
 			return math.Inf(1)
 		}
@@ -176,8 +193,11 @@ func (c *Column) excess(value float64) float64 {
 	return 0
 }
 
-// isUnseen reports a raw value of a text column that is neither missing nor one of its categories.
+// isUnseen reports a raw value of a text column that sets none of its features.
 func (c *Column) isUnseen(value float64) bool {
+	if math.IsNaN(value) {
+		return c.Unfilled && len(c.Indicators) == 0
+	}
 	return c.IsText() && (value < 0 || value >= float64(len(c.Categories)) || value > math.Floor(value))
 }
 
@@ -188,8 +208,8 @@ type Schema struct {
 	Outputs []Column `json:"outputs"`
 }
 
-// Features is the number of values that the rules see: one for a numeric input, and one for each
-// category of a text input.
+// Features is the number of values that the rules see: one for a numeric input, one for each
+// category of a text input, and one for each indicator.
 func (s Schema) Features() int { return countFeatures(s.Inputs) }
 
 // Width is the number of values in a prediction: one for each numeric output, or for each class.
@@ -206,7 +226,8 @@ func (s Schema) Class(prediction []float64) string {
 	return s.Outputs[0].Categories[largest(prediction)]
 }
 
-// FeatureNames names each feature: "weight" for a number, "origin=japan" for a category.
+// FeatureNames names each feature: "weight" for a number, "origin=japan" for a category, and
+// "weight=missing" for an indicator.
 func (s Schema) FeatureNames() []string { return featureNames(s.Inputs) }
 
 // PredictionNames names each value of a prediction: "power", or "species=setosa" for a class.
@@ -234,6 +255,9 @@ func featureNames(columns []Column) []string {
 		}
 		for _, category := range column.Categories {
 			names = append(names, column.Name+"="+category)
+		}
+		for _, indicator := range column.Indicators {
+			names = append(names, column.Name+"="+column.Label(indicator))
 		}
 	}
 	return names

@@ -136,19 +136,6 @@ func (e *Explanation) addRule(limit int, part Part, spellOut func() Step) {
 	e.Steps = append(e.Steps, step)
 }
 
-// spell writes a raw value for a reader.
-func (c *Column) spell(value float64) string {
-	switch {
-	case math.IsNaN(value):
-		return "missing, taken as " + c.spell(c.Fill)
-	case !c.IsText():
-		return FormatNumber(value)
-	case c.isUnseen(value):
-		return "none of the known categories"
-	}
-	return Printable(c.Categories[int(value)])
-}
-
 // String lays the protocol out for a terminal.
 func (e *Explanation) String() string {
 	var text strings.Builder

@@ -44,18 +44,20 @@ func shapeOf(set Grader) *setJSON {
 }
 
 type conditionJSON struct {
-	Text  string          `json:"text"`
-	Input string          `json:"input,omitempty"`
-	Label string          `json:"label,omitempty"`
-	Set   *setJSON        `json:"set,omitempty"`
-	All   []conditionJSON `json:"all,omitempty"`
-	Any   []conditionJSON `json:"any,omitempty"`
+	Text      string          `json:"text"`
+	Input     string          `json:"input,omitempty"`
+	Label     string          `json:"label,omitempty"`
+	Set       *setJSON        `json:"set,omitempty"`
+	Indicator bool            `json:"indicator,omitempty"`
+	All       []conditionJSON `json:"all,omitempty"`
+	Any       []conditionJSON `json:"any,omitempty"`
 }
 
 func conditionsJSON(conditions ...Condition) []conditionJSON {
 	list := make([]conditionJSON, len(conditions))
 	for i, c := range conditions {
-		if list[i] = (conditionJSON{Text: c.text, Input: c.Input, Label: c.Label, Set: shapeOf(c.Set)}); c.Or {
+		list[i] = conditionJSON{Text: c.text, Input: c.Input, Label: c.Label, Set: shapeOf(c.Set), Indicator: c.Indicator}
+		if c.Or {
 			list[i].Any = conditionsJSON(c.Parts...)
 		} else {
 			list[i].All = conditionsJSON(c.Parts...)
@@ -108,7 +110,8 @@ func (r Rule) MarshalJSON() ([]byte, error) { return json.Marshal(r.asJSON()) }
 const mostJSONEntries = 1 << 20
 
 // WriteRulesJSON writes one JSON object: the "kind", the "features" that slopes multiply, the named
-// "sets" of the columns, the "scores" unless they are nil, and the exact "rules", one to a line.
+// "sets" of the columns, any "notes" on the inputs, the "scores" unless they are nil, and the exact
+// "rules", one to a line.
 func (m *Model) WriteRulesJSON(w io.Writer, scores *ListScores) error {
 	type namedSet struct {
 		Column string   `json:"column"`
@@ -128,8 +131,9 @@ func (m *Model) WriteRulesJSON(w io.Writer, scores *ListScores) error {
 		Kind     string      `json:"kind"`
 		Features []string    `json:"features"`
 		Sets     []namedSet  `json:"sets"`
+		Notes    []string    `json:"notes,omitempty"`
 		Scores   *ListScores `json:"scores,omitempty"`
-	}{m.Kind(), schema.FeatureNames(), sets, scores})
+	}{m.Kind(), schema.FeatureNames(), sets, schema.InputNotes(), scores})
 	if err != nil {
 		return err
 	}

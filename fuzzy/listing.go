@@ -16,6 +16,7 @@ func (m *Model) WriteRules(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	if system, ok := m.system.(ruleWriter); ok {
 		system.writeRules(out, m.Schema())
+		m.Schema().writeInputNotes(out)
 		return out.Flush()
 	}
 	gap := ""
@@ -25,6 +26,7 @@ func (m *Model) WriteRules(w io.Writer) error {
 		}
 		gap = "\n"
 	}
+	m.Schema().writeInputNotes(out)
 	return out.Flush()
 }
 
@@ -83,6 +85,7 @@ func (m *Model) WriteAbridgedRules(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	short.writeRules(out)
 	fmt.Fprintln(out, "These rules are abridged; --exact prints them in full.")
+	m.Schema().writeInputNotes(out)
 	return out.Flush()
 }
 

@@ -45,7 +45,7 @@ func (f feature) unscaled(t Trapezoid) Trapezoid {
 
 // is says that the feature has a label, or does not.
 func (f feature) is(label Label, negated bool) Condition {
-	c := Condition{Input: f.Name, Label: label.Name, Set: f.unscaled(label.Set)}
+	c := Condition{Input: f.Name, Label: label.Name, Set: f.unscaled(label.Set), Indicator: f.indicator}
 	subject := f.symbol()
 	if label.Name == "" {
 		subject, c.Label = Printable(f.Name), f.category

@@ -32,6 +32,8 @@ type Condition struct {
 	Label string
 	// Set grades the raw number or, for a text input, 1 if it is the label's category and 0 if not.
 	Set Grader
+	// Indicator marks a condition such as "is missing", whose Set grades 1 if that is so and 0 if not.
+	Indicator bool
 	// Parts, in place of the fields above, are conditions in brackets, joined by OR or by AND.
 	Parts []Condition
 	Or    bool
@@ -123,10 +125,11 @@ func (r Rule) join(separator string) string {
 	return strings.Join(clauses, separator)
 }
 
-// feature is one value that the rules see: a number, or one category of a text column.
+// feature is one value that the rules see: a number, one category of a text column, or an indicator.
 type feature struct {
-	Column   // for a category, with the scaling and range of its 0/1 value
-	category string
+	Column           // for a category, with the scaling and range of its 0/1 value
+	category  string // or the label of an indicator
+	indicator bool
 }
 
 func featuresOf(columns []Column) []feature {
@@ -135,8 +138,12 @@ func featuresOf(columns []Column) []feature {
 		if !column.IsText() {
 			features = append(features, feature{Column: column})
 		}
+		binary := Column{Name: column.Name, Scale: 1, Max: 1}
 		for _, category := range column.Categories {
-			features = append(features, feature{Column{Name: column.Name, Scale: 1, Max: 1}, category})
+			features = append(features, feature{Column: binary, category: category})
+		}
+		for _, indicator := range column.Indicators {
+			features = append(features, feature{Column: binary, category: column.Label(indicator), indicator: true})
 		}
 	}
 	return features
@@ -146,6 +153,9 @@ func featuresOf(columns []Column) []feature {
 func (f feature) symbol() string {
 	if f.category == "" {
 		return Printable(f.Name)
+	}
+	if f.indicator {
+		return "[" + Printable(f.Name) + " is " + f.category + "]"
 	}
 	return "[" + Printable(f.Name) + "=" + Printable(f.category) + "]"
 }
@@ -158,7 +168,7 @@ func (f feature) condition(label string, set Gaussian) Condition {
 	set = Gaussian{f.decode(set.Centre), set.Width * f.Scale}
 	resolution := 10 * precision * min(f.Scale, set.Width)
 	text := fmt.Sprintf("%s is %s (%s ± %s)", Printable(f.Name), Printable(label), round(set.Centre, resolution), round(set.Width, resolution))
-	return Condition{Input: f.Name, Label: label, Set: set, text: text}
+	return Condition{Input: f.Name, Label: label, Set: set, Indicator: f.indicator, text: text}
 }
 
 // conclusion describes slopes and a constant that are in scaled units.

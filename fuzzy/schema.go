@@ -1,6 +1,7 @@
 package fuzzy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -59,6 +60,9 @@ func (s Schema) check() error {
 		if i >= len(s.Inputs) && column.IsText() && !s.Classifies() {
 			return fmt.Errorf("column %q: a class must be the only output", column.Name)
 		}
+		if i >= len(s.Inputs) && (column.Unfilled || column.Indicators != nil || column.Clip != nil) {
+			return fmt.Errorf("column %q: only an input can be unfilled, indicated or clipped", column.Name)
+		}
 		names = append(names, column.Name)
 	}
 	return checkNames(names)
@@ -77,7 +81,7 @@ func (c *Column) check() error {
 	case c.Min > c.Max:
 		return fmt.Errorf("the range from %g to %g is empty", c.Min, c.Max)
 	}
-	return checkNames(c.Categories)
+	return cmp.Or(c.checkIndicators(), checkNames(c.Categories))
 }
 
 func checkNames(names []string) error {

@@ -62,6 +62,7 @@ func (a sugenoAbridger) abridge(exact Rule, features []float64) Rule {
 	for d, i := range a.setsOf(r) {
 		centre[d] = a.inputs[d].within(a.Sets[d][i].Centre)
 	}
+	a.settleIndicators(centre)
 	short := Rule{Number: exact.Number}
 	if a.Grid { // only all of its conditions tell a rule from its neighbours
 		for _, c := range exact.Conditions {
@@ -87,6 +88,20 @@ func (a sugenoAbridger) abridge(exact Rule, features []float64) Rule {
 		short.Conclusions = append(short.Conclusions, c)
 	}
 	return short
+}
+
+// settleIndicators makes a rule's centre a row that can occur: an indicator holds or does not, and
+// while one holds its number is the fill value.
+func (a sugenoAbridger) settleIndicators(centre []float64) {
+	for _, input := range a.schema.Inputs {
+		for d := input.features() - len(input.Indicators); d < input.features() && !input.IsText(); d++ {
+			centre[d] = math.Round(centre[d])
+			if centre[d] == 1 {
+				centre[0] = (input.Fill - input.Mean) / input.Scale
+			}
+		}
+		centre = centre[input.features():]
+	}
 }
 
 // blends says whether short rules give the whole system's answer. Overlapping rules can have
@@ -144,6 +159,9 @@ func (a sugenoAbridger) leadingConditions(exact Rule, centre []float64) []Condit
 		c, d := exact.Conditions[firsts[i]], firsts[i]
 		if inputs[i].IsText() {
 			c = a.categories(inputs[i], exact.Conditions[d:firsts[i+1]], r, d)
+		} else if held := slices.Index(centre[d+1:firsts[i+1]], 1); held >= 0 {
+			c = exact.Conditions[d+1+held]
+			c.text = Printable(c.Input) + " is " + c.Label
 		} else if place < leading {
 			c.text = fmt.Sprintf("%s is %s (near %s)", Printable(c.Input), c.Label, a.inputs[d].roughly(centre[d]))
 		}
@@ -164,7 +182,7 @@ func (a sugenoAbridger) categories(input Column, exact []Condition, r, first int
 	nearest, farthest := slices.Min(distances), slices.Max(distances)
 	var favoured, others []string
 	for _, i := range sortedIndices(len(distances), func(i int) float64 { return distances[i] }) {
-		if name := Printable(input.Categories[i]); distances[i] <= (nearest+farthest)/2 {
+		if name := Printable(a.inputs[first+i].category); distances[i] <= (nearest+farthest)/2 {
 			favoured = append(favoured, name)
 		} else {
 			others = append(others, name)
@@ -230,10 +248,10 @@ func (a sugenoAbridger) trend(conclusion []float64, up, down string) (text strin
 // reading names where a number lies, in place of its grades in the many sets of clustered rules.
 func (a sugenoAbridger) reading(exact Reading, input int, value float64) Reading {
 	column := a.schema.Inputs[input]
-	if a.Grid || column.IsText() {
+	if a.Grid || column.IsText() || column.IsIndicated(value) {
 		return exact
 	}
-	scaled := make([]float64, 1)
+	scaled := make([]float64, column.features())
 	column.encode(value, scaled)
 	return Reading{Name: exact.Name, Value: exact.Value + " (" + feature{Column: column}.level(scaled[0]) + ")"}
 }

@@ -45,7 +45,7 @@ func planFAM(j *job) (plan, error) {
 	if j.Encoding == CorrelationProduct {
 		learnt.Implication = fuzzy.AndProduct
 	}
-	r := &famRecipe{job: j, axes: j.labelAxes()}
+	r := &famRecipe{job: j, axes: axesOf(j.data.Schema)}
 	r.frame = j.outline(learnt, r.axes)
 	var err error
 	if r.counts, err = j.labelCounts(r.frame.RuleBase, r.axes, []int{7, 5, 3}, r.fills); err != nil {

@@ -18,16 +18,12 @@ func (j *job) chooseLabels(logic *fuzzy.Logic) {
 	const enoughRows = 20_000
 	rows, terms := j.sample(j.data.Rows, enoughRows), cmp.Or(j.Terms, defaultLogicTerms)
 	for _, input := range j.data.Schema.Inputs {
-		if input.IsText() {
-			logic.Labels = append(logic.Labels, slices.Repeat([][]fuzzy.Label{truth(0, 1)}, len(input.Categories))...)
-			continue
+		if !input.IsText() {
+			values := widen(sortedColumn(rows, len(logic.Labels)))
+			logic.Labels = append(logic.Labels, numberLabels(input, values, terms, logic.Complement))
 		}
-		low, high := (input.Min-input.Mean)/input.Scale, (input.Max-input.Mean)/input.Scale
-		peaks := choosePeaks(widen(sortedColumn(rows, len(logic.Labels))), low, high, terms)
-		if len(peaks) == 2 && input.Min == 0 && input.Max == 1 {
-			logic.Labels = append(logic.Labels, truth(low, high))
-		} else {
-			logic.Labels = append(logic.Labels, inputLabels(peaks, logic.Complement))
+		for range len(input.Categories) + len(input.Indicators) {
+			logic.Labels = append(logic.Labels, truth(0, 1))
 		}
 	}
 	for k := 0; k < len(j.data.Schema.Outputs) && !j.data.Schema.Classifies(); k++ {
@@ -36,6 +32,21 @@ func (j *job) chooseLabels(logic *fuzzy.Logic) {
 		peaks := evenPoints((output.Min-output.Mean)/output.Scale, (output.Max-output.Mean)/output.Scale, terms)
 		logic.Centres, logic.OutputLabels = append(logic.Centres, peaks), append(logic.OutputLabels, labelNames(terms))
 	}
+}
+
+// numberLabels gives the labels of a numeric input, from its sorted and scaled values.
+func numberLabels(input fuzzy.Column, sorted []float64, terms int, complemented bool) []fuzzy.Label {
+	low, high := (input.Min-input.Mean)/input.Scale, (input.Max-input.Mean)/input.Scale
+	if input.Clip != nil { // outliers get no label of their own
+		for i, value := range sorted {
+			sorted[i] = min(max(value, low), high)
+		}
+	}
+	peaks := choosePeaks(sorted, low, high, terms)
+	if len(peaks) == 2 && input.Min == 0 && input.Max == 1 {
+		return truth(low, high)
+	}
+	return inputLabels(peaks, complemented)
 }
 
 // choosePeaks places labels where the rows are, so that a long tail wastes none. A column with few

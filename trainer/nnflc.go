@@ -84,7 +84,7 @@ func newControllerRecipe(j *job) (r *controllerRecipe, err error) {
 
 func (r *controllerRecipe) outlineController() (err error) {
 	const usualMatrix = 1 << 20
-	r.axes = r.labelAxes()
+	r.axes = axesOf(r.data.Schema)
 	r.start = r.outline(fuzzy.RuleBlock{Name: "learnt", And: cmp.Or(r.And, fuzzy.AndMin)}, r.axes)
 	if r.counts, err = r.labelCounts(r.start.RuleBase, r.axes, []int{5, 3, 2}, func(grid []int) bool { return cells(grid) <= usualMatrix }); err != nil {
 		return err

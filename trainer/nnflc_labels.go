@@ -40,7 +40,7 @@ func (r *controllerRecipe) placeLabels(rows datasets.Rows) (b bank, err error) {
 			}
 		}
 		if v := b.Variable(i); centres[i] != nil {
-			v.Clamp = v.Clamp || a.trimmed // no Gaussian reaches a wild value
+			v.Clamp = v.Clamp || a.clipped // no Gaussian reaches an outlier
 			for label, name := range termNames(a, r.counts[i]) {
 				v.Terms = append(v.Terms, r.gaussianLabel(name, centres[i], label, v.Max-v.Min))
 			}

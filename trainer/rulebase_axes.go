@@ -14,10 +14,10 @@ import (
 type axis struct {
 	name                   string
 	mean, scale, low, high float64
-	// binary marks a category, which is 0 or 1.
+	// binary marks a category or an indicator, which is 0 or 1.
 	binary bool
-	// trimmed marks an axis whose low or high leaves out some wild values.
-	trimmed bool
+	// clipped marks an input with outliers beyond low or high.
+	clipped bool
 }
 
 // axesOf lists the features, and then the targets.
@@ -25,9 +25,11 @@ func axesOf(schema fuzzy.Schema) (axes []axis) {
 	names := slices.Concat(schema.FeatureNames(), schema.PredictionNames())
 	for _, c := range slices.Concat(schema.Inputs, schema.Outputs) {
 		if !c.IsText() {
-			axes = append(axes, axis{name: names[len(axes)], mean: c.Mean, scale: c.Scale, low: c.Min, high: c.Max})
+			axes = append(axes, axis{
+				name: names[len(axes)], mean: c.Mean, scale: c.Scale, low: c.Min, high: c.Max, clipped: c.Clip != nil,
+			})
 		}
-		for range c.Categories {
+		for range len(c.Categories) + len(c.Indicators) {
 			axes = append(axes, axis{name: names[len(axes)], scale: 1, high: 1, binary: true})
 		}
 	}

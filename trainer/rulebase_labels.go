@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
-	"github.com/fuzzygrad/fuzzygrad/internal/order"
 )
 
 func checkLabels(o Options) error {
@@ -23,26 +22,6 @@ func checkLabels(o Options) error {
 		return fmt.Errorf("--terms must be from 2 to %d", most)
 	}
 	return checkFrom(o)
-}
-
-// labelAxes are the axes over which labels are spread. An input's ends at the bulk of its values,
-// for one wild reading would otherwise crowd all the others into a single label.
-func (j *job) labelAxes() []axis {
-	const fewestRows, tailShare, widestGap = 18, 0.02, 3
-	axes, rows, expert := axesOf(j.data.Schema), j.sample(j.data.Rows, 10_000), j.fromRules()
-	for i, a := range axes[:j.data.Schema.Features()] {
-		if a.binary || rows.N < fewestRows || expert != nil && len(expert.Inputs[i].Terms) > 0 {
-			continue
-		}
-		// The sample may lack the ends, or else they are there twice.
-		low, high := order.Bulk(append(a.raw(columnOf(rows, i)), a.low, a.high), 2+int(tailShare*float64(rows.N+1)), widestGap)
-		if low > a.low || high < a.high {
-			axes[i].low, axes[i].high, axes[i].trimmed = low, high, true
-			j.note(fmt.Sprintf("A few values of %q lie far from the rest, which are from %s to %s. They count as the nearer end.",
-				a.name, fuzzy.FormatNumber(tidy(low, high-low)), fuzzy.FormatNumber(tidy(high, high-low))))
-		}
-	}
-	return axes
 }
 
 // outline is the variables of a rule base that is yet to be learnt, with an expert's terms and rules.

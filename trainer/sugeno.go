@@ -128,10 +128,11 @@ func (r *sugenoRecipe) chooseShape() {
 		t.order = 0
 	}
 	for _, column := range schema.Inputs {
-		if r.Terms > 0 && column.IsText() {
-			t.grid = append(t.grid, slices.Repeat([]int{2}, len(column.Categories))...)
-		} else if r.Terms > 0 {
+		if r.Terms > 0 && !column.IsText() {
 			t.grid = append(t.grid, r.Terms)
+		}
+		if r.Terms > 0 {
+			t.grid = append(t.grid, slices.Repeat([]int{2}, len(column.Categories)+len(column.Indicators))...)
 		}
 	}
 	if t.grid != nil {

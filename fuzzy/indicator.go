@@ -1,0 +1,118 @@
+package fuzzy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+)
+
+func (c *Column) checkIndicators() error {
+	switch {
+	case c.Unfilled && !c.IsText():
+		return errors.New("only a text can be unfilled")
+	case c.Clip != nil && (c.IsText() || c.Grade):
+		return errors.New("a text or a grade cannot be clipped")
+	case c.Clip != nil && !(finite(c.Clip.Min, c.Clip.Max) && c.Clip.Min < c.Clip.Max):
+		return fmt.Errorf("it cannot be clipped to the range from %g to %g", c.Clip.Min, c.Clip.Max)
+	}
+	for i, indicator := range c.Indicators {
+		known := slices.Contains([]Comparison{WhenMissing, WhenEqual, WhenUnder, WhenOver}, indicator.When)
+		switch {
+		case !known || !finite(indicator.Value) || slices.Contains(c.Indicators[:i], indicator):
+			return fmt.Errorf("the indicator %q %g is unknown or repeated", indicator.When, indicator.Value)
+		case c.Grade || c.IsText() && !(c.Unfilled && indicator == Indicator{When: WhenMissing}):
+			return fmt.Errorf("it cannot have the indicator %q", indicator.When)
+		}
+	}
+	return nil
+}
+
+// InputNotes has a sentence for each input that the rules do not always see as it is given.
+func (s Schema) InputNotes() (notes []string) {
+	for _, c := range s.Inputs {
+		name := Printable(c.Name)
+		if len(c.Indicators) > 0 && !c.IsText() {
+			notes = append(notes, fmt.Sprintf("When %s is %s, that is a condition of its own, and its number counts as %s.",
+				name, c.indicatorsInWords(), FormatNumber(c.Fill)))
+		}
+		if c.Clip != nil {
+			notes = append(notes, fmt.Sprintf("Any %svalue of %s outside %s to %s counts as the nearer end.",
+				when(len(c.Indicators) > 0, "other "), name, FormatNumber(c.Clip.Min), FormatNumber(c.Clip.Max)))
+		}
+	}
+	return notes
+}
+
+func (c *Column) indicatorsInWords() string {
+	return enumerate(converted(c.Indicators, c.Label), " or ")
+}
+
+func (s Schema) writeInputNotes(out io.Writer) {
+	for i, note := range s.InputNotes() {
+		fmt.Fprintf(out, "%s%s\n", when(i == 0, "\n"), note)
+	}
+}
+
+// spell writes a raw value for a reader, with what it counts as.
+func (c *Column) spell(value float64) string {
+	given, taken := "missing", c.Taken(value)
+	if !math.IsNaN(value) {
+		given = c.spellPlain(value)
+	}
+	held := slices.IndexFunc(c.Indicators, func(i Indicator) bool { return i.Holds(value) })
+	switch {
+	case held >= 0 && c.IsText():
+		return given
+	case held >= 0:
+		return fmt.Sprintf("%s, so the condition %q holds and the number counts as %s",
+			given, c.Label(c.Indicators[held]), c.spellPlain(taken))
+	case taken != value:
+		return given + ", taken as " + c.spellPlain(taken)
+	}
+	return given
+}
+
+func (c *Column) spellPlain(value float64) string {
+	switch {
+	case !c.IsText():
+		return FormatNumber(value)
+	case c.isUnseen(value):
+		return "none of the known categories"
+	}
+	return Printable(c.Categories[int(value)])
+}
+
+// plainInputs is the remedy for a format that cannot say what a model does to its inputs.
+const plainInputs = "export the model as Go, or train with --plain-inputs"
+
+// checkPlain refuses an input with indicators, for which a Mamdani or Sugeno system has no place.
+func (c *Column) checkPlain() error {
+	if len(c.Indicators) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the input %q has a condition for when it is %s, which a Mamdani or Sugeno system cannot say; %s",
+		c.Name, c.indicatorsInWords(), plainInputs)
+}
+
+// clipInput makes an input of the rule base clip its values, unless that would change nothing.
+func (b *RuleBase) clipInput(input int, to Interval) {
+	v := &b.Inputs[input]
+	if v.Clamp {
+		v.Min, v.Max = max(v.Min, to.Min), min(v.Max, to.Max)
+	} else if b.variesOutside(input, to) {
+		v.Min, v.Max, v.Clamp = to.Min, to.Max, true
+	}
+}
+
+// variesOutside reports whether the result may depend on how far an input lies outside an interval.
+func (b *RuleBase) variesOutside(input int, interval Interval) bool {
+	isLinear := func(t Term) bool { return t.Shape == ShapeLinear }
+	isOutside := func(corner float64) bool { return finite(corner) && (corner <= interval.Min || corner >= interval.Max) }
+	varies := func(t Term) bool {
+		return t.Shape != ShapeTriangle && t.Shape != ShapeTrapezoid || slices.ContainsFunc(t.Parameters, isOutside)
+	}
+	return slices.ContainsFunc(b.Inputs[input].Terms, varies) ||
+		slices.ContainsFunc(b.Outputs, func(v OutputVariable) bool { return slices.ContainsFunc(v.Terms, isLinear) })
+}
