@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"math"
 	"slices"
 	"sort"
 )
@@ -8,7 +9,8 @@ import (
 // A value is far from others by the gap between them, as a multiple of the range of those others.
 const (
 	codeGap = 1
-	// sparseGap applies among fewer than manyValues different values, such as doses of 1, 10 and 100.
+	// sparseGap applies among fewer than manyValues different values, such as doses of 1, 10 and 100,
+	// and to 0, which is mostly a real amount.
 	sparseGap  = 12
 	manyValues = 20
 )
@@ -27,9 +29,7 @@ func findCodes(sorted []float64) (codes []float64) {
 		}
 	}
 	for _, value := range far {
-		n := repeats(sorted, value)
-		mostlyZero := value == 0 && 2*n > len(sorted)
-		if n >= fewestRepeats && !mostlyZero {
+		if repeats(sorted, value) >= fewestRepeats {
 			codes = append(codes, value)
 		}
 	}
@@ -43,11 +43,13 @@ func standApart(distinct []float64, below, above int) bool {
 		return false
 	}
 	low, high := distinct[below], distinct[below+rest-1]
-	gap := codeGap * (high - low)
-	if rest < manyValues {
-		gap = sparseGap * (high - low)
+	isFar := func(value, end float64) bool {
+		if rest < manyValues || value == 0 {
+			return math.Abs(value-end) > sparseGap*(high-low)
+		}
+		return math.Abs(value-end) > codeGap*(high-low)
 	}
-	return (below == 0 || low-distinct[below-1] > gap) && (above == 0 || distinct[below+rest]-high > gap)
+	return (below == 0 || isFar(distinct[below-1], low)) && (above == 0 || isFar(distinct[below+rest], high))
 }
 
 // repeats counts a value among sorted ones.

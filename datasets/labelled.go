@@ -28,6 +28,7 @@ type labelled struct {
 	balanced   bool
 	meanWeight float64
 	notes      []string
+	treatments []fuzzy.Treatment
 }
 
 // view is a part of a labelled table.
@@ -50,7 +51,7 @@ func (t *Table) weightColumn(name string) (*column, error) {
 }
 
 // usableRows finds the rows that have every target, and a weight above 0.
-func (t *Table) usableRows(targets []*column, weight *column) (rows rowSet, notes []string, err error) {
+func (t *Table) usableRows(targets []*column, weight *column) (rows rowSet, skipped []fuzzy.Treatment, err error) {
 	rows = newRowSet(t.rows)
 	columns, untargeted := slices.Clip(targets), 0
 	if weight != nil {
@@ -85,13 +86,15 @@ func (t *Table) usableRows(targets []*column, weight *column) (rows rowSet, note
 	case rows.len() == 0:
 		return nil, nil, fmt.Errorf("--weight: every weight in column %q of %s is 0", weight.name, t.name)
 	}
-	if untargeted > 0 {
-		notes = append(notes, fmt.Sprintf("%s: skipped %s without a target", t.name, english.Plural(untargeted, "row", "")))
+	skip := func(n int, which string) {
+		if n > 0 {
+			text := fmt.Sprintf("skipped %s %s", english.Plural(n, "row", ""), which)
+			skipped = append(skipped, fuzzy.Treatment{Action: fuzzy.Skipped, Rows: n, Text: text})
+		}
 	}
-	if weightless := t.rows - untargeted - rows.len(); weightless > 0 {
-		notes = append(notes, fmt.Sprintf("%s: skipped %s of weight 0", t.name, english.Plural(weightless, "row", "")))
-	}
-	return rows, notes, nil
+	skip(untargeted, "without a target")
+	skip(t.rows-untargeted-rows.len(), "of weight 0")
+	return rows, skipped, nil
 }
 
 func (t *Table) label(schema fuzzy.Schema, weight string) (*labelled, error) {
@@ -118,14 +121,27 @@ func (t *Table) label(schema fuzzy.Schema, weight string) (*labelled, error) {
 			return nil, err
 		}
 	}
-	if l.rows, l.notes, err = t.usableRows(targets, weights); err != nil {
+	if l.rows, l.treatments, err = t.usableRows(targets, weights); err != nil {
 		return nil, err
 	}
 	if l.n = l.rows.len(); weights != nil {
 		l.columns = append(l.columns, weights)
 	}
+	for _, skipped := range l.treatments {
+		l.notes = append(l.notes, t.name+": "+skipped.Text)
+	}
 	g, err := l.takeCensus()
-	l.notes = slices.Concat(named, l.notes, g.notes(t.name))
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range g.columns {
+		if g.missing[i] > 0 {
+			l.treatments = append(l.treatments, missingTreatment(c, g.missing[i]))
+		}
+	}
+	far, farNotes, err := l.farTreatments()
+	l.treatments = append(l.treatments, far...)
+	l.notes = slices.Concat(named, l.notes, g.notes(t.name), farNotes)
 	return l, err
 }
 

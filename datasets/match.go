@@ -222,20 +222,14 @@ func (g *gaps) notes(file string) []string {
 	var missing, unseen []string
 	for i, c := range g.columns {
 		if g.missing[i] > 0 {
-			fill := "the training median, " + fuzzy.FormatNumber(c.Fill)
-			if c.Stated {
-				fill = "the middle of its range, " + fuzzy.FormatNumber(c.Fill)
-			} else if c.IsText() {
-				fill = "the commonest category, " + fuzzy.Printable(c.Categories[int(c.Fill)])
-			}
-			missing = append(missing, fmt.Sprintf("%s: filled %s of %q with %s", file, english.Plural(g.missing[i], "missing value", ""), c.Name, fill))
+			missing = append(missing, file+": "+missingTreatment(c, g.missing[i]).Text)
 		}
 		if g.unseen[i] > 0 {
 			unseen = append(unseen, fmt.Sprintf("%s: %q has a category unseen in training, such as %.40q, in %s; it matches none of the known ones",
 				file, c.Name, g.example[i], english.Plural(g.unseen[i], "row", "")))
 		}
 	}
-	return append(fewOf(missing, file+": filled missing values in"), fewOf(unseen, file+": found unseen categories in")...)
+	return append(fewOf(missing, file+": found missing values in"), fewOf(unseen, file+": found unseen categories in")...)
 }
 
 // fewOf keeps a wide table from burying the other notes under one for each column.

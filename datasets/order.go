@@ -147,7 +147,7 @@ func (f *field) isSmooth() bool {
 	var near, far, n float64
 	for three := range slices.Chunk(f.numbers, 3) {
 		next, later := (three[1]-three[0])/f.model.Scale, (three[2]-three[0])/f.model.Scale
-		if isPresent(next + later) {
+		if slices.Min(three) >= f.model.Min && slices.Max(three) <= f.model.Max { // none is missing, a code or an outlier
 			near, far, n = near+next*next, far+later*later, n+1
 		}
 	}

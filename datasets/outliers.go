@@ -44,7 +44,7 @@ func (s *survey) distribution() distribution {
 
 // fillsRange reports values that leave no gap and crowd nowhere. That spares most columns a sort.
 func (s *survey) fillsRange() bool {
-	if !(s.min < s.max) {
+	if span := s.max - s.min; !(span > 0) || math.IsInf(span, 0) {
 		return true
 	}
 	const bins, crowded = 16, 0.4

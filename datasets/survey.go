@@ -19,6 +19,9 @@ type survey struct {
 	// counts is the rows of each value, until there are more than mostCategories. It is nil for a
 	// column that cannot be text.
 	counts map[cell]int
+	// blanks is the rows of each way of writing a missing value, where there are counts.
+	blanks map[string]int
+	rows   int
 
 	// Sums are about a rough mean and in units of the range, so that they neither overflow nor
 	// lose the digits of a timestamp.
@@ -34,7 +37,7 @@ func (t *Table) survey(columns []*column, rows rowSet, mayBeText map[*column]boo
 	surveys := make([]*survey, len(columns))
 	for i, c := range columns {
 		if surveys[i] = (&survey{column: c, min: math.Inf(1), max: math.Inf(-1)}); c.worded || mayBeText[c] {
-			surveys[i].counts = map[cell]int{}
+			surveys[i].counts, surveys[i].blanks = map[cell]int{}, map[string]int{}
 		}
 	}
 	share := 1 / float64(max(t.rows, 1))
@@ -74,6 +77,7 @@ func (s *survey) bound(c *column, rows []int, share float64) {
 }
 
 func (s *survey) tally(c *column, rows []int) {
+	s.rows += len(rows)
 	for i := 0; c.codes != nil && i < len(rows); i++ {
 		s.words += int(min(c.codes[rows[i]], 1))
 	}
@@ -92,7 +96,9 @@ func (s *survey) tally(c *column, rows []int) {
 				s.plainWord = s.plainWord || !dressedNumber.MatchString(value.word)
 				s.counts[cell{word: strings.Clone(value.word)}] = 0
 			}
-		case !c.missing(r):
+		case c.missing(r):
+			s.blanks[value.String()]++
+		default:
 			s.counts[value]++
 		}
 		if len(s.counts) > mostCategories {

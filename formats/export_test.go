@@ -233,8 +233,8 @@ func TestAnotherKindLeavesOnlyTheFilesThatItNeeds(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(WriteGo(net, "."))
 	must(WriteGo(smallModel(), "."))
-	want := "engine_gaussian.go engine_linear.go engine_predictor.go engine_schema.go engine_sugeno.go engine_sugeno_runner.go " +
-		"engine_tables.go go.mod model.go model_json.go model_parameters.go model_test.go"
+	want := "engine_gaussian.go engine_indicator.go engine_linear.go engine_predictor.go engine_schema.go engine_sugeno.go " +
+		"engine_sugeno_runner.go engine_tables.go go.mod model.go model_json.go model_parameters.go model_test.go"
 	if got := strings.Join(must(filepath.Glob("*")), " "); got != want {
 		t.Errorf("the folder holds %s", got)
 	}
