@@ -85,7 +85,7 @@ func (t tally) notes(file string, model *fuzzy.Model, ifSilent string) (notes []
 		}
 	}
 	if model.Schema().Inputs[0].Stated {
-		note(t.far, "out of range: an input lies outside the range that the system states")
+		note(t.far, "out of range: an input lies outside the range that the system states, or far from every rule")
 	} else {
 		note(t.far, "out of range: far from the training rows, a prediction is an extrapolation")
 	}

@@ -1,5 +1,7 @@
 package fuzzy
 
+import "math"
+
 // RuleBase is a general Mamdani or Sugeno system, as plain data in the user's units: one read from
 // a .fis or .fll file, a five-layer controller, or a bank of fuzzy associative memories (FAM).
 //
@@ -19,7 +21,7 @@ type RuleBase struct {
 	// Fuzzylite selects that program's arithmetic instead of MATLAB's: outputs are sampled at the
 	// middles of Resolution cells, a rule with a strength under 1e-6 does not fire, the hedges of a
 	// conclusion act on the rule's strength and not on the term, and the bisector and the maxima
-	// are found its way.
+	// are found as in its version 6.0, except in an output with Fuzzylite7.
 	Fuzzylite bool
 }
 
@@ -49,6 +51,14 @@ type OutputVariable struct {
 	HasDefault bool
 	// HoldPrevious repeats the last value when no rule fires, so the order of the rows matters.
 	HoldPrevious bool
+	// Extrapolate gives a weighted average a value on a row so far from every Gaussian rule that none
+	// fires, in effect that of the nearest rule, and marks far rows as OutOfRange. It has no effect
+	// under chained rules, an Activation or a hedged conclusion.
+	Extrapolate bool
+	// Fuzzylite7 selects, in fuzzylite's arithmetic, the defuzzifiers of its versions 7 and 8: the
+	// maxima are MATLAB's, the bisector is the point nearest to half the area, and a weighted average
+	// or sum first joins the rules of each term by the Aggregation.
+	Fuzzylite7 bool
 }
 
 // Defuzzification names the way in which an output becomes a number.
@@ -144,6 +154,17 @@ func (b *RuleBase) Points(output int) []float64 {
 		}
 	}
 	return points
+}
+
+// sampleGrade is a term's grade at x, which is one of the points. In fuzzylite, a point that misses
+// an upright edge by a rounding error is on it.
+func (b *RuleBase) sampleGrade(term *Term, points []float64, x float64) float64 {
+	for j := 0; b.Fuzzylite && j < min(len(term.Parameters), 4); j++ {
+		if corner := term.Parameters[j]; math.Abs(x-corner) < 1e-12*math.Abs(points[len(points)-1]-points[0]) {
+			x = corner
+		}
+	}
+	return term.Grade(x)
 }
 
 // Len is the number of rules.

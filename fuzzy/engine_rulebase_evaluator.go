@@ -12,6 +12,7 @@ type Evaluator struct {
 	whole   bool
 	blocks  []blockState
 	outputs []outputState
+	far     bool // the last row is far from every rule of an output that extrapolates
 	// observe, if set, is told of each conclusion that a rule draws.
 	observe func(block, rule int, c *clausePlan, firing, weight float64)
 }
@@ -32,6 +33,7 @@ type outputState struct {
 	from, to      int       // the points outside these have the grade 0
 	moment, total float64   // of a Sugeno output, or of a tabulated one
 	fired         bool
+	relative      bool // the strengths are shares of the strongest, for they underflowed
 	previous      float64
 }
 
@@ -103,10 +105,31 @@ func (e *Evaluator) runBlocks() {
 			clear(state.set[state.from:state.to])
 		}
 		state.moment, state.total, state.from, state.to = 0, 0, len(state.set), 0
+		state.relative = false
 	}
 	for b := range e.blocks {
 		if !e.plan.blocks[b].Disabled {
 			e.run(b, e.gradeConditions(b))
+		}
+	}
+	for k := range e.outputs {
+		if e.plan.outputs[k].byTerm {
+			e.weighTerms(k)
+		}
+	}
+	if e.plan.extrapolated != nil {
+		e.extrapolate()
+	}
+}
+
+// weighTerms makes a Sugeno output's sums from the strengths of its terms.
+func (e *Evaluator) weighTerms(k int) {
+	state := &e.outputs[k]
+	state.moment, state.total = 0, 0
+	for t, strength := range state.strengths {
+		if strength > 0 {
+			state.moment += strength * e.value(&e.plan.outputs[k].Terms[t])
+			state.total += strength
 		}
 	}
 }

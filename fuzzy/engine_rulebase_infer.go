@@ -53,8 +53,10 @@ func (r *ruleRunner) Infer(features, outputs []float64) Status {
 }
 
 func (e *Evaluator) infer(features []float64, sets []SampledSet, outputs []float64) Status {
-	switch {
-	case e.EvaluateSets(features, sets, outputs):
+	switch fired := e.EvaluateSets(features, sets, outputs); {
+	case fired && e.far:
+		return OutOfRange
+	case fired:
 		return InRange
 	case slices.ContainsFunc(outputs, math.IsNaN):
 		return NoRuleFired

@@ -1,9 +1,5 @@
 package fuzzy
 
-import (
-	"math"
-)
-
 // fuzzyliteTolerance is the least difference between two numbers that fuzzylite sees.
 const fuzzyliteTolerance = 1e-6
 
@@ -13,6 +9,10 @@ type rulePlan struct {
 	base    *RuleBase
 	blocks  []blockPlan
 	outputs []outputPlan
+	// extrapolated are the outputs that Extrapolate. A row is far if the total strength of one is
+	// under farTotal: that of a rule which is farDeviations widths away on every input.
+	extrapolated []int
+	farTotal     float64
 }
 
 type outputPlan struct {
@@ -24,6 +24,8 @@ type outputPlan struct {
 	overlaps  []overlap
 	// byLabel is set if the defuzzifier or a premise needs the strength of each term.
 	byLabel bool
+	// byTerm is set if a weighted average or sum weighs the terms by those strengths, not the rules.
+	byTerm bool
 }
 
 type blockPlan struct {
@@ -50,6 +52,7 @@ type clausePlan struct {
 	Variable, Term int                   // as in the Clause
 	term           *Term                 // nil for AnyTerm
 	hedge          func(float64) float64 // nil without hedges
+	power          float64               // that the hedges raise the grade to, or 0 if they do more
 	// onStrength, if set, is what a conclusion's hedges do to the rule's strength.
 	onStrength func(float64) float64
 	output     int // negative for an input
@@ -71,7 +74,11 @@ func clauseBit(clause int32) uint64 { return 1 << (clause & 63) }
 func newRulePlan(base *RuleBase) *rulePlan {
 	p := &rulePlan{base: base}
 	for k := range base.Outputs {
-		output := outputPlan{&base.Outputs[k], OrSum.Func(), nil, false, nil, base.Outputs[k].Defuzzifier == ByWidths}
+		output := outputPlan{&base.Outputs[k], OrSum.Func(), nil, false, nil, base.Outputs[k].Defuzzifier == ByWidths, false}
+		weighted := output.Defuzzifier == ByAverage || output.Defuzzifier == BySum
+		if weighted && base.Fuzzylite && output.Fuzzylite7 {
+			output.byLabel, output.byTerm = true, true
+		}
 		if output.Aggregation != "" {
 			output.aggregate = p.operator(output.Aggregation)
 		}
@@ -87,6 +94,7 @@ func newRulePlan(base *RuleBase) *rulePlan {
 	for k := range p.outputs {
 		p.tabulate(k)
 	}
+	p.planExtrapolation()
 	return p
 }
 
@@ -113,6 +121,9 @@ func (p *rulePlan) planBlock(block *RuleBlock) blockPlan {
 		}
 		if clause.Hedges != "" {
 			c.hedge = clause.Hedges.Func()
+		}
+		if power, negated, _ := clause.Hedges.Power(); !negated {
+			c.power = power
 		}
 		if isCondition[i] && c.output < 0 {
 			if corners, ok := c.corners(); ok && !p.base.Inputs[c.Variable].Disabled {
@@ -197,13 +208,7 @@ func (p *rulePlan) sample(c *clausePlan) {
 	points := p.outputs[c.output].points
 	c.samples = make([]float64, len(points))
 	for i, point := range points {
-		// In fuzzylite, a point that misses an upright edge by a rounding error is on it.
-		for j := 0; p.base.Fuzzylite && j < min(len(c.term.Parameters), 4); j++ {
-			if corner := c.term.Parameters[j]; math.Abs(point-corner) < 1e-12*math.Abs(points[len(points)-1]-points[0]) {
-				point = corner
-			}
-		}
-		c.samples[i] = c.term.Grade(point)
+		c.samples[i] = p.base.sampleGrade(c.term, points, point)
 		if c.hedge != nil && c.onStrength == nil {
 			c.samples[i] = c.hedge(c.samples[i])
 		}

@@ -108,11 +108,14 @@ func (e *Evaluator) defuzzify(output *outputPlan, state *outputState) (value flo
 		}
 		return state.moment / state.total, state.total > leastWidthSum*(output.Max-output.Min)
 	}
-	if e.plan.base.Fuzzylite {
+	if e.plan.base.Fuzzylite && !output.Fuzzylite7 {
 		return output.fuzzyliteDefuzzify(state.set)
 	}
 	switch output.Defuzzifier {
 	case ByBisector:
+		if e.plan.base.Fuzzylite {
+			return nearestToHalf(output.points, state.set)
+		}
 		return Bisector(points, grades)
 	case ByFirstOfMaxima:
 		return FirstOfMaxima(points, grades)
@@ -122,8 +125,28 @@ func (e *Evaluator) defuzzify(output *outputPlan, state *outputState) (value flo
 	return MeanOfMaxima(points, grades)
 }
 
-// fuzzyliteDefuzzify takes grades within the tolerance as equal, and the mean of maxima as the
-// middle of the first highest plateau.
+// nearestToHalf is the mean of the points at which the running sum of the grades is nearest to half their total.
+func nearestToHalf(points, grades []float64) (float64, bool) {
+	var total, running, sum, count float64
+	for _, grade := range grades {
+		total += grade
+	}
+	nearest := math.Inf(1)
+	for i, grade := range grades {
+		running += grade
+		gap := math.Abs(running/total - 0.5)
+		if gap < nearest {
+			nearest, sum, count = gap, 0, 0
+		}
+		if gap == nearest {
+			sum, count = sum+points[i], count+1
+		}
+	}
+	return sum / count, total > 0
+}
+
+// fuzzyliteDefuzzify, as version 6.0 does, takes grades within the tolerance as equal, and the mean
+// of maxima as the middle of the first highest plateau.
 func (o *outputPlan) fuzzyliteDefuzzify(grades []float64) (float64, bool) {
 	if o.Defuzzifier == ByBisector {
 		return o.meetFromBothEnds(grades)

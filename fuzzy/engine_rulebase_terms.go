@@ -42,6 +42,9 @@ const (
 	ShapeSpike     Shape = "spike"     // centre, width: exp(-|10 (x - centre) / width|)
 	ShapeDiscrete  Shape = "discrete"  // x, grade, x, grade, ...: joined by lines, and level beyond the ends
 
+	ShapeArc         Shape = "arc"          // a, b: a quarter of an ellipse from 0 at a to 1 at b, and 1 beyond
+	ShapeSemiEllipse Shape = "semi-ellipse" // a, b: half an ellipse that stands on them
+
 	ShapeConstant Shape = "constant" // the value
 	ShapeLinear   Shape = "linear"   // a slope for each input, then the constant
 )
@@ -101,6 +104,12 @@ func (s Shape) grade(p []float64, x float64) float64 {
 		return (1 + math.Cos(2*math.Pi*(x-p[0])/p[1])) / 2
 	case ShapeSpike:
 		return math.Exp(-math.Abs(10 / p[1] * (x - p[0])))
+	case ShapeArc:
+		along := ShapeRamp.grade(p, x)
+		return math.Sqrt(along * (2 - along))
+	case ShapeSemiEllipse:
+		along := ShapeRamp.grade(p, x)
+		return 2 * math.Sqrt(along*(1-along))
 	case ShapeDiscrete:
 		return interpolate(p, x)
 	case ShapeConstant:

@@ -1,7 +1,5 @@
 package fuzzy
 
-import "sort"
-
 // RuleNet is a perceptron, or a chain of them, that reasons in place of a rule base. It takes fuzzy
 // sets, sampled at fixed points, to fuzzy sets. A number is the set that is 1 at the nearest point.
 // A prediction is the centroid of each output's set; [Model.Answers] gives the sets and their labels.
@@ -75,8 +73,7 @@ func (n *RuleNet) Sample(c Clause) []float64 {
 
 // NearestPoint is the index of the variable's point that is nearest to a number, the first of equals.
 func (n *RuleNet) NearestPoint(variable int, x float64) int {
-	points := n.Points[variable]
-	return sort.Search(len(points)-1, func(i int) bool { return x <= points[i]/2+points[i+1]/2 })
+	return nearestPoint(n.Points[variable], x)
 }
 
 // Width is the number of points of the variables together.

@@ -2,6 +2,7 @@ package fuzzy
 
 import (
 	"math"
+	"sort"
 	"strconv"
 )
 
@@ -83,6 +84,11 @@ func evenPoint(lo, hi float64, i, m int) float64 {
 		return (lo + hi) / 2
 	}
 	return lo + (hi-lo)*float64(i)/float64(m-1)
+}
+
+// nearestPoint is an index in some rising points.
+func nearestPoint(points []float64, x float64) int {
+	return sort.Search(len(points)-1, func(i int) bool { return x <= points[i]/2+points[i+1]/2 })
 }
 
 // LabelNames returns the usual names of m sets in rising order. Seven are NB, NM, NS, ZE, PS, PM

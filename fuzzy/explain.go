@@ -154,7 +154,7 @@ func (e *Explanation) String() string {
 	e.writeResult(e, &text)
 	status := statusNotes[e.Status]
 	if e.Status == OutOfRange && e.schema.Inputs[0].Stated {
-		status = "This row is out of range: an input lies outside the range that the system states."
+		status = "This row is out of range: an input lies outside the range that the system states, or far from every rule."
 	} else if e.Status > OutOfRange && e.Answers != nil {
 		status = "" // each answer gives its own reason
 	}

@@ -125,7 +125,8 @@ func (s Shape) Parameters() int {
 	switch s {
 	case ShapeConstant:
 		return 1
-	case ShapeGaussian, ShapeSigmoid, ShapeS, ShapeZ, ShapeRamp, ShapeRectangle, ShapeBinary, ShapeConcave, ShapeCosine, ShapeSpike:
+	case ShapeGaussian, ShapeSigmoid, ShapeS, ShapeZ, ShapeRamp, ShapeRectangle, ShapeBinary, ShapeConcave,
+		ShapeCosine, ShapeSpike, ShapeArc, ShapeSemiEllipse:
 		return 2
 	case ShapeTriangle, ShapeBell:
 		return 3
@@ -186,6 +187,13 @@ func (s Shape) checkGeometry(p []float64) error {
 		width = min(math.Abs(p[1]), math.Abs(p[3]))
 	case ShapeBell:
 		width = p[0]
+	case ShapeArc:
+		width = p[1] - p[0]
+	case ShapeSemiEllipse:
+		if p[0] > p[1] {
+			return fmt.Errorf("the ends %v are not in rising order", p)
+		}
+		width = p[1] - p[0]
 	}
 	if width == 0 {
 		return errors.New("the width is 0")

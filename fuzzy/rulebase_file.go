@@ -33,6 +33,8 @@ type outputFile struct {
 	Resolution   int             `json:"resolution,omitempty"`
 	Default      *float64        `json:"default,omitempty"`
 	HoldPrevious bool            `json:"hold_previous,omitempty"`
+	Extrapolate  bool            `json:"extrapolate,omitempty"`
+	Fuzzylite7   bool            `json:"fuzzylite7,omitempty"`
 	variableFile
 }
 
@@ -206,7 +208,10 @@ func (f variableFile) restore() Variable {
 }
 
 func storeOutput(v OutputVariable) outputFile {
-	file := outputFile{v.Aggregation, v.Defuzzifier, v.Resolution, nil, v.HoldPrevious, storeVariable(v.Variable)}
+	file := outputFile{
+		v.Aggregation, v.Defuzzifier, v.Resolution, nil, v.HoldPrevious, v.Extrapolate, v.Fuzzylite7,
+		storeVariable(v.Variable),
+	}
 	if v.HasDefault {
 		file.Default = &v.Default
 	}
@@ -214,7 +219,10 @@ func storeOutput(v OutputVariable) outputFile {
 }
 
 func (f outputFile) restore() OutputVariable {
-	v := OutputVariable{Variable: f.variableFile.restore(), Aggregation: f.Aggregation, Defuzzifier: f.Defuzzifier, Resolution: f.Resolution, HoldPrevious: f.HoldPrevious}
+	v := OutputVariable{
+		Variable: f.variableFile.restore(), Aggregation: f.Aggregation, Defuzzifier: f.Defuzzifier,
+		Resolution: f.Resolution, HoldPrevious: f.HoldPrevious, Extrapolate: f.Extrapolate, Fuzzylite7: f.Fuzzylite7,
+	}
 	if f.Default != nil {
 		v.Default, v.HasDefault = *f.Default, true
 	}

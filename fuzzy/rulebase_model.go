@@ -80,7 +80,9 @@ func (s *Sugeno) ruleBase(schema Schema) *RuleBase {
 		base.Inputs = append(base.Inputs, v)
 	}
 	for _, output := range words.outputs {
-		base.Outputs = append(base.Outputs, OutputVariable{Variable: output.variable(), Aggregation: OrSum, Defuzzifier: ByAverage})
+		base.Outputs = append(base.Outputs, OutputVariable{
+			Variable: output.variable(), Aggregation: OrSum, Defuzzifier: ByAverage, Extrapolate: true,
+		})
 	}
 	block := RuleBlock{And: AndProduct}
 	for r := range s.Rules() {

@@ -12,6 +12,7 @@ type drawn struct {
 	block, rule    int
 	clause         *clausePlan
 	firing, weight float64
+	relative       bool // the firing is a share of the strongest
 	// mass is its part in the divisor of its output's average, and moment its part in the dividend.
 	mass, moment float64
 }
@@ -22,9 +23,17 @@ func (b *RuleBase) reason(m *Model, features []float64, limit int, into *Explana
 	var conclusions []drawn
 	e.whole = true
 	e.observe = func(block, rule int, c *clausePlan, firing, weight float64) {
-		conclusions = append(conclusions, drawn{block: block, rule: rule, clause: c, firing: firing, weight: weight})
+		conclusions = append(conclusions, drawn{
+			block: block, rule: rule, clause: c, firing: firing, weight: weight, relative: e.outputs[c.output].relative,
+		})
 	}
 	e.EvaluateSets(features, r.sets, make([]float64, len(b.Outputs)))
+	conclusions = slices.DeleteFunc(conclusions, func(d drawn) bool { // those that were drawn anew
+		return d.relative != e.outputs[d.clause.output].relative
+	})
+	slices.SortStableFunc(conclusions, func(x, y drawn) int {
+		return cmp.Or(cmp.Compare(x.block, y.block), cmp.Compare(x.rule, y.rule))
+	})
 	words := b.words(schema)
 	r.readInputs(e, words, schema, into)
 
@@ -128,7 +137,8 @@ func (e *Evaluator) weigh(conclusions []drawn) {
 		})
 	}
 	for i, d := range conclusions {
-		if method := e.plan.outputs[d.clause.output].Defuzzifier; method == ByAverage || method == BySum {
+		output := &e.plan.outputs[d.clause.output]
+		if (output.Defuzzifier == ByAverage || output.Defuzzifier == BySum) && !output.byTerm {
 			conclusions[i].mass, conclusions[i].moment = d.firing*d.weight, d.firing*d.weight*e.value(d.clause.term)
 		}
 	}
@@ -141,6 +151,9 @@ func (e *Evaluator) offers(d drawn, visit func(place int, amount, whole, value f
 	output, state := &e.plan.outputs[c.output], &e.outputs[c.output]
 	if output.Defuzzifier == ByWidths {
 		visit(c.Term, d.firing*d.weight, state.strengths[c.Term]*math.Abs(c.term.Parameters[1]), c.term.Parameters[0])
+	}
+	if output.byTerm {
+		visit(c.Term, d.firing*d.weight, state.strengths[c.Term], e.value(c.term))
 	}
 	for i, grade := range c.samples {
 		place := c.first + i
@@ -207,7 +220,10 @@ func (b *RuleBase) survey(m *Model) Survey {
 	survey, outputs := words.survey(m.Schema()), make([]float64, len(b.Outputs))
 	survey.fire = func(features []float64, fired func(int, float64)) (strongest float64) {
 		last := -1
-		e.observe = func(block, rule int, _ *clausePlan, firing, weight float64) {
+		e.observe = func(block, rule int, c *clausePlan, firing, weight float64) {
+			if e.outputs[c.output].relative {
+				return
+			}
 			if slot := words.firsts[block] + rule; slot != last { // once, however many conclusions it has
 				last, strongest = slot, max(strongest, firing*weight)
 				fired(slot, firing*weight)

@@ -189,7 +189,8 @@ func (a Activation) String() string {
 
 func (v *OutputVariable) settings() []string {
 	return []string{
-		when(v.Defuzzifier.Samples() || v.Defuzzifier == ByWidths, "aggregated by "+string(v.Aggregation)),
+		when(v.Defuzzifier.Samples() || v.Defuzzifier == ByWidths || v.Fuzzylite7,
+			"aggregated by "+string(cmp.Or(v.Aggregation, OrSum))),
 		string(v.Defuzzifier) + when(v.Defuzzifier.Samples(), fmt.Sprintf(" at %d points", v.Resolution)),
 		when(v.HoldPrevious, "holds its previous value"), when(v.HasDefault, "default "+FormatNumber(v.Default)),
 	}

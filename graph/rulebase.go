@@ -71,6 +71,9 @@ type OutputVariable struct {
 	// Default is the value when no rule fires. HasDefault says that the system itself states it.
 	Default    float64
 	HasDefault bool
+	// Fuzzylite7 makes a weighted average or sum, in a Fuzzylite system, join the rules of each term
+	// by the Aggregation.
+	Fuzzylite7 bool
 }
 
 // RuleBlock is rules with the operators that they use. An operator that no rule needs may be empty.

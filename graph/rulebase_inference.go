@@ -179,7 +179,11 @@ func (s *inference) defuzzify(k int) defuzzified {
 		moment, activity, least = s.Dot(moments...), s.Dot(activities...), max(least, leastWidthSum*(output.Max-output.Min))
 	default:
 		var moments []circuit.Value
-		strengths := s.strengths(k, "sum")
+		aggregation := "sum"
+		if s.Fuzzylite && output.Fuzzylite7 {
+			aggregation = output.Aggregation
+		}
+		strengths := s.strengths(k, aggregation)
 		for term, strength := range strengths {
 			moments = append(moments, strength, s.linear(output.Terms[term], s.inputs))
 		}

@@ -34,7 +34,7 @@ func (s *sandbox) mirror(base *fuzzy.RuleBase) *mirror {
 	for k, o := range base.Outputs {
 		m.system.Outputs = append(m.system.Outputs, OutputVariable{
 			Variable: m.variable(o.Variable), Aggregation: string(o.Aggregation), Defuzzifier: string(o.Defuzzifier),
-			Points: base.Points(k), Default: o.Default, HasDefault: o.HasDefault,
+			Points: base.Points(k), Default: o.Default, HasDefault: o.HasDefault, Fuzzylite7: o.Fuzzylite7,
 		})
 	}
 	for _, b := range base.Blocks {

@@ -50,6 +50,14 @@ var termShapes = map[string]termShape{
 	"spike": {2, func(f *formula, x circuit.Value, p []circuit.Value) circuit.Value {
 		return f.Exp2(f.abs(f.standard(x, p[0], p[1])), -10*math.Log2E)
 	}},
+	"arc": {2, func(f *formula, x circuit.Value, p []circuit.Value) circuit.Value {
+		along := f.ramp(x, p)
+		return f.power(f.Mul(along, f.Line(along, -1, 2)), f.Constant(0.5))
+	}},
+	"semi-ellipse": {2, func(f *formula, x circuit.Value, p []circuit.Value) circuit.Value {
+		along := f.ramp(x, p)
+		return f.power(f.Mul(along, f.Line(along, -4, 4)), f.Constant(0.5))
+	}},
 	"discrete": {0, (*formula).brokenLine},
 	"constant": {1, func(_ *formula, _ circuit.Value, p []circuit.Value) circuit.Value { return p[0] }},
 }

@@ -65,6 +65,10 @@ func TestDeviceSystemsMatchTheEvaluator(t *testing.T) {
 		"weighted average":    func(b *fuzzy.RuleBase) { sugenoTerms(b, "weighted average") },
 		"fuzzylite's average": func(b *fuzzy.RuleBase) { sugenoTerms(b, "weighted average"); b.Fuzzylite = true },
 		"weighted sum":        func(b *fuzzy.RuleBase) { sugenoTerms(b, "weighted sum") },
+		"fuzzylite 7's average": func(b *fuzzy.RuleBase) {
+			sugenoTerms(b, "weighted average")
+			b.Fuzzylite, b.Outputs[0].Fuzzylite7, b.Outputs[1].Fuzzylite7 = true, true, true
+		},
 		"clamped": func(b *fuzzy.RuleBase) {
 			b.Inputs[0].Min, b.Inputs[0].Clamp = -0.3, true
 			sugenoTerms(b, "weighted sum")
@@ -111,6 +115,8 @@ func TestDeviceShapesMatchTheEvaluator(t *testing.T) {
 		termOf("ramp", -0.4, 0.5), termOf("ramp", 0.4, -0.5), termOf("rectangle", -0.3, 0.4), termOf("binary", 0.1, inf), termOf("binary", 0.1, -inf),
 		termOf("concave", -0.2, 0.4), termOf("concave", 0.3, -0.2), termOf("cosine", 0.1, 1.3), termOf("spike", 0.1, 3),
 		termOf("discrete", -0.6, 0.2, -0.1, 0.9, 0.3, 0.4, 0.7, 0.5), termOf("constant", 0.4),
+		termOf("arc", -0.4, 0.5), termOf("arc", 0.4, -0.5), termOf("semi-ellipse", -0.7, 0.6),
+		{Name: "crossed", Shape: "triangle", Parameters: []float64{-0.6, 0.1, 0.5}, Height: 0.8},
 		{Name: "low", Shape: "gaussian", Parameters: []float64{0, 0.4}, Height: 0.6},
 	}
 	for shape := range termShapes {

@@ -102,7 +102,7 @@ func (b bank) scaledSystem(axes []axis) graph.System {
 		i := len(b.Inputs) + k
 		scaled := graph.OutputVariable{
 			Variable: b.scaledVariable(i, axes), Aggregation: string(output.Aggregation), Defuzzifier: string(output.Defuzzifier),
-			Default: axes[i].scaled(output.Default), HasDefault: output.HasDefault,
+			Default: axes[i].scaled(output.Default), HasDefault: output.HasDefault, Fuzzylite7: output.Fuzzylite7,
 		}
 		if output.Defuzzifier.Samples() {
 			scaled.Defuzzifier, scaled.Points = string(fuzzy.ByCentroid), b.Points(k)

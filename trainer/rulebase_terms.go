@@ -26,6 +26,7 @@ var shapeRoles = map[fuzzy.Shape]string{
 	fuzzy.ShapeGaussian: "cw", fuzzy.ShapeCosine: "cw", fuzzy.ShapeSpike: "cw", fuzzy.ShapeTwoGaussians: "cwcw", fuzzy.ShapeBell: "wec",
 	fuzzy.ShapeSigmoid: "sc", fuzzy.ShapeSigmoidProduct: "scsc", fuzzy.ShapeSigmoidDifference: "scsc", fuzzy.ShapeSigmoidDistance: "scsc",
 	fuzzy.ShapeRamp: "lc", fuzzy.ShapeConcave: "pc", fuzzy.ShapeRectangle: "xx", fuzzy.ShapeBinary: "xx", fuzzy.ShapeConstant: "-",
+	fuzzy.ShapeArc: "lc", fuzzy.ShapeSemiEllipse: "lr",
 }
 
 // rolesOf gives a role for each parameter of a term.
@@ -34,7 +35,7 @@ func rolesOf(base *fuzzy.RuleBase, variable int, term *fuzzy.Term) []byte {
 	switch {
 	case isSugeno(base, variable):
 		return append(slices.Repeat([]byte{slope}, len(p)-1), intercept)
-	case term.Shape == fuzzy.ShapeRamp && p[0] > p[1]:
+	case (term.Shape == fuzzy.ShapeRamp || term.Shape == fuzzy.ShapeArc) && p[0] > p[1]:
 		return []byte{rightFoot, core}
 	case term.Shape != fuzzy.ShapeDiscrete:
 		return []byte(shapeRoles[term.Shape])
