@@ -92,15 +92,19 @@ func onlyAverages(base *fuzzy.RuleBase) bool {
 	return !slices.ContainsFunc(base.Outputs, func(v fuzzy.OutputVariable) bool { return v.Defuzzifier != fuzzy.ByAverage })
 }
 
-func isChained(base *fuzzy.RuleBase) bool {
+// outputsRead says of each output whether some rule has a condition on it.
+func outputsRead(base *fuzzy.RuleBase) []bool {
+	read := make([]bool, len(base.Outputs))
 	for b := range base.Blocks {
 		for _, rule := range base.Blocks[b].All() {
-			if readsOutput(base, rule) {
-				return true
+			for condition := range rule.If.Conditions() {
+				if k := condition.Variable - len(base.Inputs); k >= 0 {
+					read[k] = true
+				}
 			}
 		}
 	}
-	return false
+	return read
 }
 
 func readsOutput(base *fuzzy.RuleBase, rule fuzzy.IfThen) bool {
@@ -137,19 +141,46 @@ func reweigh(base *fuzzy.RuleBase, change func(weight float64) float64) {
 	}
 }
 
-// swapSigmoids turns a difference of sigmoids that stops at 0 into the size of the difference, or
-// back, if the two agree over the range.
-func swapSigmoids(v *fuzzy.Variable, term *fuzzy.Term, shape fuzzy.Shape) error {
+// unclipSigmoids turns a difference of sigmoids that stops at 0 into the size of the difference,
+// which both formats have, if the two agree over the range.
+func unclipSigmoids(v *fuzzy.Variable, term *fuzzy.Term) error {
+	if term.Shape != fuzzy.ShapeSigmoidDifference {
+		return nil
+	}
+	if x, found := negativeSigmoids(v, *term); found {
+		return fmt.Errorf("it is 0 at %.4g, where the second sigmoid is above the first; "+
+			"MATLAB and fuzzylite take the size of the difference", x)
+	}
+	term.Shape = fuzzy.ShapeSigmoidDistance
+	return nil
+}
+
+// negativeSigmoids finds a place in the range where a term's second sigmoid is above its first.
+func negativeSigmoids(v *fuzzy.Variable, term fuzzy.Term) (x float64, found bool) {
 	const steps, tolerance = 1000, 1e-6
-	swapped := *term
-	swapped.Shape = shape
+	clipped, size := term, term
+	clipped.Shape, size.Shape = fuzzy.ShapeSigmoidDifference, fuzzy.ShapeSigmoidDistance
 	for i := range steps + 1 {
-		if x := v.Min + (v.Max-v.Min)*float64(i)/steps; !(math.Abs(term.Grade(x)-swapped.Grade(x)) <= tolerance) {
-			return fmt.Errorf("the second sigmoid is above the first at %.4g, where MATLAB and fuzzylite grade differently", x)
+		x := v.Min + (v.Max-v.Min)*float64(i)/steps
+		if !(size.Grade(x)-clipped.Grade(x) <= tolerance) {
+			return x, true
 		}
 	}
-	*term = swapped
-	return nil
+	return 0, false
+}
+
+// extrapolateGaussians lets the weighted averages of a system with Gaussian inputs answer far rows,
+// unless the file says what to give when no rule fires.
+func extrapolateGaussians(base *fuzzy.RuleBase) {
+	gaussian := slices.ContainsFunc(base.Inputs, func(v fuzzy.Variable) bool {
+		return slices.ContainsFunc(v.Terms, func(t fuzzy.Term) bool {
+			return t.Shape == fuzzy.ShapeGaussian || t.Shape == fuzzy.ShapeTwoGaussians
+		})
+	})
+	for k := range base.Outputs {
+		v := &base.Outputs[k]
+		v.Extrapolate = gaussian && v.Defuzzifier == fuzzy.ByAverage && !v.HasDefault && !v.HoldPrevious
+	}
 }
 
 // averageByWidths turns the width-weighted outputs into Sugeno averages of the labels' centres,
@@ -215,7 +246,8 @@ func (c *conversion) controllerLabels() (found bool, joined string, err error) {
 	return true, joined, err
 }
 
-// noteDifference says why the rewritten rule base is not exact, and by how much on random rows.
+// noteDifference says why the rewritten rule base is not exact, and by how much on random rows, if
+// that is more than rounding.
 func (c *conversion) noteDifference(why string) error {
 	const work = 2_000_000 // rules to fire
 	ours, err := c.original.Evaluator()
@@ -236,19 +268,21 @@ func (c *conversion) noteDifference(why string) error {
 		ours.Evaluate(row, want)
 		theirs.Evaluate(row, got)
 		for k := range want {
-			if difference := math.Abs(got[k] - want[k]); difference > worst {
+			if difference := math.Abs(got[k] - want[k]); difference > max(worst, 1e-12*math.Abs(want[k])) {
 				worst = difference
 			}
 		}
 	}
-	c.notef("%s; on %d random rows the results differ by up to %.2g", why, rows, worst)
+	if worst > 0 {
+		c.notef("%s; on %d random rows the results differ by up to %.2g", why, rows, worst)
+	}
 	return nil
 }
 
-// refuseMeanOfMaxima stops a conversion between the two programs' arithmetic.
+// refuseMeanOfMaxima stops a conversion between MATLAB's arithmetic and that of fuzzylite 6.0.
 func refuseMeanOfMaxima(output *fuzzy.OutputVariable) error {
-	if output.Defuzzifier == fuzzy.ByMeanOfMaxima {
-		return fmt.Errorf("output %q: the mean of maxima takes all the highest points in MATLAB, but only the first plateau in fuzzylite", output.Name)
+	if output.Defuzzifier == fuzzy.ByMeanOfMaxima && !output.Fuzzylite7 {
+		return fmt.Errorf("output %q: the mean of maxima takes all the highest points in MATLAB, but only the first plateau in fuzzylite 6.0", output.Name)
 	}
 	return nil
 }

@@ -144,7 +144,9 @@ func TestExportRefusesByName(t *testing.T) {
 		{"lock-previous: false", "lock-previous: true", "lock-previous"},
 		{"default: nan", "default: 3", "the default 3"},
 		{"General", "Highest 1", `the activation "highest"`},
-		{"14 20 26", "14 20 26 0.5", `term "mild" of "room (°C)": it has the height 0.5`},
+		{"14 20 26", "14 20 26 1.5", `term "mild" of "room (°C)": it has the height 1.5`},
+		{"Triangle 14 20 26", "Arc 14 20", `term "mild" of "room (°C)": the format has no shape arc`},
+		{"Triangle 14 20 26", "SemiEllipse 14 20", "the format has no shape semi-ellipse"},
 		{"is mild then", "is extremely mild then", `rule 2: the format has no hedge "extremely"`},
 		{"is mild then", "is mild and room_C is cold then", "rule 2: it names \"room (°C)\" twice"},
 		{"is mild then", "is mild and power is high then", "rule 2: it has a condition on an output"},
@@ -193,10 +195,12 @@ func TestGeneratedRuleBases(t *testing.T) {
 	}
 	matlab := all.Clone()
 	matlab.Fuzzylite, matlab.Outputs[0].Defuzzifier, matlab.Inputs[0].Terms[10].Shape = false, fuzzy.ByIntegral, fuzzy.ShapeSigmoidDifference
+	matlab.Inputs[0].Terms[0] = fuzzy.Term{Name: "arc", Shape: fuzzy.ShapeArc, Parameters: []float64{6, 1}}
+	matlab.Inputs[0].Terms[2] = fuzzy.Term{Name: "half", Shape: fuzzy.ShapeSemiEllipse, Parameters: []float64{3, 9}}
 	module := filepath.Dir(fileWith(t, "go.mod", "module generated\n\ngo 1.22\n"))
 	for name, model := range map[string]*fuzzy.Model{
 		"all": modelOf(t, all), "matlab": modelOf(t, matlab), "controller": modelOf(t, gridBase(5, 6, controllerOutput)),
-		"greenhouse": loadModel(t, "testdata/greenhouse.fll"),
+		"greenhouse": loadModel(t, "testdata/greenhouse.fll"), "far": loadModel(t, fileWith(t, "far.fis", gaussianSugeno)),
 	} {
 		if _, err := formats.WriteGo(model, filepath.Join(module, name)); err != nil {
 			t.Fatal(err)
@@ -204,7 +208,7 @@ func TestGeneratedRuleBases(t *testing.T) {
 	}
 	command := exec.Command("go", "test", "./...")
 	command.Dir = module
-	if out, err := command.CombinedOutput(); err != nil || strings.Count(string(out), "ok  ") != 4 {
+	if out, err := command.CombinedOutput(); err != nil || strings.Count(string(out), "ok  ") != 5 {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }

@@ -62,7 +62,7 @@ func (table spellings[T]) from(what, name string, same func(a, b string) bool, w
 
 // choices says what could stand for a wrong word: the one that differs only in case, or else the first few.
 func choices(wrong string, right []string) string {
-	const most = 24
+	const most = 26
 	if i := slices.IndexFunc(right, func(word string) bool { return strings.EqualFold(word, wrong) }); i >= 0 {
 		return fuzzy.Printable(right[i]) + ", in that case of letters"
 	}
@@ -115,8 +115,7 @@ var shapes = spellings[fuzzy.Shape]{
 	{fuzzy.ShapeBell, "gbellmf", "Bell"},
 	{fuzzy.ShapeSigmoid, "sigmf", "Sigmoid"},
 	{fuzzy.ShapeSigmoidProduct, "psigmf", "SigmoidProduct"},
-	{fuzzy.ShapeSigmoidDifference, "dsigmf", ""},
-	{fuzzy.ShapeSigmoidDistance, "", "SigmoidDifference"},
+	{fuzzy.ShapeSigmoidDistance, "dsigmf", "SigmoidDifference"},
 	{fuzzy.ShapeS, "smf", "SShape"},
 	{fuzzy.ShapeZ, "zmf", "ZShape"},
 	{fuzzy.ShapePi, "pimf", "PiShape"},
@@ -126,6 +125,8 @@ var shapes = spellings[fuzzy.Shape]{
 	{fuzzy.ShapeConcave, "concavemf", "Concave"},
 	{fuzzy.ShapeCosine, "cosinemf", "Cosine"},
 	{fuzzy.ShapeSpike, "spikemf", "Spike"},
+	{fuzzy.ShapeArc, "", "Arc"},
+	{fuzzy.ShapeSemiEllipse, "", "SemiEllipse"},
 	{fuzzy.ShapeDiscrete, "discretemf", "Discrete"},
 	{fuzzy.ShapeConstant, "constant", "Constant"},
 	{fuzzy.ShapeLinear, "linear", "Linear"},

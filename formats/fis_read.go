@@ -19,21 +19,33 @@ const matlabPoints = 101
 // ParseFIS reads a .fis file of MATLAB or Octave, as a rule base that computes what they do.
 // A variable whose name is empty or taken gets one of its own. An error names the line.
 func ParseFIS(data []byte) (*fuzzy.RuleBase, error) {
+	base, _, err := readFIS(data)
+	return base, err
+}
+
+func readFIS(data []byte) (base *fuzzy.RuleBase, notes []string, err error) {
 	r := fisReader{base: &fuzzy.RuleBase{Blocks: make([]fuzzy.RuleBlock, 1)}, counts: map[string]statedCount{}}
 	for number, line := range statements(data, uncommentFIS) {
 		r.last = number
 		if line[0] != '[' {
 			if err := r.read(line); err != nil {
-				return nil, atLine(number, err)
+				return nil, nil, atLine(number, err)
 			}
 		} else if err := cmp.Or(r.closeSection(), atLine(number, r.openSection(line))); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	if err := r.finish(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return r.base, nil
+	if stale := r.checkCount("NumRules", r.base.Len()); stale != nil {
+		if r.section != "rules" {
+			return nil, nil, fmt.Errorf("%w: it ends before [Rules]", stale)
+		}
+		notes = append(notes, fmt.Sprintf("%v; all its rules are read", stale))
+	}
+	extrapolateGaussians(r.base)
+	return r.base, notes, nil
 }
 
 // uncommentFIS cuts a line at a % or # that is not inside quotes. MATLAB writes an apostrophe in a
@@ -278,7 +290,7 @@ func parseFISTerm(value string) (fuzzy.Term, error) {
 		p = p[:len(p)-1]
 	}
 	term.Parameters = fisOrder.read(term.Shape, p)
-	return term, cmp.Or(err, badNumber)
+	return uncross(term), cmp.Or(err, badNumber)
 }
 
 func (r *fisReader) readRule(line string) error {
@@ -369,8 +381,8 @@ func (r *fisReader) finish() error {
 	if r.section == "" {
 		return errors.New("line 1: a .fis file starts with [System], and this one is empty")
 	}
-	if err := cmp.Or(r.closeSection(), r.checkCount("NumInputs", len(r.inputs)), r.checkCount("NumOutputs", len(r.outputs)),
-		r.checkCount("NumRules", r.base.Len())); err != nil {
+	err := cmp.Or(r.closeSection(), r.checkCount("NumInputs", len(r.inputs)), r.checkCount("NumOutputs", len(r.outputs)))
+	if err != nil {
 		return err
 	}
 	names := nameSet{}

@@ -71,8 +71,10 @@ func (w *fisWriter) fitVariables() error {
 		}
 	}
 	first := &w.Outputs[0]
-	for _, v := range w.Outputs {
+	for k, v := range w.Outputs {
 		switch {
+		case joinsRules(w.RuleBase, k):
+			return fmt.Errorf("output %q joins rules with the same conclusion by %s, and MATLAB adds them", v.Name, v.Aggregation)
 		case v.HoldPrevious:
 			return fmt.Errorf("output %q has lock-previous, and MATLAB keeps no previous value", v.Name)
 		case v.HasDefault && v.Default != (v.Min+v.Max)/2:
@@ -181,11 +183,26 @@ const farCorner = 1e30
 
 func (w *fisWriter) fitTerms() error {
 	return w.eachTerm(func(v *fuzzy.Variable, term *fuzzy.Term) error {
+		*term = cross(*term)
+		if term.Shape == fuzzy.ShapeConstant && term.Parameters[0] == 0 && !w.isSugenoOutput(v) {
+			term.Shape, term.Parameters = fuzzy.ShapeTrapezoid, []float64{1, 1, 0, 0} // the empty set
+		}
+		if term.Shape == fuzzy.ShapeTrapezoid && !slices.IsSorted(term.Parameters) {
+			w.notef("the flanks of %q cross, which MATLAB allows and Octave does not", term.Name)
+		}
 		if term.Height != 0 && term.Height != 1 {
 			return fmt.Errorf("it has the height %g, and the format has none", term.Height)
 		}
+		if err := unclipSigmoids(v, term); err != nil {
+			return err
+		}
+		if shapes.of(term.Shape).fis == "" {
+			return fmt.Errorf("the format has no shape %s", term.Shape)
+		}
 		if term.Shape == fuzzy.ShapeSigmoidDistance {
-			return swapSigmoids(v, term, fuzzy.ShapeSigmoidDifference)
+			if x, found := negativeSigmoids(v, *term); found {
+				w.notef("Octave clips %q at 0 where its second sigmoid is above the first, as at %.4g", term.Name, x)
+			}
 		}
 		corners, isTrapezoid := trapezoidOf(term)
 		if !isTrapezoid {
@@ -203,6 +220,15 @@ func (w *fisWriter) fitTerms() error {
 		term.Shape, term.Parameters = fuzzy.ShapeTrapezoid, corners
 		return nil
 	})
+}
+
+func (w *fisWriter) isSugenoOutput(v *fuzzy.Variable) bool {
+	for k := range w.Outputs {
+		if v == &w.Outputs[k].Variable {
+			return !w.Outputs[k].Defuzzifier.Samples()
+		}
+	}
+	return false
 }
 
 // trapezoidOf gives the corners of a straight-sided term that MATLAB can take only as a trapezoid.

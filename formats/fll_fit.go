@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -35,14 +36,18 @@ func (w *fllWriter) fitFuzzylite() error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(w.spellHedges(), w.eachTerm(w.fitTerm)); err != nil || w.Fuzzylite {
+	if err := cmp.Or(w.spellHedges(), w.eachTerm(w.fitTerm)); err != nil {
 		return err
+	}
+	w.sumSugenoRules()
+	if w.Fuzzylite {
+		return w.noteVersions()
 	}
 	if _, largest := weightRange(w.RuleBase); largest < 1e10 && w.hasTails() && onlyAverages(w.RuleBase) {
 		reweigh(w.RuleBase, func(weight float64) float64 { return weight * lift })
 		w.comment("The factor %s in the weights cancels in the average. It keeps rules that fire under 1e-6.", numerals(lift))
 	} else if w.hasTails() && !found {
-		w.notef("fuzzylite drops a rule that fires under 1e-6, so it gives no value far from every rule")
+		w.notef("fuzzylite 6 and 7 drop a rule that fires under 1e-6, so they give no value far from every rule")
 	}
 	return w.fitSampling()
 }
@@ -52,10 +57,23 @@ func (w *fllWriter) fitTerm(v *fuzzy.Variable, term *fuzzy.Term) error {
 	if _, straight := trapezoidOf(term); !w.Fuzzylite && (straight || term.Shape == fuzzy.ShapeTriangle) && v.Max-v.Min < narrowestRange {
 		return fmt.Errorf("the range is under %g wide, and fuzzylite takes any value within 1e-6 of a corner as on it; use smaller units", narrowestRange)
 	}
-	if term.Shape == fuzzy.ShapeSigmoidDifference {
-		return swapSigmoids(v, term, fuzzy.ShapeSigmoidDistance)
+	if term.Shape == fuzzy.ShapeArc || term.Shape == fuzzy.ShapeSemiEllipse {
+		w.notef("%s terms need version 8 of fuzzylite", shapes.of(term.Shape).fll)
 	}
-	return nil
+	closeSplines(term, func(first, second float64) float64 { return (first + second) / 2 })
+	return unclipSigmoids(v, term)
+}
+
+// sumSugenoRules drops an aggregation that has no part in the results, for fuzzylite 7 and 8 would
+// join a Sugeno output's rules by it.
+func (w *fllWriter) sumSugenoRules() {
+	read := outputsRead(w.RuleBase)
+	for k := range w.Outputs {
+		output := &w.Outputs[k]
+		if !output.Defuzzifier.Samples() && output.Aggregation != "" && !read[k] && !joinsRules(w.RuleBase, k) {
+			output.Aggregation = fuzzy.OrSum
+		}
+	}
 }
 
 // chainLabels writes a width-weighted average of bounded sums as two stages on one output. The
@@ -88,7 +106,7 @@ func (w *fllWriter) chainLabels(joined string) error {
 // spellHedges writes powers in fuzzylite's words. A hedged conclusion, which fuzzylite would read
 // otherwise, becomes a term of its own.
 func (w *fllWriter) spellHedges() error {
-	hedgedTerms, number, chained := map[fuzzy.Clause]int{}, 0, isChained(w.RuleBase)
+	hedgedTerms, number, chained := map[fuzzy.Clause]int{}, 0, slices.Contains(outputsRead(w.RuleBase), true)
 	for b := range w.Blocks {
 		block := w.Blocks[b].WithoutRules()
 		for _, rule := range w.Blocks[b].All() {
@@ -118,11 +136,9 @@ func (w *fllWriter) spellHedges() error {
 // addHedgedTerm gives an output the hedged term, sampled at the output's points, and returns its index.
 func (w *fllWriter) addHedgedTerm(c fuzzy.Clause) int {
 	output, hedge := w.outputOf(c), c.Hedges.Func()
-	term := fuzzy.Term{Name: string(c.Hedges) + " " + output.Terms[c.Term].Name, Shape: fuzzy.ShapeDiscrete}
-	for _, point := range w.Points(c.Variable - len(w.Inputs)) {
-		term.Parameters = append(term.Parameters, point, hedge(output.Terms[c.Term].Grade(point)))
-	}
-	output.Terms = append(output.Terms, term)
+	term, points := output.Terms[c.Term], w.Points(c.Variable-len(w.Inputs))
+	hedged := sampledTerm(string(c.Hedges)+" "+term.Name, points, func(x float64) float64 { return hedge(term.Grade(x)) })
+	output.Terms = append(output.Terms, hedged)
 	return len(output.Terms) - 1
 }
 
@@ -153,7 +169,7 @@ func spellPowers(premise fuzzy.Premise) error {
 // fitSampling widens each range by half a step, so that the middles of fuzzylite's cells are the
 // rule base's own points.
 func (w *fllWriter) fitSampling() error {
-	var inexact fuzzy.Defuzzification
+	integrates := false
 	for k := range w.Outputs {
 		v := &w.Outputs[k]
 		if !v.Defuzzifier.Samples() {
@@ -162,19 +178,19 @@ func (w *fllWriter) fitSampling() error {
 		if err := refuseMeanOfMaxima(v); err != nil {
 			return err
 		}
-		if v.Defuzzifier != fuzzy.ByCentroid {
-			inexact = v.Defuzzifier
-		}
 		if v.Defuzzifier == fuzzy.ByIntegral {
 			v.Defuzzifier, v.Resolution = fuzzy.ByCentroid, max(v.Resolution-1, 1)
+			integrates = true
 		} else if v.Resolution > 1 {
+			w.clearEdges(k)
 			half := (v.Max - v.Min) / float64(v.Resolution-1) / 2
 			v.Min, v.Max = v.Min-half, v.Max+half
 			w.comment("A sampled output's range is half a step wider at each end, so that the points are those of the original.")
 		}
 	}
-	if w.Fuzzylite = true; inexact == "" {
-		return nil
+	w.Fuzzylite = true
+	if integrates {
+		return w.noteDifference(fmt.Sprintf("fuzzylite finds the %s in its own way", fuzzy.ByIntegral))
 	}
-	return w.noteDifference(fmt.Sprintf("fuzzylite finds the %s in its own way", inexact))
+	return w.noteVersions()
 }

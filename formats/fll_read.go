@@ -12,20 +12,35 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
-// ParseFLL reads a .fll file, as a rule base that computes what fuzzylite does. Function terms and
-// Tsukamoto systems are refused. An error names the line.
+// ParseFLL reads a .fll file, as a rule base that computes what fuzzylite 7 and 8 do. Function terms
+// and Tsukamoto systems are refused. An error names the line.
 func ParseFLL(data []byte) (*fuzzy.RuleBase, error) {
+	base, _, err := readFLL(data)
+	return base, err
+}
+
+func readFLL(data []byte) (base *fuzzy.RuleBase, notes []string, err error) {
 	r := fllReader{base: &fuzzy.RuleBase{Fuzzylite: true}, columns: map[string]string{}}
 	for number, line := range statements(data, uncommentFLL) {
 		r.last = number
 		if err := cmp.Or(checkText(line), r.read(line)); err != nil {
-			return nil, atLine(number, err)
+			return nil, nil, atLine(number, err)
 		}
 	}
 	if err := r.finish(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return r.base, nil
+	for k := range r.base.Outputs {
+		output := &r.base.Outputs[k]
+		output.Fuzzylite7 = r.base.Fuzzylite && changedIn7(r.base, k) != ""
+		if joinsRules(r.base, k) {
+			notes = append(notes, fmt.Sprintf("line %d: rules with the same conclusion on %q are joined by %s, "+
+				"as in fuzzylite 7 and 8; to add them as 6.0 does, write \"aggregation: none\"",
+				r.outputs[k].line, output.Name, sNorms.of(output.Aggregation).fll))
+		}
+	}
+	extrapolateGaussians(r.base)
+	return r.base, notes, nil
 }
 
 func uncommentFLL(line string) string {
@@ -137,7 +152,7 @@ func parseFLLTerm(value string) (term fuzzy.Term, err error) {
 	if want > 1 && len(p) == want+1 || term.Shape == fuzzy.ShapeDiscrete && len(p)%2 == 1 {
 		switch height := p[len(p)-1]; height {
 		case 0:
-			return fuzzy.Term{Name: term.Name, Shape: fuzzy.ShapeConstant, Parameters: []float64{0}}, nil
+			return emptyTerm(term.Name), nil
 		case 1:
 		default:
 			term.Height = height
@@ -145,6 +160,10 @@ func parseFLLTerm(value string) (term fuzzy.Term, err error) {
 		p = p[:len(p)-1]
 	}
 	term.Parameters = fllOrder.read(term.Shape, p)
+	if term.Shape == fuzzy.ShapeRectangle || term.Shape == fuzzy.ShapeSemiEllipse { // their ends come in either order
+		slices.Sort(term.Parameters)
+	}
+	closeSplines(&term, func(first, _ float64) float64 { return first })
 	return term, err
 }
 
@@ -177,7 +196,7 @@ func (r *fllReader) readOutput(key, value string, v *fuzzy.OutputVariable) (err 
 }
 
 func parseDefuzzifier(words []string, v *fuzzy.OutputVariable) (err error) {
-	const fuzzyliteResolution = 100
+	const fuzzyliteResolution = 1000
 	if len(words) == 0 || len(words) > 2 {
 		return errors.New("a defuzzifier is written like \"Centroid 100\" or \"WeightedAverage\"")
 	}

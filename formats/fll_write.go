@@ -9,12 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
-// EncodeFLL writes a rule base as a .fll file that gives its results in fuzzylite. What the format
-// cannot hold is an error that names it. The notes tell of renamed variables, and of a defuzzifier
+// EncodeFLL writes a rule base as a .fll file that gives its results in fuzzylite 6, 7 and 8. What
+// the format cannot hold is an error that names it. The notes tell of renamed variables, and of a defuzzifier
 // that fuzzylite computes in its own way.
 func EncodeFLL(base *fuzzy.RuleBase) (data []byte, notes []string, err error) {
 	c, err := newConversion(base)
@@ -53,16 +54,19 @@ func (w *fllWriter) comment(format string, arguments ...any) {
 }
 
 var (
-	notInFLLName = regexp.MustCompile(`[^A-Za-z0-9_.]+`)
+	notInFLLName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 	// fllReserved are the words of rules, and the functions, which fuzzylite finds in rules too.
 	fllReserved = append(strings.Fields(`abs acos acosh asin asinh atan atan2 atanh ceil cos cosh eq
-		exp fabs floor fmod ge gt le log log10 log1p lt max min neq pow round sin sinh sqrt tan tanh`), fllRuleWords...)
+		exp fabs floor fmod ge gt le log log10 log1p lt max min neq pi pow round sin sinh sqrt tan tanh`), fllRuleWords...)
 )
 
-// fllName makes a name of the letters that fuzzylite keeps.
+// fllName makes a name of the letters that every version of fuzzylite keeps, with no digit first.
 func fllName(name, otherwise string) string {
 	if notInFLLName.MatchString(name) {
 		name = strings.Trim(notInFLLName.ReplaceAllString(name, "_"), "_")
+	}
+	if name != "" && unicode.IsDigit(rune(name[0])) {
+		return "_" + name
 	}
 	if slices.Contains(fllReserved, name) {
 		return name + "_"

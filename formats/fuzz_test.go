@@ -46,7 +46,7 @@ func tryDamaged(t *testing.T, path string, part []int, text []byte, damage strin
 	var model *fuzzy.Model
 	if parse := parsers[filepath.Ext(path)]; parse == nil {
 		model, _ = fuzzy.Decode(text)
-	} else if base, err := parse(text); err == nil {
+	} else if base, _, err := parse(text); err == nil {
 		model, _ = fuzzy.New(base.Schema(), base)
 	}
 	if model != nil {

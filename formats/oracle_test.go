@@ -144,6 +144,15 @@ func runOracle(t testing.TB, program string, arguments ...string) string {
 	return string(out)
 }
 
+// asInVersion6 has the defuzzifiers of fuzzylite 6.0, which is the version that the tests run.
+func asInVersion6(t testing.TB, model *fuzzy.Model) *fuzzy.Model {
+	base := model.System().(*fuzzy.RuleBase).Clone()
+	for k := range base.Outputs {
+		base.Outputs[k].Fuzzylite7 = false
+	}
+	return modelOf(t, base)
+}
+
 // wantFuzzyliteAgrees has fuzzylite evaluate a file, and compares its results with the model's.
 func wantFuzzyliteAgrees(t *testing.T, path string, model *fuzzy.Model, tolerance float64) {
 	t.Helper()

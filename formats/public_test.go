@@ -90,7 +90,7 @@ func TestFuzzyliteEvaluatesExportedPublicFiles(t *testing.T) {
 			t.Fatalf("the error is %v, want %q", err, want)
 		case err != nil:
 		case strings.Contains(summary, "in its own way"):
-			wantFuzzyliteAgrees(t, exported, loadModel(t, exported), 1e-9)
+			wantFuzzyliteAgrees(t, exported, asInVersion6(t, loadModel(t, exported)), 1e-9)
 		default:
 			wantFuzzyliteAgrees(t, exported, model, 1e-4) // it drops the Mamdani rules that fire under 1e-6
 		}
