@@ -66,9 +66,23 @@ func planFAM(j *job) (plan, error) {
 	if err := r.frame.Check(); err != nil {
 		return plan{}, fmt.Errorf("the system of --from cannot be part of a FAM bank: %w", err)
 	}
+	if err := r.sampleEveryLabel(); err != nil {
+		return plan{}, err
+	}
 	return plan{fit: r.fit, summary: func() string {
 		return fmt.Sprintf("a FAM bank of %s, from %s placed by %s", english.Plural(r.rules, "rule", ""), english.Plural(r.placed, "prototype", ""), r.method)
 	}}, nil
+}
+
+// sampleEveryLabel samples the outputs finely if a label would vanish between their points.
+func (r *famRecipe) sampleEveryLabel() (err error) {
+	if r.frame.MissedTerms(fuzzy.VanishingShare) == nil {
+		return nil
+	}
+	points := r.frame.FinePoints()
+	r.note(fmt.Sprintf("The outputs are sampled at %d points, so that no label falls between two.", points))
+	r.frame.RuleBase, _, err = r.frame.Resample(points)
+	return err
 }
 
 // fills reports whether the rows are enough for even labels: the cells that they reach hold a few each.

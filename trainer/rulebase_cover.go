@@ -43,6 +43,41 @@ func (f *freedom) keepCovered(before, after []float64) {
 	}
 }
 
+// keepSampled takes back the moves of an output's term that slips between the sample points. A term
+// keeps half its height at some point or, if it had less, does not vanish.
+func (f *freedom) keepSampled(before, after []float64) {
+	const halvings = 3
+	for attempt, changed := 0, true; changed; attempt++ {
+		changed = false
+		kept := 0.5
+		if attempt >= halvings {
+			kept = 0
+		}
+		slipped := f.slippedTerms(f.with(after))
+		for i, k := range f.knots {
+			moves := slices.ContainsFunc(k.places, func(at place) bool { return slipped[[2]int{at.variable, at.term}] })
+			if moves && after[i] != before[i] {
+				after[i], changed = before[i]+kept*(after[i]-before[i]), true
+			}
+		}
+	}
+}
+
+// slippedTerms has the variable and term of each that the sample points miss, and did not at first.
+func (f *freedom) slippedTerms(b bank) map[[2]int]bool {
+	slipped := map[[2]int]bool{}
+	for _, share := range []float64{0.5, fuzzy.VanishingShare} {
+		atFirst := f.origin.MissedTerms(share)
+		for _, m := range b.MissedTerms(share) {
+			same := func(other fuzzy.MissedTerm) bool { return other.Output == m.Output && other.Term == m.Term }
+			if !slices.ContainsFunc(atFirst, same) {
+				slipped[[2]int{len(b.Inputs) + m.Output, m.Term}] = true
+			}
+		}
+	}
+	return slipped
+}
+
 type foot struct {
 	variable, term int
 	left           bool

@@ -253,6 +253,7 @@ func (f *freedom) network(values []float64) network {
 				}
 			}
 			f.keepCovered(values, moved)
+			f.keepSampled(values, moved)
 			for i, k := range f.knots {
 				inwards := math.Copysign(1e-4*k.stride, values[i]-moved[i]) // at least a step of the rounding
 				for _, rounded := range []float64{tidy(moved[i], 10*k.stride), tidy(moved[i]+inwards, 10*k.stride)} {
