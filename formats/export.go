@@ -22,33 +22,33 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
-// fileWriters has a row for each extension that names a file rather than a folder. A nil writer
-// refuses the extension, so that it does not become the name of a folder.
+// fileWriters has a row for each extension of a file that can be written.
 var fileWriters = map[string]func(model *fuzzy.Model, path string) (summary string, err error){
 	".json": saveModel,
 	".fis":  writerOf(EncodeFIS),
 	".fll":  writerOf(EncodeFLL),
-	".go":   nil,
 }
 
 func saveModel(model *fuzzy.Model, path string) (string, error) {
 	return "wrote " + path, model.Save(path)
 }
 
-// Export writes a file if the path ends in .json, .fis or .fll, and otherwise a Go package into the
-// folder of that name. It returns a sentence that says what it wrote, and a line for each note.
+// Export writes a file if the path ends in .json, .fis or .fll. It writes a Go package if the path
+// is a folder, ends in a slash or has no extension, and refuses any other. It returns a sentence that
+// says what it wrote, and a line for each note.
 func Export(model *fuzzy.Model, path string) (string, error) {
 	extension := strings.ToLower(filepath.Ext(path))
-	write, isFile := fileWriters[extension]
-	if existing, err := os.Stat(path); !isFile || err == nil && existing.IsDir() {
+	if existing, err := os.Stat(path); extension == "" || err == nil && existing.IsDir() {
 		written, err := WriteGo(model, path)
 		if model.HoldsPrevious() {
 			return written.String() + "\nPredict keeps no previous value: where lock-previous would repeat it, do so in the caller", err
 		}
 		return written.String(), err
 	}
+	write := fileWriters[extension]
 	if write == nil {
-		return "", fmt.Errorf("cannot export %s as a %s file; name a .json, .fis or .fll file, or a folder for a Go package", path, extension)
+		return "", fmt.Errorf("cannot export %s as a %s file; name a .json, .fis or .fll file, "+
+			"or a folder for a Go package (with a final / if its name has a dot)", path, extension)
 	}
 	return write(model, path)
 }

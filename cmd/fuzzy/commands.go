@@ -15,10 +15,16 @@ import (
 // modelArgument is the first argument of every command.
 type modelArgument struct {
 	Model string `arg:"" help:"The model: a .json file from train, a MATLAB .fis or a fuzzylite .fll."`
+
+	SamplePoints int `placeholder:"N" help:"Sample the outputs of a Mamdani system at so many points, not at its own."`
 }
 
 // ProvideModel is called by kong, and lets a command's Run take the model that its first argument names.
-func (a *modelArgument) ProvideModel() (*fuzzy.Model, error) { return formats.Load(a.Model) }
+func (a *modelArgument) ProvideModel(console *cli.Console) (*fuzzy.Model, error) {
+	model, notes, err := formats.LoadWithNotes(a.Model, a.SamplePoints)
+	console.Notes(notes...)
+	return model, err
+}
 
 // fallbackFlag answers the rows on which no rule fires.
 type fallbackFlag struct {
@@ -120,7 +126,8 @@ type exportCommand struct {
 func (*exportCommand) Help() string {
 	return `The Go package needs only the standard library, and offers Predict(Input) (Output, error).
 Exporting again replaces only the files that were generated. A .fis or .fll file gives the
-model's predictions in MATLAB or fuzzylite; what the format cannot hold is refused.
+model's predictions in MATLAB or fuzzylite; what the format cannot hold is refused. A file
+replaces only one of its own kind, and never MODEL.
 
 Examples:
 
@@ -130,6 +137,9 @@ Examples:
 }
 
 func (c *exportCommand) Run(console *cli.Console, model *fuzzy.Model) error {
+	if err := cli.CheckOutput(c.Output, cli.KindByExtension(c.Output), c.Model); err != nil {
+		return err
+	}
 	summary, err := formats.Export(model, c.Output)
 	if err == nil {
 		console.Notes(strings.Split(summary, "\n")...)

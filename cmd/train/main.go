@@ -109,6 +109,7 @@ func (c *command) trainAsRank(console *cli.Console, options trainer.Options, spe
 
 func (c *command) train(console *cli.Console, options trainer.Options, spec datasets.Spec, world *mpi.World) error {
 	started, writes := time.Now(), world == nil || world.Rank() == 0
+	console.Notes(c.RuleBase.notes...)
 	if writes {
 		if err := c.checkOutput(); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/formats"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/internal/cli"
 	"github.com/fuzzygrad/fuzzygrad/trainer"
 )
 
@@ -14,6 +15,8 @@ type ruleBaseFlags struct {
 	From    string         `placeholder:"MODEL" help:"Tune a .fis or .fll system, or carry on from a trained model. With --model nnflc or fam the system is an expert's labels and rules; with sugeno or logic its rules are training rows."`
 	Freeze  []string       `placeholder:"NAME" help:"What tuning leaves alone: variables by name, inputs, outputs or weights."`
 	TermsOf map[string]int `placeholder:"COL=N" mapsep:"," help:"nnflc, fam: the number of labels of some inputs or outputs."`
+
+	SamplePoints int `placeholder:"N" help:"Sample the outputs of a Mamdani system of --from at so many points, not at its own."`
 
 	And        string   `placeholder:"NAME" help:"nnflc: join conditions by min (the default) or product."`
 	Overlap    *float64 `placeholder:"X" help:"nnflc: a smaller number makes wider labels (2)."`
@@ -25,22 +28,28 @@ type ruleBaseFlags struct {
 	Prototypes   *int `placeholder:"N" help:"fam: how many to cluster. By default one for each cell, and at most 32,768 or half the rows."`
 	DCL          bool `name:"dcl" help:"fam: cluster by differential competitive learning, not AVQ."`
 	CountWeights bool `help:"fam: weigh each rule by its share of the prototypes."`
+
+	// notes are those of loading From.
+	notes []string
 }
 
-func (f ruleBaseFlags) apply(o *trainer.Options) (err error) {
+func (f *ruleBaseFlags) apply(o *trainer.Options) (err error) {
 	o.RuleBaseOptions = trainer.RuleBaseOptions{
 		Freeze: f.Freeze, TermsOf: f.TermsOf, And: fuzzy.Operator(f.And), Overlap: positive("--overlap", f.Overlap, &err),
 		LeastLink: positive("--least-link", f.LeastLink, &err), NoMerge: f.NoMerge, Sequential: f.Sequential, Relearn: f.Relearn,
 		Prototypes: positive("--prototypes", f.Prototypes, &err), DCL: f.DCL, CountWeights: f.CountWeights,
 	}
+	if f.SamplePoints != 0 && f.From == "" {
+		return cli.Usagef("--sample-points is for the system of --from")
+	}
 	if err == nil && f.From != "" {
-		o.From, err = formats.Load(f.From)
+		o.From, f.notes, err = formats.LoadWithNotes(f.From, f.SamplePoints)
 	}
 	return err
 }
 
 // needsData says whether the call is incomplete without a data file or an example.
-func (f ruleBaseFlags) needsData() bool { return f.From == "" }
+func (f *ruleBaseFlags) needsData() bool { return f.From == "" }
 
 func init() {
 	examples["pendulum"] = plantExample(datasets.Pendulum, "fam")
