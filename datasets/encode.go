@@ -77,7 +77,7 @@ type destination struct {
 }
 
 // fill encodes the rows that train and those that are held, spooling the former if the memory is short.
-func (d *Data) fill(l *labelled, held rowSet, memory int64, random *rand.Rand) (err error) {
+func (d *Data) fill(l *labelled, split splitPlan, held rowSet, memory int64, random *rand.Rand) (err error) {
 	training, most := l.rows.without(held), l.mostInMemory(memory)
 	var destinations []destination
 	if most < l.n {
@@ -97,6 +97,9 @@ func (d *Data) fill(l *labelled, held rowSet, memory int64, random *rand.Rand) (
 	d.Train = training.len()
 	d.Rows = l.newRows(d.Train + held.len())
 	d.Valid = d.Rows.Slice(d.Train, d.Rows.N)
+	if err := d.keepSplit(l, split, training, held); err != nil {
+		return err
+	}
 	return l.encode(append(destinations, destination{rows: training, into: d.Rows}, destination{rows: held, into: d.Valid})...)
 }
 

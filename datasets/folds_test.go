@@ -1,37 +1,34 @@
 package datasets
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 )
 
-func TestFoldsAreChosenAsTheValidationRowsWere(t *testing.T) {
-	folds := func(spec Spec) [][]uint32 {
-		data, err := Prepare(Friedman(100, 5, 1), spec)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return data.Folds(0)
+func TestCrossValidationTestsEachRowOnce(t *testing.T) {
+	table := generated("row,x,y", 100, func(r int) string { return fmt.Sprint(r, ",", noise(r, 0), ",", []string{"a", "b"}[r/90]) })
+	data := must(Prepare(table, Spec{}))
+	var tested []int
+	for _, fold := range data.CrossValidate(5, 0).Folds {
+		wantEqual(t, classSizes(fold.Test, 2), []int{18, 2})
+		wantEqual(t, []int{fold.Train, fold.Valid.N}, []int{68, 12})
+		rows := slices.Concat(firstInput(data, fold.Rows), firstInput(data, fold.Test))
+		wantEqual(t, len(slices.Compact(slices.Sorted(slices.Values(rows)))), 100)
+		tested = append(tested, firstInput(data, fold.Test)...)
 	}
-	for _, split := range []Split{SplitRandom, SplitTime} {
-		got := folds(Spec{Split: split})
-		rows := slices.Compact(slices.Sorted(slices.Values(slices.Concat(got...))))
-		if len(got) != 5 || len(rows) != 5*15 || slices.Max(rows) >= 85 {
-			t.Fatalf("%v: the folds are %v", split, got)
-		}
-		for _, fold := range got {
-			runs := 1
-			for i := range fold[1:] {
-				runs += int(min(1, fold[i+1]-fold[i]-1))
-			}
-			if !slices.IsSorted(fold) || runs <= 6 != (split == SplitTime) {
-				t.Errorf("%v: a fold is %v", split, fold)
-			}
-		}
+	wantEqual(t, len(slices.Compact(slices.Sorted(slices.Values(tested)))), 100)
+}
+
+func TestFurtherFoldsValidateOnTrainingRows(t *testing.T) {
+	var rows []uint32
+	for _, fold := range must(Prepare(Friedman(100, 5, 1), Spec{})).Folds(4, 0) {
+		wantEqual(t, len(fold.Train)+len(fold.Valid), 100)
+		rows = append(rows, fold.Valid...)
 	}
-	for _, spec := range []Spec{{Group: "x1"}, {Valid: Friedman(10, 5, 2)}} {
-		if got := folds(spec); got != nil {
-			t.Errorf("rows that were not set aside singly have the folds %v", got)
-		}
+	slices.Sort(rows)
+	if len(slices.Compact(rows)) != 57 || slices.Max(rows) >= 85 {
+		t.Errorf("the folds validate on %v", rows)
 	}
+	wantEqual(t, len(must(Prepare(Friedman(100, 5, 1), Spec{Valid: Friedman(10, 5, 2)})).Folds(4, 0)), 0)
 }

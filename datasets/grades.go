@@ -15,7 +15,7 @@ func (d *Data) takeGrades(t *Table, r roles, spec Spec) error {
 	switch {
 	case spec.Task == Classify || len(spec.Text) > 0:
 		return errors.New("this model takes every column as a grade from 0 to 1, so --classify and --text do not apply")
-	case spec.Split != SplitAuto || spec.Group != "":
+	case spec.Split != SplitAuto || spec.Group != "" || spec.Time != "":
 		return errors.New("this model sets no rows aside, so --split and --group do not apply; give other rows with --valid or --test")
 	}
 	d.Schema = fuzzy.Schema{Inputs: fuzzy.GradeColumns(columnNames(r.inputs)...), Outputs: fuzzy.GradeColumns(columnNames(r.targets)...)}

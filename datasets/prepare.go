@@ -37,6 +37,10 @@ type Spec struct {
 	// Weight is a column of row weights, or Balanced.
 	Weight string
 	Split  Split
+	// Time is the column of dates or numbers that orders the split. By default it is the column of
+	// dates, or of several the latest. Dates says how to read one such as 03/04/2024.
+	Time  string
+	Dates DateOrder
 	// Group is a column whose equal values stay together, in training or in validation.
 	Group string
 	// Valid, if set, validates instead of rows set aside. Test never steers training.
@@ -68,8 +72,8 @@ type Data struct {
 	// Treatments is the whole record of what was done to the training table, for the model's history.
 	Treatments []fuzzy.Treatment
 
-	// splitBy is SplitRandom or SplitTime if single rows were set aside in that way.
-	splitBy Split
+	// split makes more folds like that of Valid, and ids makes folds by an id that split ignores.
+	split, ids splitter
 }
 
 // Prepare chooses the columns, learns their scaling, and sets validation rows aside.
@@ -99,6 +103,7 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	default:
 		err = data.learnSchema(t, r, spec)
 	}
+	data.noteDates(r)
 	if err == nil && spec.GradeTargets && !data.Schema.Classifies() {
 		err = data.gradeTargets(t, r)
 	}
@@ -114,15 +119,19 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 		data.Notes = append(data.Notes, l.suspectInputs(random)...)
 	}
 	held := newRowSet(t.rows)
+	var split splitPlan
 	if spec.Valid == nil && !spec.Grades {
-		var how string
-		if data.splitBy, how, err = l.setAside(held, spec, r.group, random); err != nil {
+		if split, err = l.planSplit(r, spec, random); err != nil {
+			return nil, err
+		}
+		how, err := l.setAside(held, split, spec, random)
+		if err != nil {
 			return nil, err
 		}
 		data.Notes = append(data.Notes, how)
 		data.Treatments = append(data.Treatments, fuzzy.Treatment{Action: fuzzy.Split, Rows: held.len(), Text: how})
 	}
-	if err := data.fill(l, held, spec.Memory, random); err != nil {
+	if err := data.fill(l, split, held, spec.Memory, random); err != nil {
 		return nil, err
 	}
 	if spec.Valid != nil {

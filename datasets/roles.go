@@ -13,14 +13,20 @@ import (
 // roles are the columns of a table by their use.
 type roles struct {
 	inputs, targets, text []*column
-	weight, group         *column
+	weight, group, time   *column
+	// dates are never inputs, but they and the ignored columns may decide the split.
+	dates, ignored []*column
 	// rowLabels have no use.
 	rowLabels []*column
 }
 
 func (t *Table) assignRoles(spec Spec) (r roles, err error) {
-	if spec.Valid != nil && (spec.Group != "" || spec.Split != SplitAuto) {
-		return r, errors.New("--valid gives the validation rows, so --split and --group have none to choose; use one or the other")
+	if spec.Valid != nil && (spec.Group != "" || spec.Time != "" || spec.Split != SplitAuto) {
+		return r, errors.New("--valid gives the validation rows, so --split and --group have none to choose, nor has --time; " +
+			"use one or the other")
+	}
+	if spec.Time != "" && spec.Split == SplitRandom {
+		return r, errors.New("--time sets the latest rows aside, and --split random any; use one or the other")
 	}
 	if len(t.columns) == 1 {
 		return r, fmt.Errorf("%s has only one column; it needs inputs and a target, separated by commas, tabs, semicolons or blanks", t.name)
@@ -43,6 +49,11 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 			return r, fmt.Errorf("--group: %w", err)
 		}
 	}
+	if spec.Time != "" {
+		if r.time, err = t.find(spec.Time); err != nil {
+			return r, fmt.Errorf("--time: %w", err)
+		}
+	}
 	// Where --target and --ignore both match a column, the one that names it exactly wins.
 	isIgnored := setOf(ignored)
 	r.targets = slices.DeleteFunc(r.targets, func(c *column) bool {
@@ -53,13 +64,22 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 	for _, c := range t.columns {
 		if c != r.weight && c != r.group && !isIgnored[c] && !isTarget[c] {
 			r.inputs = append(r.inputs, c)
+		} else if isIgnored[c] && !isTarget[c] && c != r.weight {
+			r.ignored = append(r.ignored, c)
 		}
 	}
 	r.setLabelsAside(t, spec)
+	if !spec.Grades {
+		r.setDatesAside(t)
+	}
 	if last := len(r.inputs) - 1; len(spec.Targets) == 0 && last >= 0 {
 		r.inputs, r.targets = r.inputs[:last], r.inputs[last:]
 	}
-	if len(r.targets) == 0 || len(r.inputs) == 0 {
+	if len(r.inputs) == 0 && len(r.dates) > 0 && spec.Schema == nil {
+		return r, fmt.Errorf("%s has no input to learn from: %q is a date, which only orders the rows; "+
+			"add inputs such as the month or earlier values of the target", t.name, r.dates[0].name)
+	}
+	if len(r.targets) == 0 || len(r.inputs)+len(r.dates) == 0 {
 		return r, fmt.Errorf("%s: --target and --ignore must leave at least one target and one input", t.name)
 	}
 	used := slices.Concat(r.inputs, r.targets)

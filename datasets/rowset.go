@@ -35,6 +35,14 @@ func (s rowSet) len() (n int) {
 	return n
 }
 
+func (s rowSet) with(other rowSet) rowSet {
+	both := slices.Clone(s)
+	for i, word := range other {
+		both[i] |= word
+	}
+	return both
+}
+
 func (s rowSet) without(other rowSet) rowSet {
 	rest := slices.Clone(s)
 	for i, word := range other {

@@ -3,6 +3,8 @@ package datasets
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -13,11 +15,12 @@ import (
 type Split int
 
 const (
-	// SplitAuto is SplitTime for a log in time order, and SplitRandom for any other table.
+	// SplitAuto goes by time if the table has dates or is a log, by group if an id that is not an
+	// input repeats, and otherwise at random.
 	SplitAuto Split = iota
 	// SplitRandom draws rows at random, and the same share of each class.
 	SplitRandom
-	// SplitTime takes the last rows.
+	// SplitTime takes the latest rows: by their dates, or without any the last in the table.
 	SplitTime
 )
 
@@ -42,30 +45,142 @@ const (
 	fewestRowsToSplit  = 10
 )
 
-// setAside adds the validation rows to held, and returns how they were chosen.
-func (l *labelled) setAside(held rowSet, spec Spec, group *column, random *rand.Rand) (by Split, note string, err error) {
-	wanted := min(int(validationShare*float64(l.n)+0.5), mostValidationRows, l.mostInMemory(spec.Memory))
-	how := "drawn at random"
+// splitPlan is how the validation rows of a table are chosen.
+type splitPlan struct {
+	scheme scheme
+	// line and group are the columns to split by, if any. With both, the latest groups validate.
+	line  *timeline
+	group *column
+	// id holds repeated ids that the split does not keep together.
+	id  *column
+	how string
+}
+
+const overridden = " (--split random overrides this)"
+
+// planSplit splits by time if there is a time, and otherwise by a repeated id that is not an input.
+// An id that is one keeps its use for known ids, and gets a score of its own on new ones.
+func (l *labelled) planSplit(r roles, spec Spec, random *rand.Rand) (p splitPlan, err error) {
+	guesses := spec.Split == SplitAuto && r.group == nil && r.time == nil
+	inOrder := spec.Split == SplitTime || r.time != nil
+	if l.n < fewestRowsToSplit {
+		return p, nil
+	}
+	if guesses || inOrder {
+		if p.line, err = l.findTimeline(r, spec); err != nil {
+			return p, err
+		}
+	}
+	if r.group == nil && spec.Split != SplitRandom {
+		if p.id, err = l.findID(r); err != nil {
+			return p, err
+		}
+	}
+	if p.line != nil && r.group == nil {
+		wanted := float64(l.validationRows(spec)) / float64(l.n)
+		_, share := p.line.cut(wanted)
+		if share == 0 && inOrder {
+			return p, fmt.Errorf("column %q has one time, so no later rows can be set aside", p.line.name)
+		}
+		if guesses && (share < wanted/4 || share > 0.5) {
+			p.line = nil
+		}
+	}
+	idIsInput := p.id != nil && slices.ContainsFunc(l.columns, func(c *column) bool { return c.at == p.id.at })
 	switch {
-	case l.n < fewestRowsToSplit:
-	case group != nil:
-		err = l.holdGroups(held, group, wanted, spec, random)
-		how = fmt.Sprintf("in whole groups of %q", group.name)
-	case spec.Split == SplitTime || spec.Split == SplitAuto && l.isLog(random):
+	case r.group != nil && inOrder:
+		p.scheme, p.group, p.how = byTime, r.group, fmt.Sprintf("in whole groups of %q, the latest ones", r.group.name)
+	case r.group != nil:
+		p.scheme, p.group, p.how = byGroup, r.group, fmt.Sprintf("in whole groups of %q", r.group.name)
+	case p.line != nil:
+		p.scheme, p.how = byTime, p.line.describe()
+	case inOrder:
+		p.scheme, p.how = byTime, "from the end"
+	case p.id != nil && !idIsInput && l.canNumber(p.id, spec.Memory):
+		p = splitPlan{scheme: byGroup, group: p.id, how: fmt.Sprintf("in whole groups of %q, an id that repeats", p.id.name)}
+	case guesses && l.isLog(random):
+		p.scheme, p.how = byTime, "from the end, as neighbouring rows are alike, like a log in time order"
+	case l.schema.Classifies():
+		p.scheme, p.how = atRandom, "drawn at random from each class"
+	default:
+		p.scheme, p.how = atRandom, "drawn at random"
+	}
+	if guesses && p.scheme != atRandom {
+		p.how += overridden
+	}
+	return p, nil
+}
+
+func (l *labelled) validationRows(spec Spec) int {
+	return min(int(validationShare*float64(l.n)+0.5), mostValidationRows, l.mostInMemory(spec.Memory))
+}
+
+// setAside adds the validation rows to held, and says how they were chosen.
+func (l *labelled) setAside(held rowSet, p splitPlan, spec Spec, random *rand.Rand) (note string, err error) {
+	wanted := l.validationRows(spec)
+	switch {
+	case p.scheme == unsplit:
+	case p.group != nil:
+		err = l.holdGroups(held, p, wanted, spec.Memory, random)
+	case p.line != nil:
+		from, _ := p.line.cut(float64(wanted) / float64(l.n))
+		err = cmp.Or(l.holdFrom(held, p.line, from), l.releaseLoneClasses(held, nil))
+	case p.scheme == byTime:
 		copy(held, l.rows.pick(wanted, func(i int) int { return l.n - wanted + i }))
 		err = l.releaseLoneClasses(held, nil)
-		if by, how = SplitTime, "from the end"; spec.Split == SplitAuto {
-			how += ", as neighbouring rows are alike, like a log in time order (--split random overrides this)"
-		}
 	default:
-		if by, err = SplitRandom, l.holdRandom(held, wanted, random); l.schema.Classifies() {
-			how += " from each class"
-		}
+		err = l.holdRandom(held, wanted, random)
 	}
 	if held.len() == 0 {
-		return by, "too few rows to set any aside for validation", err
+		return "too few rows to set any aside for validation", err
 	}
-	return by, fmt.Sprintf("validating on %s %s", english.Plural(held.len(), "row", ""), how), err
+	return fmt.Sprintf("validating on %s %s", english.Plural(held.len(), "row", ""), p.how), err
+}
+
+// keepSplit keeps what it takes to split Rows again, which are the training and the held rows.
+func (d *Data) keepSplit(l *labelled, p splitPlan, training, held rowSet) (err error) {
+	const mostRows = 1 << 15
+	if p.id != nil {
+		d.ids = splitter{scheme: byGroup, column: p.id.name}
+		if d.ids.keys, err = l.groupKeys(splitPlan{group: p.id}, training, held); err != nil {
+			return err
+		}
+	}
+	d.split.scheme = p.scheme
+	switch {
+	case p.scheme == unsplit || l.n > mostRows || d.Spool != nil:
+	case p.group != nil:
+		d.split.column = p.group.name
+		d.split.keys, err = l.groupKeys(p, training, held)
+	case p.line != nil:
+		d.split.column = p.line.name
+		d.split.keys, err = l.table.timesOf(p.line, training, held)
+	default:
+		d.split.keys, err = l.keysOf(nil, func(row, class int, _ cell) float64 {
+			if p.scheme == byTime {
+				return float64(row)
+			}
+			return float64(class)
+		}, training, held)
+	}
+	return err
+}
+
+// keysOf gives a key to each row of some sets, one set after another.
+func (l *labelled) keysOf(group *column, key func(int, int, cell) float64, sets ...rowSet) (keys []float64, err error) {
+	for _, rows := range sets {
+		err = cmp.Or(err, l.only(rows).eachRow(group, func(row, class int, value cell) error {
+			keys = append(keys, key(row, class, value))
+			return nil
+		}))
+	}
+	return keys, err
+}
+
+// only is the table with fewer rows, for passes over them. Its counts are still of all.
+func (l labelled) only(rows rowSet) *labelled {
+	l.rows = rows
+	return &l
 }
 
 // eachRow visits the rows in order, with the class of each and, if there is such a column, its group.
@@ -107,27 +222,75 @@ func (l *labelled) holdRandom(held rowSet, wanted int, random *rand.Rand) error 
 	})
 }
 
-func (l *labelled) holdGroups(held rowSet, group *column, wanted int, spec Spec, random *rand.Rand) error {
+// mostGroups is how many groups can be told apart within a budget.
+func mostGroups(memory int64) int {
 	const bytesPerGroup = 128
-	numbers := map[cell]int{} // in the order of their first rows
-	var sizes []int
-	if err := l.eachRow(group, func(_, _ int, value cell) error {
+	if memory <= 0 {
+		return math.MaxInt
+	}
+	return int(max(memory/4, 1<<20) / bytesPerGroup)
+}
+
+// numberGroups numbers the groups in the order of their first times, or else of their first rows.
+func (l *labelled) numberGroups(p splitPlan, memory int64) (numbers map[cell]int, sizes []int, err error) {
+	numbers = map[cell]int{}
+	if err := l.eachRow(p.group, func(_, _ int, value cell) error {
 		number, known := numbers[value]
 		if !known {
 			number, sizes = len(sizes), append(sizes, 0)
 			numbers[value.clone()] = number
 		}
-		if sizes[number]++; spec.Memory > 0 && int64(len(sizes))*bytesPerGroup > max(spec.Memory/4, 1<<20) {
-			return fmt.Errorf("--group: column %q has over %d values, too many for the %s of memory; raise --memory, or give the validation rows with --valid", group.name, len(sizes)-1, size(spec.Memory))
+		if sizes[number]++; len(sizes) > mostGroups(memory) {
+			return fmt.Errorf("--group: column %q has over %d values, too many for the %s of memory; "+
+				"raise --memory, or give the validation rows with --valid", p.group.name, len(sizes)-1, size(memory))
 		}
 		return nil
-	}); err != nil {
+	}); err != nil || p.line == nil {
+		return numbers, sizes, err
+	}
+	starts := slices.Repeat([]float64{math.NaN()}, len(sizes))
+	err = l.table.eachTime(p.line, l.rows, func(part *part, times []float64) {
+		for i, time := range times {
+			if start := &starts[numbers[part.columns[1].cell(part.chosen[i])]]; time < *start || !isPresent(*start) {
+				*start = time
+			}
+		}
+	}, p.group)
+	values := slices.SortedFunc(maps.Keys(numbers), func(a, b cell) int {
+		return cmp.Or(cmp.Compare(starts[numbers[a]], starts[numbers[b]]), numbers[a]-numbers[b])
+	})
+	sorted := make([]int, len(sizes))
+	for i, value := range values {
+		sorted[i], numbers[value] = sizes[numbers[value]], i
+	}
+	return numbers, sorted, err
+}
+
+// canNumber says whether a column's groups fit in memory. Any other failure recurs in the next pass.
+func (l *labelled) canNumber(group *column, memory int64) bool {
+	_, _, err := l.numberGroups(splitPlan{group: group}, memory)
+	return err == nil
+}
+
+// groupKeys is keysOf for the numbers of groups.
+func (l *labelled) groupKeys(p splitPlan, training, held rowSet) ([]float64, error) {
+	numbers, _, err := l.only(training.with(held)).numberGroups(p, 0)
+	if err != nil {
+		return nil, err
+	}
+	return l.keysOf(p.group, func(_, _ int, value cell) float64 { return float64(numbers[value]) }, training, held)
+}
+
+func (l *labelled) holdGroups(held rowSet, p splitPlan, wanted int, memory int64, random *rand.Rand) error {
+	group := p.group
+	numbers, sizes, err := l.numberGroups(p, memory)
+	if err != nil {
 		return err
 	}
 	if len(sizes) < 2 {
 		return fmt.Errorf("--group: column %q has one value, so no group can be set aside", group.name)
 	}
-	chosen := chooseGroups(sizes, wanted, spec.Split == SplitTime, random)
+	chosen := chooseGroups(sizes, wanted, p.scheme == byTime, random)
 	if err := l.eachRow(group, func(row, _ int, value cell) error {
 		if chosen[numbers[value]] {
 			held.add(row)
@@ -168,8 +331,7 @@ func (l *labelled) releaseLoneClasses(held rowSet, group *column) error {
 	if !l.schema.Classifies() {
 		return nil
 	}
-	heldPart := *l
-	heldPart.rows = held
+	heldPart := l.only(held)
 	training, released := slices.Clone(l.classSizes), map[cell]bool{}
 	return cmp.Or(
 		heldPart.eachRow(nil, func(_, class int, _ cell) error {

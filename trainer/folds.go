@@ -21,16 +21,8 @@ func (j *job) furtherFolds(most int) (folds []fold) {
 	if most = min(most, mostFolds-1, (enoughValidationRows-1)/data.Valid.N); most < 1 || data.Spool != nil {
 		return nil
 	}
-	for _, held := range data.Folds(j.Seed) {
-		var others []uint32
-		for row := range uint32(data.Rows.N) {
-			if _, isHeld := slices.BinarySearch(held, row); !isHeld {
-				others = append(others, row)
-			}
-		}
-		if folds = append(folds, fold{takeRows(data.Rows, others), takeRows(data.Rows, held)}); len(folds) == most {
-			break
-		}
+	for _, f := range data.Folds(most, j.Seed) {
+		folds = append(folds, fold{data.Rows.Take(f.Train), data.Rows.Take(f.Valid)})
 	}
 	return folds
 }
@@ -65,7 +57,7 @@ func (f fold) withoutCopies() fold {
 			rows = append(rows, uint32(i))
 		}
 	}
-	return fold{takeRows(f.rows, rows), takeRows(f.valid, valid)}
+	return fold{f.rows.Take(rows), f.valid.Take(valid)}
 }
 
 // hasMeasuredInput says whether an input alone tells nearly all the distinct rows apart, by values

@@ -137,7 +137,7 @@ func (j *job) competeInTurn(e *evidence, b bank, rows datasets.Rows) error {
 		shuffled[i] = uint32(row)
 	}
 	for picked := range slices.Chunk(shuffled, rowsInRun) {
-		terms, labels, err := j.grades(b, takeRows(rows, picked))
+		terms, labels, err := j.grades(b, rows.Take(picked))
 		if err != nil {
 			return err
 		}

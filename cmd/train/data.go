@@ -19,10 +19,12 @@ type dataFlags struct {
 	Regress  bool     `group:"Columns" xor:"task" help:"Take the target as numbers, even if they are 0 and 1."`
 	Weight   string   `group:"Columns" placeholder:"COL|balanced" help:"Weight rows by a column, or so that all classes count the same."`
 
-	Test  string         `group:"Scores" placeholder:"FILE" help:"Score on these rows, which never steer training."`
-	Valid string         `group:"Scores" placeholder:"FILE" help:"Validate on these rows, instead of setting some aside."`
-	Split datasets.Split `group:"Scores" placeholder:"random|time" help:"Set aside random rows, or the last ones. By default the last only for a log in time order."`
-	Group string         `group:"Scores" placeholder:"COL" help:"Keep rows with the same value together, in training or in validation."`
+	Test  string             `group:"Scores" placeholder:"FILE" help:"Score on these rows, which never steer training."`
+	Valid string             `group:"Scores" placeholder:"FILE" help:"Validate on these rows, instead of setting some aside."`
+	Split datasets.Split     `group:"Scores" placeholder:"random|time" help:"Set aside random rows, or the latest. By default the latest if there are dates or the rows are a log."`
+	Time  string             `group:"Scores" placeholder:"COL" help:"The column of dates or numbers that says which rows are the latest."`
+	Dates datasets.DateOrder `group:"Scores" placeholder:"dmy|mdy" help:"How to read a date such as 03/04/2024. By default as the column's other dates."`
+	Group string             `group:"Scores" placeholder:"COL" help:"Keep rows with the same value together, in training or in validation."`
 }
 
 func (c *command) checkSource() error {
@@ -40,6 +42,7 @@ func (c *command) checkSource() error {
 
 func (c *command) spec() datasets.Spec {
 	spec := datasets.Spec{Targets: c.Target, Ignore: c.Ignore, Text: c.Text, Weight: c.Weight, Split: c.Split, Group: c.Group, Seed: c.Seed}
+	spec.Time, spec.Dates = c.Time, c.Dates
 	if c.Classify {
 		spec.Task = datasets.Classify
 	} else if c.Regress {
