@@ -74,6 +74,10 @@ func scanNumeral(text string, point byte) (number float64, _ numberFormat, lengt
 		up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(powersOfFive[places])
 		quotient, remainder := bits.Div64(digits<<up>>2, digits<<up<<62, powersOfFive[places]<<down)
 		number = float64(int64(quotient|min(remainder, 1))) * math.Float64frombits(uint64(1023-62+down-up-places)<<52)
+		// Floats are denser below a power of two, so rounding one to its places can give the float before it.
+		if places >= len(powersOfTen) && math.Float64bits(number)<<12 == 0 {
+			format = irregularFormat
+		}
 	}
 	return math.Float64frombits(math.Float64bits(number) | sign), format, i
 }

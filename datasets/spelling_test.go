@@ -2,6 +2,8 @@ package datasets
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -27,6 +29,17 @@ func TestCellsComeBackAsTheyWereWritten(t *testing.T) {
 			return nil
 		}))
 	})
+}
+
+func TestPowersOfTwoComeBackAsTheyWereWritten(t *testing.T) {
+	for exponent := -90; exponent <= 60; exponent++ {
+		for _, notation := range []byte("ef") {
+			text := strconv.FormatFloat(math.Ldexp(1, exponent), notation, -1, 64)
+			c := &column{}
+			c.add(text, '.')
+			wantEqual(t, c.written(0), text)
+		}
+	}
 }
 
 func TestSpellingsStayApart(t *testing.T) {
