@@ -14,20 +14,27 @@ func isComment(cells []string) bool {
 	})
 }
 
+func withoutComments(records []record) []record {
+	for len(records) > 1 && isComment(records[0].cells) {
+		records = records[1:]
+	}
+	return records
+}
+
 // skipComments drops the comments at the top. The last may hold the names, as NumPy writes them:
 // then it is kept, and named is true.
-func (d *dialect) skipComments(records []record, complete func([]string) bool) (_ []record, named bool) {
+func (p *parser) skipComments(records []record, complete func([]string) bool) (_ []record, named bool) {
 	for ; len(records) > 1; records = records[1:] {
 		names := records[0].cells
 		if !isComment(names) {
 			break
 		}
-		if len(names[0]) == 1 && d.separator == blanks {
+		if len(names[0]) == 1 && p.Delimiter == blanks {
 			names = names[1:]
 		}
 		// Octave's last comment, "# columns: 2", names nothing.
-		if filled(names) > 0 && !strings.HasSuffix(names[0], ":") && complete(names) && !isComment(records[1].cells) && headerEvidence(records[1:]) < fair {
-			d.notes = append(d.notes, fmt.Sprintf("%s: took the column names from the comment on line %d", d.file, records[0].line))
+		if filled(names) > 0 && !strings.HasSuffix(names[0], ":") && complete(names) && !isComment(records[1].cells) && p.headerEvidence(records[1:]) < fair {
+			p.notes = append(p.notes, fmt.Sprintf("%s: took the column names from the comment on line %d (--header overrides this)", p.file, records[0].line))
 			records[0].cells = names
 			return records, true
 		}

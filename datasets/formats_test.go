@@ -25,7 +25,7 @@ func check(err error) { must(0, err) }
 
 func zipped(text string) string {
 	var out bytes.Buffer
-	w := gzip.NewWriter(&out)
+	w := must(gzip.NewWriterLevel(&out, gzip.BestCompression))
 	must(io.WriteString(w, text))
 	check(w.Close())
 	return out.String()
@@ -147,8 +147,6 @@ func TestParquetTypes(t *testing.T) {
 	table := parse(parquetOf(row{12345, [2]byte{0xff, 0xf1}, 4e9, true, 1, time.Unix(61, 5e8), 7}))
 	wantEqual(t, lines(table), "price|debt|big|on|day|at / 123.45|-1.5|4000000000|True|1970-01-02|1970-01-01 00:01:01.5")
 	wantEqual(t, []float64{halfFloat([]byte{0, 0xbe}), halfFloat([]byte{1, 0})}, []float64{-1.5, 0x1p-24})
-	_, err := Read(strings.NewReader(parquetOf(struct{ List []int }{[]int{1}})), "t")
-	wantError(t, err, "lists or structures (List)")
 }
 
 func TestSeveralFilesAreOneTable(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
-// findStart drops the titles and comments above the header, and says whether there is one. It drops
+// findHeader drops the titles and comments above the header, and fills in its line. It drops
 // nothing that could be a row or the only line of names.
-func (d *dialect) findStart(records []record, expected []string) ([]record, error) {
+func (p *parser) findHeader(records []record) ([]record, error) {
 	const mostTitles = 50
 	width, _ := usualWidth(records)
 	used := make([]bool, width)
@@ -33,14 +33,14 @@ func (d *dialect) findStart(records []record, expected []string) ([]record, erro
 		}
 		return filled(cells) <= width || !slices.Contains(used, true)
 	}
-	records, named := d.skipComments(records, complete)
+	records, named := p.skipComments(records, complete)
 	if named {
-		return records, nil
+		return p.skipTitles(records, 0), nil
 	}
 	above := records[:min(len(records), mostTitles)]
 	for i, r := range above {
-		if hasAll(r.cells, expected) && (i == 0 || !slices.ContainsFunc(expected, isNumber)) {
-			return d.skipTitles(records, i), nil
+		if hasAll(r.cells, p.expected) && (i == 0 || !slices.ContainsFunc(p.expected, isNumber)) {
+			return p.skipTitles(records, i), nil
 		}
 	}
 	short := true // each title fills at most half of the columns
@@ -49,22 +49,27 @@ func (d *dialect) findStart(records []record, expected []string) ([]record, erro
 			short = short && 2*(len(r.cells)-countOf(r.cells, "")) <= width
 			continue
 		}
-		evidence := headerEvidence(records[i:])
+		evidence := p.headerEvidence(records[i:])
 		if rest := records[i+1:]; evidence != none && len(rest) > 1 && rest[0].line > r.line+1 && rest[1].line == rest[0].line+1 &&
-			complete(rest[0].cells) && headerEvidence(rest) == strong {
+			complete(rest[0].cells) && p.headerEvidence(rest) == strong {
 			short = false // a title as wide as the table, with a blank line under it
 			continue
 		}
 		if i > 0 && (evidence == strong || evidence != none && short) {
-			return d.skipTitles(records, i), nil
+			return p.skipTitles(records, i), nil
 		}
 		break
 	}
 	if first, usual := records[0], records[len(records)/2]; len(first.cells) < filled(usual.cells) {
-		return nil, fmt.Errorf("%s, line %d has %s, but the lines below have %d; name every column below any title, and with commas between cells, write decimals with a point",
-			d.file, first.line, english.Plural(len(first.cells), "cell", ""), len(usual.cells))
+		return nil, fmt.Errorf("%s, line %d has %s, but the lines below have %d; "+
+			"give the line of the names with --header, and --names if it is only a title, or the separator with --delimiter; "+
+			"with commas between cells, write decimals with a point",
+			p.file, first.line, english.Plural(len(first.cells), "cell", ""), len(usual.cells))
 	}
-	d.headerless = headerEvidence(records) == none
+	p.Header = records[0].line
+	if p.headerEvidence(records) == none {
+		p.Header = NoHeader
+	}
 	return records, nil
 }
 
@@ -94,46 +99,56 @@ func nameRowNumbers(records []record) []record {
 }
 
 // repeatsHeader reports the line of names that each of several joined files brings along.
-func (d *dialect) repeatsHeader(cells []string) bool {
-	return len(cells) == len(d.header) && slices.Equal(cells[1:], d.header[1:]) && strings.TrimPrefix(cells[0], "\ufeff") == d.header[0]
+func (p *parser) repeatsHeader(cells []string) bool {
+	return len(cells) == len(p.header) && slices.Equal(cells[1:], p.header[1:]) && strings.TrimPrefix(cells[0], "\ufeff") == p.header[0]
 }
 
-func (d *dialect) skipTitles(records []record, titles int) []record {
+func (p *parser) skipTitles(records []record, titles int) []record {
 	if titles > 0 {
-		d.notes = append(d.notes, fmt.Sprintf("%s: the column names are on line %d; skipped what is above them", d.file, records[titles].line))
+		p.notes = append(p.notes, fmt.Sprintf("%s: the column names are on line %d; skipped what is above them (--header overrides this)", p.file, records[titles].line))
 	}
+	p.Header = records[titles].line
 	return records[titles:]
 }
 
-func (d *dialect) nameColumns(records []record, expected []string) error {
+func (p *parser) nameColumns(records []record) error {
 	first := records[0]
+	p.headerless = p.Header == NoHeader
+	if short := len(p.Names) - len(first.cells); short > 0 && !p.headerless && len(records) > 1 && len(records[1].cells) == len(p.Names) {
+		first.cells = append(first.cells, make([]string, short)...) // a title, which the names replace
+	}
 	columns := 1
 	for _, r := range records {
 		columns = max(columns, min(filled(r.cells), len(first.cells)))
 	}
-	if d.headerless && len(first.cells) == len(expected) {
-		columns = len(expected)
+	if p.headerless && len(first.cells) == len(p.expected) || len(first.cells) == len(p.Names) {
+		columns = len(first.cells)
 	}
 	usual, _ := usualWidth(records)
-	d.firstLine, d.widths = first.line, [2]int{len(first.cells), max(usual, columns)}
+	p.firstLine, p.widths = first.line, [2]int{len(first.cells), max(usual, columns)}
 	names := make([]string, columns)
+	var unnamed []string
 	for i, name := range first.cells[:columns] {
 		if !utf8.ValidString(name) {
-			return d.encodingError(first.line)
+			return p.encodingError(p.file, first.line)
 		}
-		if name == "" && i > 0 && !d.headerless && filled(cellsOf(records, i)) > 0 {
-			return fmt.Errorf("%s, line %d: column %d has no name; name it or, if this line is a title, delete the lines above the column names", d.file, first.line, i+1)
+		if name == "" && i > 0 && !p.headerless && len(p.Names) == 0 && filled(cellsOf(records, i)) > 0 {
+			unnamed = append(unnamed, numberedName(i))
 		}
-		if names[i] = strings.Clone(name); name == "" || d.headerless {
+		if names[i] = strings.Clone(name); name == "" || p.headerless {
 			names[i] = numberedName(i)
 		}
 	}
-	if !d.headerless && columns > 1 && !slices.ContainsFunc(first.cells, isNumber) {
+	if unnamed != nil {
+		p.notes = append(p.notes, fmt.Sprintf("%s, line %d gives no name for %s; --names gives names, and --header another line for them",
+			p.file, first.line, list(unnamed)))
+	}
+	if !p.headerless && columns > 1 && !slices.ContainsFunc(first.cells, isNumber) {
 		for _, cell := range first.cells {
-			d.header = append(d.header, strings.Clone(cell))
+			p.header = append(p.header, strings.Clone(cell))
 		}
 	}
-	d.names, d.positions, d.unnamedFirst = names, positionsOf(names), !d.headerless && first.cells[0] == ""
+	p.names, p.positions, p.unnamedFirst = names, positionsOf(names), !p.headerless && first.cells[0] == ""
 	return nil
 }
 
@@ -170,7 +185,7 @@ const (
 )
 
 // headerEvidence judges the first record by the next fifty.
-func headerEvidence(records []record) evidence {
+func (p *parser) headerEvidence(records []record) evidence {
 	first, below := records[0].cells, records[1:min(51, len(records))]
 	if holdNumbers(below) && !slices.ContainsFunc(first, isNumber) { // joined files repeat their header
 		below = slices.DeleteFunc(slices.Clone(below), func(r record) bool { return slices.Equal(r.cells, first) })
@@ -185,7 +200,7 @@ func headerEvidence(records []record) evidence {
 			continue
 		}
 		cells := cellsOf(below, i)
-		if _, missing := parseNumber(name, '.'); missing || !isRealWord(name) || slices.Contains(cells, name) {
+		if _, missing := parseNumber(name, '.'); missing || !isRealWord(name) || slices.Contains(p.Missing, name) || slices.Contains(cells, name) {
 			recurring++
 		} else if !aboveNumbers {
 			aboveNumbers = slices.ContainsFunc(cells, isNumber)

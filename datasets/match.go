@@ -65,9 +65,11 @@ func (c *column) categories(model *fuzzy.Column) []float64 {
 	for r := range values {
 		if c.isWord(r) {
 			values[r] = ofCode[c.codes[r]-1]
-			continue
+			if values[r] != fuzzy.Unseen || c.storedDate(r) == "" {
+				continue
+			}
 		}
-		value := c.cell(r)
+		value := c.storedCell(r)
 		category, known := ofCell[value]
 		if !known {
 			category = find(value)
@@ -123,9 +125,20 @@ func (t *Table) fieldsOf(columns []*column, models []fuzzy.Column) (matched fiel
 // columnsFor finds the first n of a model's inputs and outputs.
 func (t *Table) columnsFor(schema fuzzy.Schema, n int) ([]*column, error) {
 	all := slices.Concat(schema.Inputs, schema.Outputs)
+	columns, err := t.findColumns(all, n)
+	for i, c := range columns {
+		if !all[i].IsText() {
+			columns[i] = c.withSerialDates()
+		}
+	}
+	return columns, err
+}
+
+func (t *Table) findColumns(all []fuzzy.Column, n int) ([]*column, error) {
 	if t.matchesByPosition(all[:n]) {
 		if len(t.columns) != n && len(t.columns) != len(all) {
-			return nil, fmt.Errorf("%s has no header, and has %s where the model needs %d (%s); add a line of column names",
+			return nil, fmt.Errorf("%s has no header, and has %s where the model needs %d (%s); "+
+				"add a line of column names, or give them in --names, or their line in --header",
 				t.name, english.Plural(len(t.columns), "column", ""), n, list(namesOf(all[:n])))
 		}
 		return slices.Clone(t.columns[:n]), nil
@@ -254,7 +267,7 @@ func matchNotes(file string, columns []*column, models []fuzzy.Column) []string 
 	var respelt []string
 	for i, c := range columns {
 		if name := models[i].Name; c.name != name && gist(c.name) != gist(name) {
-			return []string{fmt.Sprintf("%s has no header; its columns are taken in order as %s", file, list(namesOf(models)))}
+			return []string{fmt.Sprintf("%s has no header; its columns are taken in order as %s (--names overrides this)", file, list(namesOf(models)))}
 		} else if c.name != name {
 			respelt = append(respelt, fmt.Sprintf("%q as %q", c.name, name))
 		}

@@ -45,15 +45,15 @@ func expandPatterns(patterns []string) (paths []string, err error) {
 	return paths, nil
 }
 
-func openPath(path string, expected []string) (*source, error) {
+func openPath(path string, given hints) (*source, error) {
 	if path == "-" {
-		return openSource(os.Stdin, "stdin", expected)
+		return openSource(os.Stdin, "stdin", given)
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
-	s, err := openSource(file, path, expected)
+	s, err := openSource(file, path, given)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -64,11 +64,26 @@ func openPath(path string, expected []string) (*source, error) {
 // binaryFormats are known by how their files begin, since the standard input has no name.
 var binaryFormats = []struct {
 	magic string
-	open  func(file *io.SectionReader, name string, expected []string) (*source, error)
+	open  func(file *io.SectionReader, name string, given hints) (*source, error)
 }{{"PAR1", openParquet}, {"\x93NUMPY", openNumPy}, {"PK\x03\x04", openWorkbook}}
 
-// openSource reads the start of a file of any format. The expected names help to find a header.
-func openSource(r io.Reader, name string, expected []string) (*source, error) {
+// openSource reads the start of a file of any format.
+func openSource(r io.Reader, name string, given hints) (*source, error) {
+	if err := given.Check(); err != nil {
+		return nil, err
+	}
+	s, err := openFormat(r, name, given)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.rename(given.Dialect); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func openFormat(r io.Reader, name string, given hints) (*source, error) {
 	buffered := bufio.NewReader(r)
 	start, err := buffered.Peek(8)
 	if bytes.HasPrefix(start, []byte("\x1f\x8b")) {
@@ -95,13 +110,13 @@ func openSource(r io.Reader, name string, expected []string) (*source, error) {
 			return nil, errors.Join(cannotRead(name, err), copied.Close())
 		}
 		var s *source
-		if err := guard(name, func() (err error) { s, err = format.open(file, name, expected); return err }); err != nil {
+		if err := guard(name, func() (err error) { s, err = format.open(file, name, given); return err }); err != nil {
 			return nil, errors.Join(err, copied.Close())
 		}
 		s.closers = slices.Insert(s.closers, 0, io.Closer(copied))
 		return s, nil
 	}
-	return openText(buffered, name, expected, false)
+	return openText(buffered, name, given)
 }
 
 // randomAccess serves a file as it is, and a stream through a temporary copy.
@@ -157,11 +172,11 @@ func (u *unpacker) Read(into []byte) (int, error) {
 func rowsPerChunk(columns int) int { return max(1<<15/columns, min(128, 1<<20/columns)) }
 
 // finishRows completes a chunk of such a format, whose columns are filled.
-func (c *chunk) finishRows(first, rows int) {
+func (c *chunk) finishRows(first, rows int, spell func(row, column int) string) {
 	c.rowsBefore, c.rows = first, rows
 	for r := 0; len(c.keep) > 0 && r < rows; r++ {
 		for _, i := range c.keep {
-			c.kept = append(c.kept, c.columns[i].text(r))
+			c.kept = append(c.kept, spell(r, i))
 		}
 	}
 }

@@ -1,16 +1,15 @@
 package datasets
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"math/big"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/fuzzygrad/fuzzygrad/internal/parallel"
 )
@@ -24,38 +23,89 @@ type parquetFile struct {
 }
 
 type parquetColumn struct {
-	index  int
-	add    func(to *column, value parquet.Value) bool // false if it is text that is not UTF-8
+	parquetType
+	name  string
+	index int // among the file's leaves
+	// made is nil, or gives the values of a column that is not read.
+	made   func(row int) parquet.Value
 	reader parquet.ColumnChunkValueReader
 	values []parquet.Value
 }
 
-func openParquet(section *io.SectionReader, name string, _ []string) (*source, error) {
+// A column of lists, maps or structures has the index nested, and nestedCell in every row.
+const nested, nestedCell = -1, "a list or structure"
+
+func openParquet(section *io.SectionReader, name string, _ hints) (*source, error) {
 	file, err := openCheckedParquet(section)
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
 	f, s := &parquetFile{name: name, groups: file.RowGroups()}, &source{layout: layout{file: name}}
-	var nested []string
 	for _, c := range file.Root().Columns() {
-		switch {
-		case !c.Leaf() || c.Repeated():
-			nested = append(nested, c.Name())
-		case !strings.HasPrefix(c.Name(), "__index_level_"): // the row labels of pandas
-			s.names, f.columns = append(s.names, strings.TrimSpace(c.Name())), append(f.columns, parquetColumn{index: c.Index(), add: parquetAdder(c.Type())})
+		read := parquetColumn{name: c.Name(), index: c.Index()}
+		if c.Leaf() && !c.Repeated() {
+			read.parquetType = parquetTypeOf(c.Type())
+		} else {
+			read.parquetType, read.index = parquetPhysicalType(parquet.ByteArray), nested
+			cell := parquet.ValueOf(nestedCell)
+			read.made = func(int) parquet.Value { return cell }
 		}
+		f.columns = append(f.columns, read)
 	}
-	if len(nested) > 0 || len(s.names) == 0 {
-		return nil, fmt.Errorf("%s has lists or structures (%s), or no columns; save one value in each cell", name, list(nested))
+	index, others := splitIndex(file, f.columns)
+	f.columns, s.unnamedFirst = slices.Concat(index, others), len(index) == 1
+	if len(f.columns) == 0 {
+		return nil, fmt.Errorf("%s has no columns", name)
+	}
+	for _, c := range f.columns {
+		s.names = append(s.names, strings.TrimSpace(c.name))
 	}
 	started := false
 	s.positions, s.closers = positionsOf(s.names), []io.Closer{f}
-	s.next = func() (work job, err error) {
-		err = guard(name, func() (err error) { work, err = f.next(!started); return err })
+	s.next = func(keep []int) (work job, err error) {
+		err = guard(name, func() (err error) { work, err = f.next(keep, !started); return err })
 		started = true
 		return work, err
 	}
 	return s, checkColumns(name, len(s.names))
+}
+
+// splitIndex finds the index that pandas saves after the columns, or only describes if it is a range,
+// and that it would write first in CSV. One with no name is dropped, unless it is a date.
+func splitIndex(file *parquet.File, columns []parquetColumn) (index, others []parquetColumn) {
+	var pandas struct {
+		Levels []json.RawMessage `json:"index_columns"`
+	}
+	metadata, _ := file.Lookup("pandas")
+	_ = json.Unmarshal([]byte(metadata), &pandas) // other programs write none
+	var names []string
+	for _, level := range pandas.Levels {
+		var span struct {
+			Name        string
+			Start, Step int64
+		}
+		var name string
+		if json.Unmarshal(level, &name) == nil {
+			names = append(names, name)
+		} else if json.Unmarshal(level, &span) == nil && span.Name != "" &&
+			!slices.ContainsFunc(columns, func(c parquetColumn) bool { return c.name == span.Name }) {
+			made := func(row int) parquet.Value { return parquet.Int64Value(span.Start + int64(row)*span.Step) }
+			index = append(index, parquetColumn{parquetType: parquetPhysicalType(parquet.Int64), name: span.Name, made: made})
+		}
+	}
+	for _, c := range columns {
+		switch unnamed := strings.HasPrefix(c.name, "__index_level_"); {
+		case unnamed && c.isDate:
+			c.name = numberedName(len(index))
+			index = append(index, c)
+		case unnamed:
+		case slices.Contains(names, c.name):
+			index = append(index, c)
+		default:
+			others = append(others, c)
+		}
+	}
+	return index, others
 }
 
 func (f *parquetFile) Close() (err error) {
@@ -68,14 +118,16 @@ func (f *parquetFile) Close() (err error) {
 }
 
 // next decodes the columns on every core, which leaves its job little to do.
-func (f *parquetFile) next(evenIfEmpty bool) (job, error) {
+func (f *parquetFile) next(keep []int, evenIfEmpty bool) (job, error) {
 	for f.left <= 0 && len(f.groups) > 0 {
 		if err := f.Close(); err != nil {
 			return nil, cannotRead(f.name, err)
 		}
 		chunks := f.groups[0].ColumnChunks()
 		for i := range f.columns {
-			f.columns[i].reader = parquet.NewColumnChunkValueReader(chunks[f.columns[i].index])
+			if c := &f.columns[i]; c.made == nil {
+				c.reader = parquet.NewColumnChunkValueReader(chunks[c.index])
+			}
 		}
 		f.left, f.groups = int(f.groups[0].NumRows()), f.groups[1:]
 	}
@@ -84,30 +136,43 @@ func (f *parquetFile) next(evenIfEmpty bool) (job, error) {
 		return nil, nil
 	}
 	f.left, f.done = f.left-n, f.done+n
-	columns := make([]column, len(f.columns))
+	columns, spelt := make([]column, len(f.columns)), make([][]string, len(f.columns))
+	for _, i := range keep {
+		if f.columns[i].index == nested {
+			return nil, fmt.Errorf("--keep: column %q of %s holds lists or structures, which cannot be copied", f.columns[i].name, f.name)
+		}
+		spelt[i] = make([]string, n)
+	}
 	err := parallel.Try(len(columns), func(i int) error {
-		return guard(f.name, func() error { return f.read(&f.columns[i], &columns[i], first, n) })
+		return guard(f.name, func() error { return f.read(&f.columns[i], &columns[i], spelt[i], first, n) })
 	})
-
 	return func(into *chunk) error {
 		for i, c := range into.columns {
 			columns[i].name, columns[i].at = c.name, c.at
 			*c = columns[i]
 		}
-		into.finishRows(first, n)
+		into.finishRows(first, n, func(row, column int) string { return spelt[column][row] })
 		return nil
 	}, err
 }
 
-func (f *parquetFile) read(from *parquetColumn, to *column, first, n int) error {
-	to.numbers, to.formats, from.values = make([]float64, 0, n), make([]byte, 0, n), resized(from.values, n)
+// read adds n values to a column and, unless spelt is nil, writes their text there.
+func (f *parquetFile) read(from *parquetColumn, to *column, spelt []string, first, n int) error {
+	to.numbers, to.formats, from.values = make([]float64, 0, n), make([]numberFormat, 0, n), resized(from.values, n)
 	for len(to.numbers) < n {
-		got, err := from.reader.ReadValues(from.values[len(to.numbers):])
-		for _, value := range from.values[len(to.numbers):][:got] {
-			if value.IsNull() {
+		values := from.values[len(to.numbers):]
+		got, err := from.readValues(values, first+len(to.numbers))
+		for _, value := range values[:got] {
+			if spelt != nil && !value.IsNull() {
+				spelt[len(to.numbers)] = from.spell(value)
+			}
+			switch {
+			case value.IsNull():
 				to.addNumber(math.NaN())
-			} else if !from.add(to, value) {
-				return fmt.Errorf("%s, row %d: column %d holds bytes that are not UTF-8 text; leave it out of the file", f.name, first+len(to.numbers), from.index+1)
+			case from.add != nil:
+				from.add(to, value)
+			case !to.add(trim(from.spell(value)), '.'):
+				return fmt.Errorf("%s, row %d: column %q holds bytes that are not UTF-8 text; leave it out of the file", f.name, first+len(to.numbers), from.name)
 			}
 		}
 		if errors.Is(err, io.EOF) || got == 0 && err == nil {
@@ -120,93 +185,12 @@ func (f *parquetFile) read(from *parquetColumn, to *column, first, n int) error 
 	return nil
 }
 
-// parquetAdder reads the values of a type as CSV would show them: dates, times and truth are text.
-func parquetAdder(t parquet.Type) func(*column, parquet.Value) bool {
-	number := func(of func(parquet.Value) float64) func(*column, parquet.Value) bool {
-		return func(c *column, v parquet.Value) bool {
-			c.addNumber(of(v))
-			return true
-		}
+func (c *parquetColumn) readValues(into []parquet.Value, first int) (int, error) {
+	if c.made == nil {
+		return c.reader.ReadValues(into)
 	}
-	text := func(of func(parquet.Value) string) func(*column, parquet.Value) bool {
-		return func(c *column, v parquet.Value) bool { return c.add(of(v), '.') }
+	for i := range into {
+		into[i] = c.made(first + i)
 	}
-	const mostScale = 400 // beyond which every float64 is 0
-	var logical any
-	if t.LogicalType() != nil {
-		logical = t.LogicalType().Value
-	}
-	switch logical := logical.(type) {
-	case *format.DecimalType:
-		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(logical.Scale, mostScale))), nil)
-		return text(func(v parquet.Value) string {
-			return new(big.Rat).SetFrac(wholeNumber(v), unit).FloatString(int(min(logical.Scale, mostScale)))
-		})
-	case *format.DateType:
-		return text(func(v parquet.Value) string { return time.Unix(int64(v.Int32())*86400, 0).UTC().Format(time.DateOnly) })
-	case *format.TimestampType:
-		perSecond := int64(time.Second / logical.Unit.Value.Duration())
-		return text(func(v parquet.Value) string {
-			return time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond)).UTC().Format(time.DateTime + ".999999999")
-		})
-	case *format.IntType:
-		if !logical.IsSigned && t.Kind() == parquet.Int32 {
-			return number(func(v parquet.Value) float64 { return float64(v.Uint32()) })
-		} else if !logical.IsSigned {
-			return func(c *column, v parquet.Value) bool {
-				addInteger(c, v.Uint64())
-				return true
-			}
-		}
-	}
-	switch t.Kind() {
-	case parquet.Boolean:
-		return text(func(v parquet.Value) string { return map[bool]string{false: "False", true: "True"}[v.Boolean()] })
-	case parquet.Int32:
-		return number(func(v parquet.Value) float64 { return float64(v.Int32()) })
-	case parquet.Int64:
-		return func(c *column, v parquet.Value) bool {
-			addInteger(c, v.Int64())
-			return true
-		}
-	case parquet.Float:
-		return number(func(v parquet.Value) float64 { return float64(v.Float()) })
-	case parquet.Double:
-		return number(parquet.Value.Double)
-	case parquet.ByteArray:
-		return text(func(v parquet.Value) string { return trim(string(v.ByteArray())) })
-	}
-	if _, half := logical.(*format.Float16Type); half {
-		return number(func(v parquet.Value) float64 { return halfFloat(v.ByteArray()) })
-	}
-	return text(func(v parquet.Value) string { return fmt.Sprintf("0x%x", v.Bytes()) }) // identifiers
-}
-
-// wholeNumber is the digits of a decimal: an integer, or bytes in two's complement.
-func wholeNumber(v parquet.Value) *big.Int {
-	if v.Kind() == parquet.Int32 {
-		return big.NewInt(int64(v.Int32()))
-	} else if v.Kind() == parquet.Int64 {
-		return big.NewInt(v.Int64())
-	}
-	digits := v.ByteArray()
-	n := new(big.Int).SetBytes(digits)
-	if len(digits) > 0 && digits[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
-	}
-	return n
-}
-
-// halfFloat decodes an IEEE binary16 from its little-endian bytes.
-func halfFloat(b []byte) float64 {
-	sign, exponent, fraction := 1-2*float64(b[1]>>7), int(b[1]>>2&31), float64(int(b[1]&3)<<8|int(b[0]))
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return sign * math.Inf(1)
-	}
-	return math.NaN()
+	return len(into), nil
 }

@@ -8,11 +8,25 @@ import (
 	"math"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
 var errDamaged = errors.New("the file is damaged or cut short")
+
+// emptyOrPacked reads the empty page that some writers leave where every value is null.
+type emptyOrPacked struct{ compress.Codec }
+
+func (c emptyOrPacked) Decode(into, packed []byte) ([]byte, error) {
+	if len(packed) == 0 {
+		return into[:0], nil
+	}
+	return c.Codec.Decode(into, packed)
+}
+
+var codecs = parquet.FileCompressionCodecs(emptyOrPacked{&parquet.Snappy}, emptyOrPacked{&parquet.Gzip},
+	emptyOrPacked{&parquet.Brotli}, emptyOrPacked{&parquet.Zstd}, emptyOrPacked{&parquet.Lz4Raw})
 
 // openCheckedParquet holds every size that a file states to the limit on unpacking, since the
 // library allocates what the footer and the pages claim.
@@ -21,7 +35,7 @@ func openCheckedParquet(section *io.SectionReader) (*parquet.File, error) {
 	if _, err := section.ReadAt(end[:], section.Size()-8); err != nil || int64(binary.LittleEndian.Uint32(end[:])) > section.Size() {
 		return nil, errDamaged
 	}
-	file, err := parquet.OpenFile(section, section.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := parquet.OpenFile(section, section.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), codecs)
 	if err != nil {
 		return nil, err
 	}

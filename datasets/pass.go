@@ -87,7 +87,11 @@ func (t *Table) load(into *part, p pass) error {
 			return err
 		}
 		for i, c := range into.columns {
-			if whole := p.columns[i]; !whole.worded && whole.meaning == nil {
+			whole := p.columns[i]
+			if whole.serialDates {
+				*c = *c.withSerialDates()
+			}
+			if !whole.worded && whole.meaning == nil {
 				c.codes, c.words = nil, c.words[:0]
 			}
 		}

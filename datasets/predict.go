@@ -23,26 +23,39 @@ import (
 // in constant memory, so an error may follow some lines of results.
 // Where no rule fired the cells are empty. The notes count such rows, and what was filled or out of range.
 func Predict(w io.Writer, model *fuzzy.Model, r io.Reader, name string, keep []string) (notes []string, err error) {
-	s, err := newScanner(r, name, namesOf(model.Schema().Inputs))
+	s, err := newScanner(r, name, Dialect{}.hintsFor(model))
 	if err != nil {
 		return nil, err
 	}
-	return s.predict(w, model, keep)
+	return s.predict(w, model, PredictOptions{Keep: keep})
 }
 
 // PredictFiles is Predict for the rows of several files, named as for ReadFiles.
 func PredictFiles(w io.Writer, model *fuzzy.Model, patterns, keep []string) (notes []string, err error) {
-	s, err := scanFiles(patterns, namesOf(model.Schema().Inputs))
+	return Dialect{}.PredictFiles(w, model, patterns, PredictOptions{Keep: keep})
+}
+
+// PredictOptions choose the columns that go with the predictions.
+type PredictOptions struct {
+	// Keep names the columns to copy in front, exactly or by globs.
+	Keep []string
+}
+
+// PredictFiles is the function of that name, for files in the dialect.
+func (d Dialect) PredictFiles(w io.Writer, model *fuzzy.Model, patterns []string, options PredictOptions) (notes []string, err error) {
+	s, err := scanFiles(patterns, d.hintsFor(model))
 	if err != nil {
 		return nil, err
 	}
-	return s.predict(w, model, keep)
+	return s.predict(w, model, options)
 }
+
+func (d Dialect) hintsFor(model *fuzzy.Model) hints { return hints{d, namesOf(model.Schema().Inputs)} }
 
 // mostResults is how many numbers are predicted at once, so that many classes take little memory.
 const mostResults = 1 << 17
 
-func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes []string, err error) {
+func (s *scanner) predict(w io.Writer, model *fuzzy.Model, options PredictOptions) (notes []string, err error) {
 	defer s.close()
 	schema, name := model.Schema(), s.file
 	columns := s.emptyTable()
@@ -50,7 +63,7 @@ func (s *scanner) predict(w io.Writer, model *fuzzy.Model, keep []string) (notes
 	if err != nil {
 		return nil, err
 	}
-	kept, err := columns.selectColumns("--keep", keep)
+	kept, err := columns.selectColumns("--keep", options.Keep)
 	if err != nil {
 		return nil, err
 	}
@@ -261,10 +274,11 @@ func numberCell(value float64) string {
 
 // inert puts an apostrophe before text that a spreadsheet would run as a formula.
 func inert(text string) string {
-	if len(text) < 2 || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+	bare := strings.Trim(text, " ")
+	if len(bare) < 2 || !strings.ContainsRune("=+-@\t\r", rune(bare[0])) {
 		return text
 	}
-	if _, number := fuzzy.ParseNumber(text); number {
+	if _, number := fuzzy.ParseNumber(withPoint(bare)); number {
 		return text
 	}
 	return "'" + text

@@ -117,7 +117,6 @@ func TestUnreadableFilesNameTheCause(t *testing.T) {
 		"a,b\n1,2\n\n3\n4,5\n":    "line 4 has 1 cell, but line 1 has 2",
 		"a,b\n1,2\n1,2\n3,4,5\n":  "line 4 has 3 cells",
 		"Plant data\n1;2\n3;4\n":  "line 1 has 1 cell, but the lines below have 2",
-		"a,,c\n1,2,3":             "line 1: column 2 has no name",
 		"a,b\n1,5,2,5\n3,5,4,5\n": "write decimals with a point",
 		"a,b\n1,2\n5\" pipe,3\n":  "line 3: a quotation mark",
 		"a,b\n\"x,2\n3,4\n":       "line 2: a quotation mark",

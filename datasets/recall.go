@@ -18,7 +18,7 @@ import (
 // resonance. It writes CSV with the pair reached: the input columns, then the output columns. With
 // trace it writes every pass as text instead. The notes count the rows that did not settle.
 func Recall(w io.Writer, model *fuzzy.Model, r io.Reader, name string, trace bool) (notes []string, err error) {
-	s, err := newScanner(r, name, namesOf(model.Schema().Inputs))
+	s, err := newScanner(r, name, Dialect{}.hintsFor(model))
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,12 @@ func Recall(w io.Writer, model *fuzzy.Model, r io.Reader, name string, trace boo
 
 // RecallFiles is Recall for the rows of several files, named as for ReadFiles.
 func RecallFiles(w io.Writer, model *fuzzy.Model, patterns []string, trace bool) (notes []string, err error) {
-	s, err := scanFiles(patterns, namesOf(model.Schema().Inputs))
+	return Dialect{}.RecallFiles(w, model, patterns, trace)
+}
+
+// RecallFiles is the function of that name, for files in the dialect.
+func (d Dialect) RecallFiles(w io.Writer, model *fuzzy.Model, patterns []string, trace bool) (notes []string, err error) {
+	s, err := scanFiles(patterns, d.hintsFor(model))
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 // blanks stands for any run of spaces and tabs between cells.
 const blanks = ' '
 
-// eachRecord passes the trimmed cells of each record, and its line from 1, until use returns false.
+// eachRecord passes the cells of each record, with any spaces around them, and its line from 1, until use returns false.
 // The slice is reused, and the cells share the text, which must not change. If the quotation marks
 // are wrong, it returns the line of that record, and otherwise 0.
 // If quick is not nil, it may take a line that has no quotes before that is split.
@@ -26,7 +26,7 @@ func eachRecord(text []byte, separator byte, quick func(record string, line int)
 		if line++; record == "\n" || record == "\r\n" || quick != nil && quick(record, line) {
 			continue
 		}
-		if cells = split(cells[:0], record, separator); !use(cells, line) {
+		if cells = split(cells[:0], strings.TrimRight(record, "\r\n"), separator); !use(cells, line) {
 			break
 		}
 	}
@@ -47,11 +47,17 @@ func split(cells []string, record string, separator byte) []string {
 			i = len(record)
 		}
 		if i > start || separator != blanks {
-			cells = append(cells, trim(record[start:i]))
+			cells = append(cells, record[start:i])
 		}
 		start = i + 1
 	}
 	return cells
+}
+
+func trimAll(cells []string) {
+	for i, cell := range cells {
+		cells[i] = trim(cell)
+	}
 }
 
 func trim(cell string) string {
@@ -68,6 +74,9 @@ func eachQuotedRecord(text []byte, separator byte, use func(cells []string, line
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = rune(separator), -1, true
 	reader.TrimLeadingSpace = separator != '\t' // or it would swallow empty cells
+	padded := separator != blanks && reader.TrimLeadingSpace &&
+		(bytes.Contains(text, []byte{separator, ' '}) || bytes.Contains(text, []byte("\n ")) || text[0] == ' ')
+	line, lineStart := 1, 0
 	for {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -75,8 +84,14 @@ func eachQuotedRecord(text []byte, separator byte, use func(cells []string, line
 		} else if quoting := new(csv.ParseError); errors.As(err, &quoting) {
 			return quoting.StartLine
 		}
-		for i := range cells {
-			cells[i] = trim(cells[i])
+		for i := 0; padded && i < len(cells); i++ { // the reader drops the spaces before a cell without quotes too
+			cellLine, column := reader.FieldPos(i)
+			for ; line < cellLine; line++ {
+				lineStart += bytes.IndexByte(text[lineStart:], '\n') + 1
+			}
+			if at := min(lineStart+column-1, len(text)); !bytes.HasPrefix(text[at:], []byte{'"'}) {
+				cells[i] = string(text[len(bytes.TrimRight(text[:at], " ")):at]) + cells[i]
+			}
 		}
 		before := bytes.TrimRight(text[:reader.InputOffset()], "\r\n")
 		if separator == blanks && bytes.HasSuffix(before, []byte{' '}) {

@@ -24,7 +24,8 @@ type layout struct {
 type source struct {
 	layout
 	// next reads on, and returns the work that makes the next chunk, or nil at the end.
-	next    func() (job, error)
+	// The chunk will keep the cells of the given columns.
+	next    func(keep []int) (job, error)
 	closers []io.Closer
 }
 
@@ -54,14 +55,14 @@ type scanner struct {
 	current   *source
 	order     []int // of the first file's columns in the current one
 	paths     []string
-	expected  []string
+	given     hints
 	emptyRows int
 	headers   int
 }
 
-func newScanner(r io.Reader, name string, expected []string) (*scanner, error) {
-	s := &scanner{expected: expected}
-	first, err := openSource(r, name, expected)
+func newScanner(r io.Reader, name string, given hints) (*scanner, error) {
+	s := &scanner{given: given}
+	first, err := openSource(r, name, given)
 	if err != nil {
 		return nil, err
 	}
@@ -70,16 +71,16 @@ func newScanner(r io.Reader, name string, expected []string) (*scanner, error) {
 }
 
 // scanFiles is newScanner for paths and globs.
-func scanFiles(patterns, expected []string) (*scanner, error) {
+func scanFiles(patterns []string, given hints) (*scanner, error) {
 	paths, err := expandPatterns(patterns)
 	if err != nil {
 		return nil, err
 	}
-	first, err := openPath(paths[0], expected)
+	first, err := openPath(paths[0], given)
 	if err != nil {
 		return nil, err
 	}
-	s := &scanner{layout: first.layout, current: first, paths: paths[1:], expected: expected}
+	s := &scanner{layout: first.layout, current: first, paths: paths[1:], given: given}
 	if len(paths) > 1 {
 		s.file = fmt.Sprintf("%s with %s", first.file, english.Plural(len(paths)-1, "more file", ""))
 	}
@@ -90,11 +91,11 @@ func (s *scanner) close() { s.current.close() }
 
 // nextFile opens a file, which must have the columns of the first, in any order.
 func (s *scanner) nextFile() error {
-	expected := s.names
-	if s.headerless {
-		expected = s.expected
+	given := s.given
+	if !s.headerless {
+		given.expected = s.names
 	}
-	next, err := openPath(s.paths[0], expected)
+	next, err := openPath(s.paths[0], given)
 	if err != nil {
 		return err
 	}
@@ -134,10 +135,10 @@ func (t *Table) reserve(rows int) {
 // task is a chunk in the making.
 type task struct {
 	chunk
-	// For a table: the rows, the buffer that packed them, and what is wrong if they are the last.
+	// For a table: the rows, the buffer that packed them, and their sums.
 	packed packed
 	buffer []byte
-	totals error
+	totals totals
 
 	results *predictions // for Predict
 	err     error
@@ -164,7 +165,8 @@ func (s *scanner) run(keep []int, finish func(*task), use func(*task) error) err
 	var spare *task
 	for ended := false; ; {
 		for !ended && len(queue) < ahead {
-			work, err := s.current.next()
+			kept := s.inCurrentFile(keep)
+			work, err := s.current.next(kept)
 			if work == nil && err == nil && len(s.paths) > 0 {
 				if err = s.nextFile(); err == nil {
 					continue
@@ -173,7 +175,7 @@ func (s *scanner) run(keep []int, finish func(*task), use func(*task) error) err
 			if ended = work == nil || err != nil; err != nil {
 				queue = append(queue, &task{err: err})
 			} else if !ended {
-				queue, spare = append(queue, s.start(work, spare, keep, finish)), nil
+				queue, spare = append(queue, s.start(work, spare, kept, finish)), nil
 			}
 		}
 		if len(queue) == 0 {
@@ -194,6 +196,18 @@ func (s *scanner) run(keep []int, finish func(*task), use func(*task) error) err
 	}
 }
 
+// inCurrentFile gives the positions that some of the first file's columns have in the current one.
+func (s *scanner) inCurrentFile(columns []int) []int {
+	if s.order == nil {
+		return columns
+	}
+	positions := make([]int, len(columns))
+	for k, i := range columns {
+		positions[k] = s.order[i]
+	}
+	return positions
+}
+
 // start runs a job, which sees the columns in the order of its own file.
 func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *task {
 	if spare == nil {
@@ -210,19 +224,23 @@ func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *
 		}
 	}
 	if s.order != nil {
-		table.columns, keep = make([]*column, len(columns)), slices.Clone(keep)
+		table.columns = make([]*column, len(columns))
 		for i, at := range s.order {
 			table.columns[at] = columns[i]
-		}
-		for k, i := range keep {
-			keep[k] = s.order[i]
 		}
 	}
 	t := &task{chunk: chunk{Table: table, keep: keep}, buffer: spare.buffer}
 	t.done.Go(func() {
-		if t.err, table.columns = work(&t.chunk), columns; t.err == nil {
-			finish(t)
+		t.err = work(&t.chunk)
+		table.columns = columns
+		if t.err != nil {
+			return
 		}
+		missing := newMissingValues(s.given.Missing)
+		for _, c := range columns {
+			missing.erase(c)
+		}
+		finish(t)
 	})
 	return t
 }
@@ -238,7 +256,7 @@ func (s *scanner) remarks() []string {
 		notes = append(notes, fmt.Sprintf("%s: skipped %s with the column names again, as in files that were joined", s.file, english.Plural(s.headers, "line", "")))
 	}
 	if s.emptyRows > 0 {
-		notes = append(notes, fmt.Sprintf("%s: among the rows, %s with nothing but separators counted as a row with every value missing; delete any that is not one", s.file, english.Plural(s.emptyRows, "line", "")))
+		notes = append(notes, fmt.Sprintf("%s: among the rows, %s with only empty cells counted as a row with every value missing; delete any that is not one", s.file, english.Plural(s.emptyRows, "line", "")))
 	}
 	return notes
 }

@@ -147,7 +147,8 @@ func (s *survey) holdsText() bool {
 			numerals++
 		}
 	}
-	return s.plainWord && s.words > s.numerals && numerals <= max(fewNumerals, len(s.counts)-numerals)
+	return s.plainWord && s.words > s.numerals && numerals <= max(fewNumerals, len(s.counts)-numerals) &&
+		!s.holdsQuantities()
 }
 
 // isBinary reports a column whose numbers are 0 and 1, with some of each.

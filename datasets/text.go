@@ -1,12 +1,14 @@
 package datasets
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
+	"strconv"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/encoding/unicode"
@@ -20,7 +22,7 @@ const (
 
 // textFile cuts CSV into blocks of whole records.
 type textFile struct {
-	dialect
+	parser
 	source   io.Reader
 	rest     []byte // read, but not yet in a block
 	nextLine int
@@ -34,23 +36,30 @@ type block struct {
 	line int
 }
 
-// openText reads CSV, or the rows of a sheet that have been written as CSV.
-func openText(r io.Reader, name string, expected []string, sheet bool) (*source, error) {
-	f := &textFile{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nextLine: 1}
-	f.file, f.sheet = name, sheet
+func openText(r io.Reader, name string, given hints) (*source, error) {
+	charset, err := given.encoding()
+	if err != nil {
+		return nil, err
+	}
+	decoded := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(charset.NewDecoder())))
+	f := &textFile{source: decoded, nextLine: max(given.Header, 1)}
+	f.file, f.hints = name, given
+	if err := skipLines(decoded, f.nextLine-1); err != nil && !errors.Is(err, io.EOF) {
+		return nil, cannotRead(name, err)
+	}
 	const fewestLines, longestStart = 20, 8 << 20
-	first := block{line: 1}
-	for !f.ended && f.nextLine <= fewestLines && len(first.text) < longestStart {
+	first := block{line: f.nextLine}
+	for !f.ended && f.nextLine < first.line+fewestLines && len(first.text) < longestStart {
 		b, err := f.nextBlock()
 		if err != nil {
 			return nil, err
 		}
 		first.text = append(first.text, b.text...)
 	}
-	if err := f.examine(first.text, expected); err != nil {
+	if err := f.sniffText(first); err != nil {
 		return nil, err
 	}
-	return &source{layout: f.layout, next: func() (_ job, err error) {
+	return &source{layout: f.layout, next: func([]int) (_ job, err error) {
 		b := first
 		if first = (block{}); b.line == 0 && f.ended {
 			return nil, nil
@@ -62,6 +71,20 @@ func openText(r io.Reader, name string, expected []string, sheet bool) (*source,
 			return f.parse(b, into)
 		}, err
 	}}, nil
+}
+
+// skipLines takes no heed of quotation marks, which a title may have anywhere.
+func skipLines(r *bufio.Reader, lines int) error {
+	for lines > 0 {
+		b, err := r.ReadByte()
+		if err != nil {
+			return err
+		}
+		if next, _ := r.Peek(1); b == '\n' || b == '\r' && string(next) != "\n" {
+			lines--
+		}
+	}
+	return nil
 }
 
 func (f *textFile) nextBlock() (block, error) {
@@ -97,86 +120,97 @@ func (f *textFile) nextBlock() (block, error) {
 	b := block{text[:end], f.nextLine}
 	f.rest = append(f.rest[:0], text[end:]...)
 	replaceLoneReturns(b.text)
+	if f.Charset != "" { // whose decoder puts a mark for what it cannot read
+		if at := bytes.Index(b.text, []byte(string(utf8.RuneError))); at >= 0 {
+			return block{}, f.encodingError(f.file, b.line+bytes.Count(b.text[:at], []byte{'\n'}))
+		}
+	}
 	f.nextLine += bytes.Count(b.text, []byte{'\n'})
 	return b, nil
 }
 
-func (d *dialect) parse(b block, into *chunk) (err error) {
-	into.reserve(min(bytes.Count(b.text, []byte{'\n'}), len(b.text)/len(d.names)) + 1)
-	previous := -1
-	addRow := func(line int) {
-		if line != previous+1 {
-			into.lines = append(into.lines, lineMark{into.rows, line})
-		}
-		previous = line
-		into.rows++
-	}
+func (p *parser) parse(b block, into *chunk) (err error) {
+	into.reserve(min(bytes.Count(b.text, []byte{'\n'}), len(b.text)/len(p.names)) + 1)
 	misses := 0
 	quick := func(record string, line int) bool {
-		if line += b.line - 1; line <= d.firstLine || len(into.keep) > 0 || misses > 4+into.rows/4 {
+		if line += b.line - 1; line <= p.firstLine || len(into.keep) > 0 || misses > 4+into.rows/4 {
 			return false
 		}
-		if added := d.addNumerals(record, into.columns); added < len(into.columns) {
+		if added := p.addNumerals(record, into.columns); added < len(into.columns) {
 			for _, c := range into.columns[:added] {
 				c.truncate(into.rows)
 			}
 			misses++
 			return false
 		}
-		addRow(line)
+		into.addRow(line)
 		return true
 	}
-	badLine := eachRecord(b.text, d.separator, quick, func(cells []string, line int) bool {
-		if line += b.line - 1; line < d.firstLine || line == d.firstLine && !d.headerless {
-			return true
-		}
-		if d.header != nil && d.repeatsHeader(cells) {
-			into.headers++
-			return true
-		}
-		n := filled(cells)
-		fits := len(cells) == len(d.names) || slices.Contains(d.widths[:], len(cells))
-		if n == 0 && (!fits || d.sheet) {
-			return true
-		} else if n == 0 && len(cells) > 1 {
-			into.emptyRows++
-		}
-		for d.sheet && len(cells) < len(d.names) {
-			cells = append(cells, "")
-		}
-		if n > len(d.names) || !fits && !d.sheet {
-			err = d.raggedError(line, cells)
-			return false
-		}
-		for i, c := range into.columns {
-			if !c.add(cells[i], d.points[i]) {
-				err = d.encodingError(line)
-				return false
-			}
-		}
-		for _, i := range into.keep {
-			if d.points[i] == ',' && !into.columns[i].isWord(into.rows) { // beside decimal points, 6,683 would read as thousands
-				cells[i] = strings.Replace(cells[i], ",", ".", 1)
-			}
-			into.kept = append(into.kept, cells[i])
-		}
-		addRow(line)
-		return true
+	badLine := eachRecord(b.text, p.Delimiter, quick, func(cells []string, line int) bool {
+		err = p.addRecord(record{cells: cells, line: b.line - 1 + line}, into)
+		return err == nil
 	})
 	if badLine > 0 {
-		return d.quoteError(b.line - 1 + badLine)
+		return p.quoteError(b.line - 1 + badLine)
 	}
 	return err
 }
 
+// addRecord adds the row that a record holds, if it holds one. It changes the record's cells.
+func (p *parser) addRecord(r record, into *chunk) error {
+	if r.line < p.firstLine || r.line == p.firstLine && !p.headerless {
+		return nil
+	}
+	cells, kept := r.cells, len(into.kept)
+	for p.sheet && len(cells) < len(p.names) {
+		cells = append(cells, "")
+	}
+	for i := 0; i < len(into.keep) && len(cells) >= len(p.names); i++ {
+		into.kept = append(into.kept, cells[into.keep[i]])
+	}
+	trimAll(cells)
+	n := filled(cells)
+	fits := p.sheet || len(cells) == len(p.names) || slices.Contains(p.widths[:], len(cells))
+	switch {
+	case p.header != nil && p.repeatsHeader(cells):
+		into.headers++
+		into.kept = into.kept[:kept]
+		return nil
+	case n == 0 && !fits:
+		into.kept = into.kept[:kept]
+		return nil
+	case n > len(p.names) || !fits:
+		return p.raggedError(r.line, cells)
+	case n == 0 && len(cells) > 1:
+		into.emptyRows++
+	}
+	for i, c := range into.columns {
+		if i < len(r.stored) && r.stored[i] != "" {
+			c.addStored(cells[i], r.stored[i])
+		} else if !c.add(cells[i], p.points[i]) {
+			return p.encodingError(p.file, r.line)
+		}
+	}
+	into.addRow(r.line)
+	return nil
+}
+
+// addRow counts a row whose cells have been added.
+func (c *chunk) addRow(line int) {
+	if last := len(c.lines) - 1; last < 0 || c.lines[last].line-c.lines[last].row != line-c.rows {
+		c.lines = append(c.lines, lineMark{c.rows, line})
+	}
+	c.rows++
+}
+
 // addNumerals adds the cells of a line for as long as they are plain numerals, and counts them.
-func (d *dialect) addNumerals(record string, columns []*column) int {
+func (p *parser) addNumerals(record string, columns []*column) int {
 	for i, c := range columns {
 		for len(record) > 0 && record[0] == ' ' {
 			record = record[1:]
 		}
-		point := d.points[i]
-		if point == d.separator {
+		point := p.points[i]
+		if point == p.Delimiter {
 			return i
 		}
 		number, format, length := scanNumeral(record, point)
@@ -184,7 +218,7 @@ func (d *dialect) addNumerals(record string, columns []*column) int {
 			return i
 		}
 		rest := record[length:]
-		if last := i == len(columns)-1; last && rest != "\n" && rest != "\r\n" || !last && (rest == "" || rest[0] != d.separator) {
+		if last := i == len(columns)-1; last && rest != "\n" && rest != "\r\n" || !last && (rest == "" || rest[0] != p.Delimiter) {
 			return i
 		}
 		if format == irregularFormat || c.codes != nil {
@@ -197,26 +231,23 @@ func (d *dialect) addNumerals(record string, columns []*column) int {
 	return len(columns)
 }
 
-func (d *dialect) quoteError(line int) error {
-	return fmt.Errorf(`%s, line %d: a quotation mark is stray or never closed; put the whole cell in quotes, and write "" for a quote inside it`, d.file, line)
+func (p *parser) quoteError(line int) error {
+	return fmt.Errorf(`%s, line %d: a quotation mark is stray or never closed; put the whole cell in quotes, and write "" for a quote inside it`, p.file, line)
 }
 
-func (d *dialect) encodingError(line int) error {
-	return fmt.Errorf("%s, line %d: the text is not UTF-8; save the file as CSV UTF-8", d.file, line)
-}
-
-func (d *dialect) raggedError(line int, record []string) error {
+func (p *parser) raggedError(line int, record []string) error {
 	cells := len(record)
-	if err := checkColumns(d.file, cells); err != nil {
+	if err := checkColumns(p.file, cells); err != nil {
 		return err
 	}
 	if isComment(record) {
-		return fmt.Errorf("%s, line %d is a comment among the rows; delete it, or move it to the top", d.file, line)
+		return fmt.Errorf("%s, line %d is a comment among the rows; delete it, or move it to the top", p.file, line)
 	}
 	advice := "quote any that holds the separator"
-	if d.separator == blanks {
+	if p.Delimiter == blanks {
 		advice = "with blanks between them, write NA for a missing one and quote any that holds a space"
 	}
-	return fmt.Errorf("%s, line %d has %s, but line %d has %d; give every line the same cells, and %s",
-		d.file, line, english.Plural(cells, "cell", ""), d.firstLine, len(d.names), advice)
+	return fmt.Errorf("%s, line %d has %s, but line %d has %d; give every line the same cells, and %s; "+
+		"if %s is not the separator, give --delimiter, and if the names are on another line, --header",
+		p.file, line, english.Plural(cells, "cell", ""), p.firstLine, len(p.names), advice, strconv.Quote(string(p.Delimiter)))
 }

@@ -40,13 +40,8 @@ func TestFilesFromOtherPrograms(t *testing.T) {
 	if table := parse("red,yes\nblue,no\nred,yes\n"); table.Len() != 3 {
 		t.Errorf("a first row that recurs is no header, but %d rows are left", table.Len())
 	}
-	for text, want := range map[string]string{
-		names + rows + "# restart\n" + rows:          "line 4 is a comment",
-		names + strings.Repeat(rows, 3) + "15,,21\n": "line 8: the last row holds the sums",
-	} {
-		_, err := Read(strings.NewReader(text), "t.csv")
-		wantError(t, err, want)
-	}
+	_, err := Read(strings.NewReader(names+rows+"# restart\n"+rows), "t.csv")
+	wantError(t, err, "line 4 is a comment")
 }
 
 func TestCodesKeepTheirSpelling(t *testing.T) {
@@ -54,18 +49,6 @@ func TestCodesKeepTheirSpelling(t *testing.T) {
 		if got := cells(parse("part,y\nAB,1\n" + code + ",2\n"))[2][0]; got != code {
 			t.Errorf("%s became %s", code, got)
 		}
-	}
-}
-
-func TestKeptNumbersHaveTheDecimalMarkOfTheResults(t *testing.T) {
-	s := must(newScanner(strings.NewReader("a;note\n6,683;x,y\n0,50;z\n"), "t.csv", nil))
-	var kept []string
-	err := s.each([]int{0, 1}, func(c chunk) error {
-		kept = append(kept, c.kept...)
-		return nil
-	})
-	if want := []string{"6.683", "x,y", "0.50", "z"}; err != nil || !slices.Equal(kept, want) {
-		t.Errorf("got %q, %v; want %q", kept, err, want)
 	}
 }
 

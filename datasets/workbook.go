@@ -2,9 +2,7 @@ package datasets
 
 import (
 	"archive/zip"
-	"bytes"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -12,9 +10,19 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
+// workbook is an open .xlsx file.
+type workbook struct {
+	*excelize.File
+	archive    *zip.Reader
+	name       string
+	size       int64
+	from1904   bool // dates count from then, and not from 1900
+	styleKinds map[int]cellKind
+}
+
 // openWorkbook reads the visible sheet of an .xlsx file that holds a table: the first with the
 // expected names or, if none are expected, with several columns.
-func openWorkbook(file *io.SectionReader, name string, expected []string) (*source, error) {
+func openWorkbook(file *io.SectionReader, name string, given hints) (*source, error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return nil, cannotRead(name, err)
@@ -26,20 +34,29 @@ func openWorkbook(file *io.SectionReader, name string, expected []string) (*sour
 	if err := checkUnpacking(file.Size(), unpacked); err != nil {
 		return nil, cannotRead(name, err)
 	}
-	book, err := excelize.OpenReader(file)
-	if err != nil || book.SheetCount == 0 {
+	opened, err := excelize.OpenReader(file)
+	if err != nil || opened.SheetCount == 0 {
 		return nil, fmt.Errorf("%s is a zip archive, but no .xlsx workbook; unpack it, or save it as .xlsx or CSV", name)
+	}
+	book := &workbook{File: opened, archive: archive, name: name, size: file.Size(), styleKinds: map[int]cellKind{}}
+	if properties, err := book.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
+		book.from1904 = *properties.Date1904
 	}
 	var chosen *source
 	var sheets []string
 	var chosenSheet string
 	var firstError error
-	fits := func(s *source) bool { return hasAll(s.names, expected) || len(expected) == 0 && len(s.names) > 1 }
+	fits := func(s *source) bool {
+		if len(given.Names) > 0 {
+			return len(s.names) == len(given.Names)
+		}
+		return hasAll(s.names, given.expected) || len(given.expected) == 0 && len(s.names) > 1
+	}
 	for _, sheet := range book.GetSheetList() {
 		if visible, _ := book.GetSheetVisible(sheet); !visible {
 			continue
 		}
-		s, err := openSheet(book, sheet, file.Size(), name, expected)
+		s, err := book.openSheet(sheet, given)
 		if empty := new(emptyError); errors.As(err, &empty) {
 			continue
 		}
@@ -66,39 +83,4 @@ func openWorkbook(file *io.SectionReader, name string, expected []string) (*sour
 	}
 	chosen.closers = append([]io.Closer{book}, chosen.closers...)
 	return chosen, nil
-}
-
-// openSheet reads the values of the cells, whatever their formats show, as if they were CSV.
-func openSheet(book *excelize.File, sheet string, packed int64, name string, expected []string) (*source, error) {
-	rows, err := book.Rows(sheet)
-	if err != nil {
-		return nil, cannotRead(name, err)
-	}
-	var text bytes.Buffer
-	out, written, widest := csv.NewWriter(&text), 0.0, 0
-	read := func(into []byte) (int, error) {
-		for text.Len() < len(into) && rows.Next() {
-			cells, err := rows.Columns(excelize.Options{RawCellValue: true})
-			if widest = max(widest, len(cells)); len(cells) > 0 {
-				cells = append(cells, make([]string, widest-len(cells))...)
-			}
-			for _, cell := range cells { // which may all repeat one long shared string
-				written += float64(len(cell) + 1)
-			}
-			if err := cmp.Or(err, checkUnpacking(packed, written)); err != nil {
-				return 0, err
-			}
-			if err := out.WriteAll([][]string{cells}); err != nil {
-				return 0, err
-			}
-		}
-		n, err := text.Read(into)
-		return n, cmp.Or(rows.Error(), err)
-	}
-	s, err := openText(readerFunc(read), name, expected, true)
-	if err != nil {
-		return nil, errors.Join(err, rows.Close())
-	}
-	s.closers = append(s.closers, rows)
-	return s, nil
 }
