@@ -16,15 +16,16 @@ func answerNames(model *fuzzy.Model) []string {
 }
 
 // appendAnswers appends the centroid of each output, and then for each its label and its set.
-func appendAnswers(record []string, model *fuzzy.Model, row []float64, counts *tally) ([]string, error) {
-	answers, status, err := model.Answers(row)
+func (r *results) appendAnswers(record []string, model *fuzzy.Model) ([]string, fuzzy.Status, error) {
+	answers, status, err := model.Answers(r.row)
 	if err != nil {
-		return nil, err
+		return nil, status, err
 	}
-	if counts.add(status); slices.ContainsFunc(answers, func(a fuzzy.Answer) bool { return a.Doubt == fuzzy.Undecided }) {
-		counts.undecided++
+	if slices.ContainsFunc(answers, func(a fuzzy.Answer) bool { return a.Doubt == fuzzy.Undecided }) {
+		r.undecided++
 	}
-	for _, a := range answers {
+	for k, a := range answers {
+		r.prediction[k] = a.Centroid
 		record = append(record, numberCell(a.Centroid))
 	}
 	for _, a := range answers {
@@ -34,7 +35,7 @@ func appendAnswers(record []string, model *fuzzy.Model, row []float64, counts *t
 		}
 		record = append(record, make([]string, len(a.Set.Points)-len(a.Set.Grades))...)
 	}
-	return record, nil
+	return record, status, nil
 }
 
 // WithCentroids returns a view of the table in which words, such as "approve", in the column of an

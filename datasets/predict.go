@@ -39,6 +39,8 @@ func PredictFiles(w io.Writer, model *fuzzy.Model, patterns, keep []string) (not
 type PredictOptions struct {
 	// Keep names the columns to copy in front, exactly or by globs.
 	Keep []string
+	// Status adds a last column with each row's fuzzy.Status.
+	Status bool
 }
 
 // PredictFiles is the function of that name, for files in the dialect.
@@ -71,12 +73,12 @@ func (s *scanner) predict(w io.Writer, model *fuzzy.Model, options PredictOption
 	for _, c := range kept {
 		keptAt = append(keptAt, slices.Index(columns.columns, c))
 	}
-	header := predictionHeader(schema, columnNames(kept), answerNames(model)...)
-	p := predictions{model: model.InOrder(), width: len(header), out: w, header: header}
+	header := predictionHeader(model, columnNames(kept), options.Status)
+	p := predictions{model: model.InOrder(), width: len(header), withStatus: options.Status, out: w, header: header}
 	// Chunks are predicted side by side, unless a row depends on the last or the results are bulky.
 	if err := s.run(keptAt, func(t *task) {
 		if !model.HoldsPrevious() && t.rows*len(header) <= mostResults {
-			t.results = &predictions{model: model, width: len(header)}
+			t.results = &predictions{model: model, width: len(header), withStatus: options.Status}
 			t.results.out = &t.results.text
 			t.err = t.results.write(t.chunk)
 		}
@@ -92,10 +94,14 @@ func (s *scanner) predict(w io.Writer, model *fuzzy.Model, options PredictOption
 
 // predictionHeader names the results after the outputs. A kept column of such a name, like the
 // true target, gives way, so that every name means one column.
-func predictionHeader(schema fuzzy.Schema, kept []string, more ...string) []string {
-	results := append(schema.PredictionNames(), more...)
+func predictionHeader(model *fuzzy.Model, kept []string, withStatus bool) []string {
+	schema := model.Schema()
+	results := append(schema.PredictionNames(), answerNames(model)...)
 	if schema.Classifies() {
 		results = slices.Insert(results, 0, schema.Outputs[0].Name)
+	}
+	if withStatus {
+		results = append(results, statusName(results))
 	}
 	header := slices.Concat(kept, results)
 	for i := range kept {
@@ -115,11 +121,12 @@ func inertAll(names []string) []string {
 
 // predictions writes the results for one chunk after another, and keeps count.
 type predictions struct {
-	model  *fuzzy.Model
-	width  int // of a line
-	out    io.Writer
-	header []string // until it is written
-	gaps   gaps
+	model      *fuzzy.Model
+	width      int // of a line
+	out        io.Writer
+	header     []string // until it is written
+	gaps       gaps
+	withStatus bool
 	tally
 	firstLine, lastLine int          // of the rows
 	text                bytes.Buffer // where the results of one chunk wait for their turn
@@ -171,7 +178,7 @@ func (p *predictions) write(next chunk) error {
 		}
 		tallies := make([]tally, len(runs))
 		if err := writeInOrder(p.out, &p.header, len(runs), func(i int, text *bytes.Buffer) (err error) {
-			tallies[i], err = predictRun(text, p.model, next, inputs, runs[i], setsOf)
+			tallies[i], err = p.predictRun(text, next, inputs, runs[i], setsOf)
 			return err
 		}); err != nil {
 			return err
@@ -184,21 +191,33 @@ func (p *predictions) write(next chunk) error {
 }
 
 // predictRun writes the lines for some rows of a chunk.
-func predictRun(text *bytes.Buffer, model *fuzzy.Model, from chunk, inputs fields, rows []int, setsOf func(row int) []fuzzy.SampledSet) (counts tally, err error) {
-	out, row, results := csv.NewWriter(text), make([]float64, len(inputs)), resultsOf(model)
+func (p *predictions) predictRun(text *bytes.Buffer, from chunk, inputs fields, rows []int,
+	setsOf func(row int) []fuzzy.SampledSet) (_ tally, err error) {
+	schema, out := p.model.Schema(), csv.NewWriter(text)
+	found := &results{row: make([]float64, len(inputs)), prediction: make([]float64, schema.Width())}
+	appendResults := found.appendPrediction
+	if _, ok := p.model.System().(*fuzzy.RuleNet); ok {
+		appendResults = found.appendAnswers
+	}
 	var record []string
+	var status fuzzy.Status
 	for i, r := range rows {
-		given := model
+		given := p.model
 		if setsOf != nil {
 			if sets := setsOf(r); sets != nil {
-				given, err = model.Given(sets)
+				given, err = p.model.Given(sets)
 			}
 		}
-		if inputs.read(r, row); err == nil {
-			record, err = results(from.keptCells(record[:0], r), given, row, &counts)
+		inputs.read(r, found.row)
+		if err == nil {
+			record, status, err = appendResults(from.keptCells(record[:0], r), given)
 		}
 		if err != nil {
-			return counts, from.locate(&fuzzy.RowError{Row: i, Err: err}, rows)
+			return tally{}, from.locate(&fuzzy.RowError{Row: i, Err: err}, rows)
+		}
+		found.add(schema, r, found.row, found.prediction, status)
+		if p.withStatus {
+			record = append(record, status.String())
 		}
 		if len(record) == 1 && record[0] == "" { // encoding/csv would write a blank line, which is not a row
 			out.Flush()
@@ -207,29 +226,29 @@ func predictRun(text *bytes.Buffer, model *fuzzy.Model, from chunk, inputs field
 		err = out.Write(record)
 	}
 	out.Flush()
-	return counts, out.Error()
+	found.locate(from.Table)
+	return found.tally, out.Error()
 }
 
-// resultsOf returns a function for one goroutine that appends the cells of a row's results, and counts the row.
-func resultsOf(model *fuzzy.Model) func(record []string, given *fuzzy.Model, row []float64, counts *tally) ([]string, error) {
-	if _, ok := model.System().(*fuzzy.RuleNet); ok {
-		return appendAnswers
+// results are one goroutine's latest row and its prediction, and its counts.
+type results struct {
+	tally
+	row, prediction []float64
+}
+
+// appendPrediction appends the cells of the row's results.
+func (r *results) appendPrediction(record []string, model *fuzzy.Model) ([]string, fuzzy.Status, error) {
+	status, err := model.Predict(r.row, r.prediction)
+	if err != nil && status != fuzzy.NoRuleFired {
+		return nil, status, err
 	}
-	schema := model.Schema()
-	prediction := make([]float64, schema.Width())
-	return func(record []string, given *fuzzy.Model, row []float64, counts *tally) ([]string, error) {
-		status, err := given.Predict(row, prediction)
-		if err != nil && status != fuzzy.NoRuleFired {
-			return nil, err
-		}
-		if counts.add(status); schema.Classifies() {
-			record = append(record, inert(schema.Class(prediction)))
-		}
-		for _, value := range prediction {
-			record = append(record, numberCell(value))
-		}
-		return record, nil
+	if schema := model.Schema(); schema.Classifies() {
+		record = append(record, inert(schema.Class(r.prediction)))
 	}
+	for _, value := range r.prediction {
+		record = append(record, numberCell(value))
+	}
+	return record, status, nil
 }
 
 // writeHeader writes a header that is not nil, and makes it nil.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
 
@@ -25,10 +23,20 @@ func Score(model *fuzzy.Model, t *Table, weight string) (score fuzzy.Score, note
 	if err != nil {
 		return score, nil, err
 	}
-	if score, err = model.Score(inputs, targets, weights); err != nil {
-		return score, nil, t.locate(err, l.rows.within(nil, 0, t.rows))
+	rows := l.rows.within(nil, 0, t.rows)
+	predictions, statuses, err := model.PredictBatch(inputs)
+	if err == nil {
+		score, err = model.ScorePredictions(predictions, statuses, targets, weights)
 	}
-	counts := tally{rows: score.Rows, far: score.OutOfRange, defaulted: score.Defaulted, silent: score.NoRuleFired}
+	if err != nil {
+		return score, nil, t.locate(err, rows)
+	}
+	var counts tally
+	width, results := len(l.schema.Inputs), l.schema.Width()
+	for i, status := range statuses {
+		counts.add(l.schema, rows[i], inputs[i*width:][:width], predictions[i*results:][:results], status)
+	}
+	counts.locate(t)
 	return score, slices.Concat(t.notes, l.notes, counts.notes(t.name, model, "they count as misses")), nil
 }
 
@@ -57,44 +65,4 @@ func (t *Table) locate(err error, rows []int) error {
 		return fmt.Errorf("%s, %w", t.place(rows[failure.Row]), failure.Err)
 	}
 	return err
-}
-
-// tally counts rows by their status.
-type tally struct{ rows, far, defaulted, silent, undecided int }
-
-func (t *tally) add(status fuzzy.Status) {
-	switch t.rows++; status {
-	case fuzzy.OutOfRange:
-		t.far++
-	case fuzzy.Defaulted:
-		t.defaulted++
-	case fuzzy.NoRuleFired:
-		t.silent++
-	}
-}
-
-func (t *tally) merge(other tally) {
-	*t = tally{t.rows + other.rows, t.far + other.far, t.defaulted + other.defaulted, t.silent + other.silent, t.undecided + other.undecided}
-}
-
-// notes reports the counts. ifSilent says what became of the rows on which no rule fired.
-func (t tally) notes(file string, model *fuzzy.Model, ifSilent string) (notes []string) {
-	note := func(rows int, what string) {
-		if rows > 0 {
-			notes = append(notes, fmt.Sprintf("%s: %s of %d %s", file, english.Plural(rows, "row", ""), t.rows, what))
-		}
-	}
-	if model.Schema().Inputs[0].Stated {
-		note(t.far, "out of range: an input lies outside the range that the system states, or far from every rule")
-	} else {
-		note(t.far, "out of range: far from the training rows, a prediction is an extrapolation")
-	}
-	note(t.defaulted, "fired no rule, and took the default")
-	if net, ok := model.System().(*fuzzy.RuleNet); ok {
-		note(t.silent, fmt.Sprintf("fired no rule to %g (train's --least-firing), so the answer is %s; %s", net.LeastFiring, fuzzy.NotKnown, ifSilent))
-	} else {
-		note(t.silent, "fired no rule; "+ifSilent)
-	}
-	note(t.undecided, "had an output between two labels: its label is "+fuzzy.NotKnown+", and its centroid is given")
-	return notes
 }

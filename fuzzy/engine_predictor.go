@@ -13,8 +13,8 @@ type Status uint8
 const (
 	// InRange marks a row like those that the model was trained on.
 	InRange Status = iota
-	// OutOfRange marks an extrapolation: the row is far from every rule, or one of its inputs is
-	// far outside the training range or is an unseen category. The value is still given.
+	// OutOfRange marks an extrapolation: the row is far from every rule, an input or the prediction
+	// is far outside its training range, or a category is unseen. The value is still given.
 	OutOfRange
 	// Defaulted marks a row on which no rule fired, and which took a default that the system or
 	// the caller states.
@@ -81,6 +81,27 @@ func withoutScaling(columns []Column) []Column {
 }
 
 func (p *predictor) predict(row, prediction []float64) (Status, error) {
+	status, err := p.evaluate(row, prediction)
+	if status != InRange {
+		return status, err
+	}
+	for k := range p.schema.Outputs {
+		if p.schema.Outputs[k].isFarPrediction(prediction[k]) {
+			return OutOfRange, nil
+		}
+	}
+	return InRange, nil
+}
+
+// isFarPrediction reports a value over a tenth of the training range outside it. A stated range
+// says nothing of the kind, since a Sugeno system need not keep to it.
+func (c *Column) isFarPrediction(value float64) bool {
+	margin := (c.Max - c.Min) / 10
+	return (value < c.Min-margin || value > c.Max+margin) && margin > 0 && !c.Stated && !c.IsText()
+}
+
+// evaluate is predict with a status that depends only on the inputs.
+func (p *predictor) evaluate(row, prediction []float64) (Status, error) {
 	inputs := p.schema.Inputs
 	if err := p.check(row, prediction); err != nil {
 		return OutOfRange, err

@@ -30,7 +30,8 @@ type Explanation struct {
 	// Notes are sentences that qualify the result.
 	Notes []string
 
-	schema Schema
+	schema         Schema
+	extrapolations []Extrapolation
 	// writeResult lays out what follows the rules. A kind may set its own.
 	writeResult func(e *Explanation, text io.Writer)
 }
@@ -107,6 +108,9 @@ func (m *Model) Explain(row []float64, limit int) (*Explanation, error) {
 	if e.Status, err = m.Predict(row, e.Prediction); err != nil && e.Status != NoRuleFired {
 		return nil, err
 	}
+	if e.Status == OutOfRange {
+		e.extrapolations = schema.Extrapolations(row, e.Prediction)
+	}
 	for i, input := range schema.Inputs {
 		e.Inputs = append(e.Inputs, Reading{Name: input.Name, Value: input.spell(row[i])})
 	}
@@ -153,8 +157,9 @@ func (e *Explanation) String() string {
 	}
 	e.writeResult(e, &text)
 	status := statusNotes[e.Status]
-	if e.Status == OutOfRange && e.schema.Inputs[0].Stated {
-		status = "This row is out of range: an input lies outside the range that the system states, or far from every rule."
+	if e.Status == OutOfRange {
+		status = "This row is out of range, so the result is an extrapolation: " +
+			strings.Join(converted(e.extrapolations, Extrapolation.String), "; ") + "."
 	} else if e.Status > OutOfRange && e.Answers != nil {
 		status = "" // each answer gives its own reason
 	}
@@ -167,7 +172,6 @@ func (e *Explanation) String() string {
 }
 
 var statusNotes = map[Status]string{
-	OutOfRange:  "This row is out of range: it lies far from the training rows, so the result is an extrapolation.",
 	Defaulted:   "No rule fired, so the result is the default.",
 	NoRuleFired: "No rule fired, and there is no default.",
 }

@@ -43,8 +43,6 @@ type answerJSON struct {
 	Matches  []LabelGrade `json:"matches,omitempty"`
 }
 
-var statusKeys = []string{InRange: "in_range", OutOfRange: "out_of_range", Defaulted: "defaulted", NoRuleFired: "no_rule_fired"}
-
 // MarshalJSON writes the explanation under its fields' names, in lower case. "outputs" names the
 // entries of "prediction", "totals", "contribution" and "conclusion", in which NaN is null.
 func (e *Explanation) MarshalJSON() ([]byte, error) {
@@ -62,7 +60,7 @@ func (e *Explanation) MarshalJSON() ([]byte, error) {
 		Answers    []answerJSON `json:"answers,omitempty"`
 		Notes      []string     `json:"notes,omitempty"`
 	}{
-		Outputs: e.schema.PredictionNames(), Prediction: nullable(e.Prediction...), Status: statusKeys[e.Status],
+		Outputs: e.schema.PredictionNames(), Prediction: nullable(e.Prediction...), Status: e.Status.String(),
 		Totals: nullable(e.Totals...), Steps: []stepJSON{}, Inputs: e.Inputs, Winners: e.Winners, Influences: e.Influences, Notes: e.Notes,
 		Answers: converted(e.Answers, func(a ReasonedAnswer) answerJSON {
 			return answerJSON{a.Output, a.Label, a.Why, nullable(a.Centroid)[0], a.Set.Points, a.Set.Grades, a.Matches}

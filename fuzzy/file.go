@@ -1,6 +1,7 @@
 package fuzzy
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -70,13 +71,13 @@ func cannotReadModel(path string, err error) error {
 func Decode(data []byte) (*Model, error) { return read(bytes.NewReader(data), int64(len(data))) }
 
 func read(source io.Reader, size int64) (*Model, error) {
-	data, bulk, err := readWithBulk(source, size)
-	if err != nil {
+	buffered := bufio.NewReader(source)
+	if err := checkStart(buffered); err != nil {
 		return nil, err
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return nil, errors.New("not a model file: expected the JSON that train writes (a .fis or .fll system is known by that extension)")
+	data, bulk, err := readWithBulk(buffered, size)
+	if err != nil {
+		return nil, err
 	}
 	var file modelFile[json.RawMessage]
 	err = decodeStrictly(data, &file) // an unknown field does not stop the others being read
@@ -107,6 +108,21 @@ func read(source io.Reader, size int64) (*Model, error) {
 		return nil, damaged(err)
 	}
 	return model.WithHistory(file.History), nil
+}
+
+// checkStart drops any byte-order mark, and refuses a file that is no JSON object before it is read.
+func checkStart(source *bufio.Reader) error {
+	start, err := source.Peek(source.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	text := bytes.TrimPrefix(start, []byte("\uFEFF"))
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		return errors.New("not a model file: expected the JSON that train writes " +
+			"(a .fis or .fll system is known by that extension)")
+	}
+	_, err = source.Discard(len(start) - len(text))
+	return err
 }
 
 func damaged(err error) error { return fmt.Errorf("damaged model file: %w", err) }

@@ -133,7 +133,7 @@ func (s *Survey) share(rows []float64, give func(slot int, share float64, featur
 }
 
 // Probe is Model.PredictBatch for rows that were made up to explore the model: each stands alone,
-// whatever came before it, and one that fails gives NaN.
+// whatever came before it, and one that fails gives NaN. Its status does not depend on the prediction.
 func (s *Survey) Probe(rows []float64) ([]float64, []Status) {
 	inputs, width := len(s.model.Schema().Inputs), s.model.predictor.width
 	statuses := make([]Status, len(rows)/inputs)
@@ -142,7 +142,7 @@ func (s *Survey) Probe(rows []float64) ([]float64, []Status) {
 		for r := from; r < to; r++ {
 			var err error
 			prediction := predictions[r*width:][:width]
-			statuses[r], err = s.model.Predict(rows[r*inputs:][:inputs], prediction)
+			statuses[r], err = s.model.predictor.evaluate(rows[r*inputs:][:inputs], prediction)
 			for k := 0; err != nil && statuses[r] != NoRuleFired && k < width; k++ {
 				prediction[k] = math.NaN()
 			}

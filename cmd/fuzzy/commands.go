@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/formats"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -20,7 +22,10 @@ type modelArgument struct {
 }
 
 // ProvideModel is called by kong, and lets a command's Run take the model that its first argument names.
-func (a *modelArgument) ProvideModel(console *cli.Console) (*fuzzy.Model, error) {
+func (a *modelArgument) ProvideModel(context *kong.Context, console *cli.Console) (*fuzzy.Model, error) {
+	if err := a.checkOrder(context); err != nil {
+		return nil, err
+	}
 	model, notes, err := formats.LoadWithNotes(a.Model, a.SamplePoints)
 	console.Notes(notes...)
 	return model, err
@@ -44,9 +49,11 @@ func (f fallbackFlag) apply(model *fuzzy.Model) (*fuzzy.Model, error) {
 
 type predictCommand struct {
 	modelArgument
-	Data []string `arg:"" help:"CSV, Parquet, .npy or .xlsx files with the model's inputs, or - for stdin."`
-	Keep []string `placeholder:"COL" help:"Columns to copy in front of the predictions; names or globs."`
+	Data   []string `arg:"" help:"CSV, Parquet, .npy or .xlsx files with the model's inputs, or - for stdin."`
+	Keep   []string `placeholder:"COL" help:"Columns to copy in front of the predictions; names or globs."`
+	Status bool     `help:"Add a column that says in_range, out_of_range, defaulted or no_rule_fired."`
 	fallbackFlag
+	cli.DialectFlags
 }
 
 func (*predictCommand) Help() string {
@@ -58,7 +65,8 @@ rulenet, which follows the centroids with each output's label, or "not known", a
 Examples:
 
 	fuzzy predict model.json new.csv > predictions.csv
-	cat new.csv | fuzzy predict model.json - --keep id,date`
+	cat new.csv | fuzzy predict model.json - --keep id,date --status
+	fuzzy predict model.json export.csv --charset windows-1252 --missing -999`
 }
 
 func (c *predictCommand) Run(console *cli.Console, model *fuzzy.Model) error {
@@ -66,7 +74,8 @@ func (c *predictCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	if err != nil {
 		return err
 	}
-	notes, err := datasets.PredictFiles(console.Out, model, c.Data, c.Keep)
+	options := datasets.PredictOptions{Keep: c.Keep, Status: c.Status}
+	notes, err := c.Dialect().PredictFiles(console.Out, model, c.Data, options)
 	console.Notes(notes...)
 	return err
 }
@@ -77,6 +86,7 @@ type scoreCommand struct {
 	Weight string   `placeholder:"COL|balanced" help:"Weight the rows by a column, or so that every class counts the same."`
 	JSON   bool     `help:"Print the scores as JSON."`
 	fallbackFlag
+	cli.DialectFlags
 }
 
 func (*scoreCommand) Help() string {
@@ -94,7 +104,7 @@ func (c *scoreCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	if err != nil {
 		return err
 	}
-	table, err := datasets.ReadFiles(c.Data, 0)
+	table, err := c.Dialect().ReadFiles(c.Data, 0)
 	if err != nil {
 		return err
 	}

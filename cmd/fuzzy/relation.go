@@ -10,6 +10,7 @@ type recallCommand struct {
 	modelArgument
 	Data  []string `arg:"" help:"CSV, Parquet, .npy or .xlsx files with the relation's inputs, or - for stdin."`
 	Trace bool     `help:"Show every pass as text, in place of the CSV."`
+	cli.DialectFlags
 }
 
 func (*recallCommand) Help() string {
@@ -23,7 +24,7 @@ Examples:
 }
 
 func (c *recallCommand) Run(console *cli.Console, model *fuzzy.Model) error {
-	notes, err := datasets.RecallFiles(console.Out, model, c.Data, c.Trace)
+	notes, err := c.Dialect().RecallFiles(console.Out, model, c.Data, c.Trace)
 	console.Notes(notes...)
 	return err
 }

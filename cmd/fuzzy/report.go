@@ -15,6 +15,7 @@ type reportCommand struct {
 	Data   []string `arg:"" optional:"" help:"Files with the model's inputs and, for scores, its targets; - for stdin."`
 	Output string   `short:"o" required:"" placeholder:"FILE" help:"An .html file for the page, or an .svg or .png file for one plot."`
 	Plot   string   `placeholder:"NAME" help:"The one plot to draw: surface, fit, confusion, coverage, learning, relation or sets:COLUMN."`
+	cli.DialectFlags
 }
 
 func (*reportCommand) Help() string {
@@ -30,10 +31,11 @@ Examples:
 	fuzzy report model.json test.csv --plot sets:temperature -o temperature.svg`
 }
 
-func (a *modelArgument) newReport(model *fuzzy.Model, data []string) (_ *report.Report, err error) {
+func (a *modelArgument) newReport(model *fuzzy.Model, data []string, dialect datasets.Dialect) (*report.Report, error) {
 	var table *datasets.Table
 	if len(data) > 0 {
-		if table, err = datasets.ReadFiles(data, 0); err != nil {
+		var err error
+		if table, err = dialect.ReadFiles(data, 0); err != nil {
 			return nil, err
 		}
 		defer table.Close()
@@ -42,7 +44,10 @@ func (a *modelArgument) newReport(model *fuzzy.Model, data []string) (_ *report.
 }
 
 func (c *reportCommand) Run(console *cli.Console, model *fuzzy.Model) error {
-	r, err := c.newReport(model, c.Data)
+	if err := cli.CheckOutput(c.Output, cli.KindByExtension(c.Output), append(c.Data, c.Model)...); err != nil {
+		return err
+	}
+	r, err := c.newReport(model, c.Data, c.Dialect())
 	if err != nil {
 		return err
 	}

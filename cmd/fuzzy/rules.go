@@ -22,6 +22,7 @@ type rulesCommand struct {
 	Data []string `arg:"" optional:"" help:"Files with inputs and targets, on which to score the printed rules."`
 	Top  uint16   `placeholder:"N" help:"Print only the N rules that carry most of DATA, which then needs no targets, or of made-up rows."`
 	exactFlags
+	cli.DialectFlags
 }
 
 func (*rulesCommand) Help() string {
@@ -47,7 +48,7 @@ func (c *rulesCommand) Run(console *cli.Console, model *fuzzy.Model) error {
 	}
 	list, scores := model.RuleList()
 	if len(c.Data) > 0 {
-		table, err := datasets.ReadFiles(c.Data, 0)
+		table, err := c.Dialect().ReadFiles(c.Data, 0)
 		if err != nil {
 			return err
 		}
@@ -87,7 +88,7 @@ func (c *rulesCommand) rank(console *cli.Console, model *fuzzy.Model) error {
 	if c.JSON {
 		return cli.Usagef("--json writes every rule, so it cannot go with --top")
 	}
-	r, err := c.newReport(model, c.Data)
+	r, err := c.newReport(model, c.Data, c.Dialect())
 	if err != nil {
 		return err
 	}

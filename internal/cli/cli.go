@@ -42,6 +42,7 @@ func Run(name, description string, grammar any, options ...kong.Option) int {
 	args := os.Args[1:]
 	options = append([]kong.Option{
 		kong.Name(name), kong.Description(description), kong.Bind(console),
+		kong.NamedMapper("values", kong.MapperFunc(decodeValues)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 	}, append(versionOptions(name), options...)...)
 	if len(args) == 0 {
