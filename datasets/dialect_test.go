@@ -41,7 +41,7 @@ func TestADialectOverrulesEveryGuess(t *testing.T) {
 func TestMessagesNameTheFlagThatHelps(t *testing.T) {
 	for flag, text := range map[string]string{
 		"--charset":   "a,y\nS\xe3o,1\n",
-		"--delimiter": "a,y\n1,2\n3,4\n5;6\n",
+		"--delimiter": "a:y\n1:2\n3:4\n",
 		"--decimal":   "a;y\n1,234;1\n2,345;2\n",
 		"--header":    "Plant data\n1;2\n3;4\n",
 		"--names":     "Plant data\n1;2\n3;4\n",

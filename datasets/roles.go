@@ -29,7 +29,8 @@ func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 		return r, errors.New("--time sets the latest rows aside, and --split random any; use one or the other")
 	}
 	if len(t.columns) == 1 {
-		return r, fmt.Errorf("%s has only one column; it needs inputs and a target, separated by commas, tabs, semicolons or blanks", t.name)
+		return r, fmt.Errorf("%s has only one column; it needs inputs and a target, separated by "+
+			"commas, tabs, semicolons or blanks, or by what --delimiter gives", t.name)
 	}
 	ignored, err := t.selectColumns("--ignore", spec.Ignore)
 	if err != nil {
