@@ -25,6 +25,10 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 		return err
 	}
 	inputs := len(d.Schema.Inputs)
+	bulks, err := l.bulksBeyondRange(surveys[:inputs], spec)
+	if err != nil {
+		return err
+	}
 	for i, s := range surveys {
 		if l.models[i].IsText() {
 			continue
@@ -33,6 +37,8 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 		column := &d.Schema.Inputs[min(i, inputs-1)]
 		if i >= inputs {
 			column, learnt.Fill = &d.Schema.Outputs[i-inputs], learnt.Mean
+		} else if bulks[i] != nil {
+			learnt = bulks[i].scaling
 		}
 		switch {
 		case err != nil:
@@ -50,10 +56,36 @@ func (d *Data) adoptSchema(t *Table, r roles, spec Spec) error {
 		if column.Min == 0 && column.Max == 0 {
 			column.Min, column.Max = learnt.Min, learnt.Max
 		}
-		column.Min, column.Max = min(column.Min, learnt.Min), max(column.Max, learnt.Max)
+		for _, end := range []float64{learnt.Min, learnt.Max} {
+			if !column.IsIndicated(end) {
+				column.Min, column.Max = min(column.Min, end), max(column.Max, end)
+			}
+		}
+		if i < inputs {
+			bulks[i].clip(column)
+		}
 	}
 	d.Notes = append(d.Notes, describeTask(d.Schema, l.n))
 	return nil
+}
+
+// bulksBeyondRange is findBulks for the inputs that have values outside the schema's range. A model
+// has no place for more indicators, so far values that are new to it can only be clipped.
+func (l *labelled) bulksBeyondRange(inputs []*survey, spec Spec) ([]*bulk, error) {
+	beyond := make([]*survey, len(inputs))
+	for i, s := range inputs {
+		c := &l.models[i]
+		plain := spec.PlainInputs && c.Clip == nil && c.Indicators == nil
+		if !plain && !c.IsText() && !c.Grade && (s.min < c.Min || s.max > c.Max) {
+			beyond[i] = s
+		}
+	}
+	targets := l.columns[len(inputs):len(l.models)]
+	outputs := slices.Clone(l.schema.Outputs)
+	for k := range outputs {
+		outputs[k].Scale = cmp.Or(outputs[k].Scale, 1)
+	}
+	return trainingRows{l.table, l.rows, targets, outputs}.findBulks(beyond, spec.BoundedInputs)
 }
 
 // agrees refuses a spec that asks for other columns than the schema's.

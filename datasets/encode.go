@@ -111,10 +111,10 @@ type encoder struct {
 }
 
 func (l *labelled) encode(destinations ...destination) error {
-	encoders := sync.Pool{New: func() any {
-		return &encoder{raw: make([]float64, len(l.models)), scaled: make([]float64, len(l.models))}
-	}}
 	compact := indexed(l.schema)
+	encoders := sync.Pool{New: func() any {
+		return &encoder{raw: make([]float64, len(l.models)), scaled: make([]float64, compact.Features()+compact.Width())}
+	}}
 	var ranks []func(row int) int
 	for _, to := range destinations {
 		ranks = append(ranks, to.rows.ranks())
@@ -138,9 +138,9 @@ func (l *labelled) encode(destinations ...destination) error {
 	})
 }
 
-// encode writes one value for each column, under an indexed schema.
+// encode writes rows under an indexed schema.
 func (e *encoder) encode(into Rows, from view, compact fuzzy.Schema) {
-	inputs, outputs := len(compact.Inputs), len(compact.Outputs)
+	inputs, outputs := compact.Features(), compact.Width()
 	for i, r := range e.rows {
 		from.inputs.read(r, e.raw)
 		compact.EncodeInputs(e.raw, e.scaled)
@@ -150,46 +150,6 @@ func (e *encoder) encode(into Rows, from view, compact fuzzy.Schema) {
 		narrow(into.Y[i*outputs:][:outputs], e.scaled)
 		if into.Weights != nil {
 			into.Weights[i] = float32(from.weight(r))
-		}
-	}
-}
-
-// indexed is the schema under which a category stays its index.
-func indexed(schema fuzzy.Schema) fuzzy.Schema {
-	convert := func(columns []fuzzy.Column) []fuzzy.Column {
-		columns = slices.Clone(columns)
-		for i, c := range columns {
-			if c.IsText() {
-				columns[i] = fuzzy.Column{Scale: 1, Fill: c.Fill}
-			}
-		}
-		return columns
-	}
-	return fuzzy.Schema{Inputs: convert(schema.Inputs), Outputs: convert(schema.Outputs)}
-}
-
-// expand turns rows of one value for each column into rows of features, in place.
-func (r Rows) expand(schema fuzzy.Schema) {
-	expand(r.X, r.N, schema.Inputs, schema.Features())
-	expand(r.Y, r.N, schema.Outputs, schema.Width())
-}
-
-func expand(values []float32, rows int, columns []fuzzy.Column, features int) {
-	if !slices.ContainsFunc(columns, func(c fuzzy.Column) bool { return c.IsText() }) {
-		return
-	}
-	from, to := rows*len(columns), rows*features
-	for range rows {
-		for i := len(columns) - 1; i >= 0; i-- {
-			from--
-			value, categories := values[from], len(columns[i].Categories)
-			if to -= max(categories, 1); categories == 0 {
-				values[to] = value
-				continue
-			}
-			if clear(values[to : to+categories]); value >= 0 {
-				values[to+int(value)] = 1
-			}
 		}
 	}
 }

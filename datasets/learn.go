@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -51,21 +52,44 @@ func (s *survey) learnCategories() (learnt fuzzy.Column, unfit string) {
 	return learnt, ""
 }
 
+// learnText is learnCategories for an input. A mark such as NA is a category as it was written, and
+// an empty cell has an indicator.
+func (s *survey) learnText() (learnt fuzzy.Column, unfit string) {
+	learnt, unfit = s.learnCategories()
+	if len(s.counts) == 1 && len(s.blanks) > 0 { // such as "yes" or nothing
+		learnt, unfit = fuzzy.Column{Name: s.name, Categories: []string{s.values()[0].String()}}, ""
+	}
+	learnt.Unfilled = true
+	for _, blank := range slices.Sorted(maps.Keys(s.blanks)) {
+		if blank == "" {
+			learnt.Indicators = []fuzzy.Indicator{{When: fuzzy.WhenMissing}}
+		} else if !slices.Contains(learnt.Categories, blank) {
+			learnt.Categories = append(learnt.Categories, blank)
+		}
+	}
+	return learnt, unfit
+}
+
 // learnInput describes an input, or says why it is left out.
 func (t *Table) learnInput(s *survey, asText bool) (learnt fuzzy.Column, leftOut string, err error) {
 	if asText || s.holdsText() {
-		learnt, leftOut = s.learnCategories()
+		learnt, leftOut = s.learnText()
 		return learnt, leftOut, nil
 	}
 	learnt, present, err := t.learnScaling(s, "; or name the column in --ignore or --text")
-	switch {
-	case err != nil:
-	case !present:
+	if err == nil && !present {
 		leftOut = "it is empty"
-	case learnt.Min == learnt.Max:
-		leftOut = "it is always " + fuzzy.FormatNumber(learnt.Min)
 	}
 	return learnt, leftOut, err
+}
+
+// learnConstant describes a number that never varies. It tells something only by being missing.
+func learnConstant(c fuzzy.Column) (learnt fuzzy.Column, leftOut string) {
+	value := fuzzy.FormatNumber(c.Min)
+	if c.Indicators == nil {
+		return c, "it is always " + value
+	}
+	return fuzzy.Column{Name: c.Name, Categories: []string{value}, Unfilled: true, Indicators: c.Indicators}, ""
 }
 
 // requireOnlyNumbers finds the word or the infinity that a survey met, if it met any.
@@ -148,10 +172,22 @@ func (d *Data) learnSchema(t *Table, r roles, spec Spec) error {
 	if d.Schema.Outputs, err = t.learnOutputs(surveys[len(inputs):], r.text, spec.Task); err != nil {
 		return err
 	}
+	numeric := make([]*survey, len(inputs))
+	for i := range inputs {
+		if reasons[i] == "" && !inputs[i].IsText() && !spec.PlainInputs {
+			numeric[i] = surveys[i]
+		}
+	}
+	if err := (trainingRows{t, rows, r.targets, d.Schema.Outputs}).treatInputs(inputs, numeric, spec.BoundedInputs); err != nil {
+		return err
+	}
 	var leftOut, text []string
 	for i, input := range inputs {
+		if reasons[i] == "" && !input.IsText() && input.Min == input.Max {
+			input, reasons[i] = learnConstant(input)
+		}
 		if reasons[i] != "" {
-			leftOut = append(leftOut, fmt.Sprintf("left out %q: %s", r.inputs[i].name, reasons[i]))
+			leftOut = append(leftOut, d.leaveOut(r.inputs[i].name, reasons[i]))
 			continue
 		}
 		if d.Schema.Inputs = append(d.Schema.Inputs, input); input.IsText() {

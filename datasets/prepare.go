@@ -34,6 +34,11 @@ type Spec struct {
 	Grades bool
 	// GradeTargets takes numeric targets, and only those, as grades from 0 to 1.
 	GradeTargets bool
+	// PlainInputs takes numeric inputs as they are, with no indicators and no clipping.
+	PlainInputs bool
+	// BoundedInputs is for a model whose labels span each input's range. Outliers whose size
+	// predicts a target then get an indicator, and do not stretch the range.
+	BoundedInputs bool
 	// Weight is a column of row weights, or Balanced.
 	Weight string
 	Split  Split
@@ -114,6 +119,7 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	if err != nil {
 		return nil, err
 	}
+	data.record(l, r)
 	random := rand.New(rand.NewPCG(spec.Seed, 0))
 	if data.Notes = append(data.Notes, l.notes...); !spec.Grades {
 		data.Notes = append(data.Notes, l.suspectInputs(random)...)

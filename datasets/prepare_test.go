@@ -50,17 +50,17 @@ e,1,1,7,,NA,30
 f,3,3,NaN,,blue,10
 g,2,2,7,,red,30
 `), Spec{}))
-	wantEqual(t, data.Schema.FeatureNames(), []string{"size", "twin", "colour=blue", "colour=red"})
+	wantEqual(t, data.Schema.FeatureNames(), []string{"size", "twin", "colour=blue", "colour=red", "colour=NA"})
 	size := data.Schema.Inputs[0]
 	wantEqual(t, []float64{size.Min, size.Fill, size.Mean, size.Max}, []float64{1, 2, 2, 3})
-	wantEqual(t, data.Rows.Slice(1, 2).X, []float32{0, 0, 1, 0})
-	wantEqual(t, data.Rows.Slice(3, 4).X[2:], []float32{0, 1})
+	wantEqual(t, data.Rows.Slice(1, 2).X, []float32{0, 0, 1, 0, 0})
+	wantEqual(t, data.Rows.Slice(3, 4).X[2:], []float32{0, 0, 1})
 	wantEqual(t, data.Rows.Y, []float32{-1, -1, 1, 1, -1, 1})
 	wantEqual(t, []int{data.Train, data.Valid.N, data.Test.N}, []int{6, 0, 0})
 	for _, note := range []string{
 		"regression of y from 3 inputs in 6 rows", `left out "id": its values are nearly all different`,
 		`left out "same": it is always 7`, `left out "void": it is empty`, "skipped 1 row without a target",
-		`filled 1 missing value of "size" with the training median, 2`, "the commonest category, red", "too few rows",
+		`filled 1 missing value of "size" with the training median, 2`, "too few rows",
 	} {
 		wantNote(t, data.Notes, note)
 	}

@@ -40,9 +40,9 @@ func (s *Spool) Read(into Rows, first int) error {
 	return nil
 }
 
-// transfer reads or writes rows that have one value for each column.
+// transfer reads or writes rows that are under the indexed schema.
 func (s *Spool) transfer(move func([]byte, int64) error, r Rows, first int) error {
-	inputs, outputs := len(s.schema.Inputs), len(s.schema.Outputs)
+	inputs, outputs := indexedWidth(s.schema.Inputs), len(s.schema.Outputs)
 	section := func(values []float32, width, before int) error {
 		return move(bytesOf(values[:r.N*width]), 4*(int64(s.rows)*int64(before)+int64(first)*int64(width)))
 	}

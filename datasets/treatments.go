@@ -108,3 +108,32 @@ func (d *Data) leaveOut(column, reason string) string {
 	d.Treatments = append(d.Treatments, fuzzy.Treatment{Action: fuzzy.LeftOut, Column: column, Text: text})
 	return text
 }
+
+// record completes the treatments with the other columns that have no use, and with what became of
+// the rows and their values.
+func (d *Data) record(l *labelled, r roles) {
+	recorded := map[string]bool{}
+	for _, c := range l.columns {
+		recorded[c.name] = true
+	}
+	for _, t := range d.Treatments {
+		if t.Action == fuzzy.LeftOut {
+			recorded[t.Column] = true
+		}
+	}
+	ignored, labels := setOf(r.ignored), setOf(r.rowLabels)
+	for _, c := range l.table.columns {
+		switch {
+		case recorded[c.name]:
+		case ignored[c]:
+			d.leaveOut(c.name, "--ignore names it")
+		case labels[c]:
+			d.leaveOut(c.name, "it holds the row labels that pandas and R write")
+		case c == r.group || c == r.time:
+			d.leaveOut(c.name, "it decides the split")
+		default:
+			d.leaveOut(c.name, "the model has no such column")
+		}
+	}
+	d.Treatments = append(d.Treatments, l.treatments...)
+}

@@ -83,36 +83,3 @@ func (c *Column) spellPlain(value float64) string {
 	}
 	return Printable(c.Categories[int(value)])
 }
-
-// plainInputs is the remedy for a format that cannot say what a model does to its inputs.
-const plainInputs = "export the model as Go, or train with --plain-inputs"
-
-// checkPlain refuses an input with indicators, for which a Mamdani or Sugeno system has no place.
-func (c *Column) checkPlain() error {
-	if len(c.Indicators) == 0 {
-		return nil
-	}
-	return fmt.Errorf("the input %q has a condition for when it is %s, which a Mamdani or Sugeno system cannot say; %s",
-		c.Name, c.indicatorsInWords(), plainInputs)
-}
-
-// clipInput makes an input of the rule base clip its values, unless that would change nothing.
-func (b *RuleBase) clipInput(input int, to Interval) {
-	v := &b.Inputs[input]
-	if v.Clamp {
-		v.Min, v.Max = max(v.Min, to.Min), min(v.Max, to.Max)
-	} else if b.variesOutside(input, to) {
-		v.Min, v.Max, v.Clamp = to.Min, to.Max, true
-	}
-}
-
-// variesOutside reports whether the result may depend on how far an input lies outside an interval.
-func (b *RuleBase) variesOutside(input int, interval Interval) bool {
-	isLinear := func(t Term) bool { return t.Shape == ShapeLinear }
-	isOutside := func(corner float64) bool { return finite(corner) && (corner <= interval.Min || corner >= interval.Max) }
-	varies := func(t Term) bool {
-		return t.Shape != ShapeTriangle && t.Shape != ShapeTrapezoid || slices.ContainsFunc(t.Parameters, isOutside)
-	}
-	return slices.ContainsFunc(b.Inputs[input].Terms, varies) ||
-		slices.ContainsFunc(b.Outputs, func(v OutputVariable) bool { return slices.ContainsFunc(v.Terms, isLinear) })
-}

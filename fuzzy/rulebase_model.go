@@ -34,11 +34,12 @@ func (b *RuleBase) check(schema Schema) error {
 	return b.Check()
 }
 
-// convertible is a system that can be written as a RuleBase on numeric columns.
+// convertible is a system that can be written as a RuleBase, with an input for each unscaled feature.
 type convertible interface{ ruleBase(Schema) *RuleBase }
 
 // RuleBase returns a new rule base that takes the model's raw inputs to its predictions. There is
-// one for a Sugeno model and for a rule base, if every column is a number.
+// one for a Sugeno model and for a rule base, if every column is a number and the only indicators are of
+// missing values. It takes no missing values.
 func (m *Model) RuleBase() (*RuleBase, error) {
 	system, ok := m.system.(convertible)
 	if !ok {
@@ -53,13 +54,17 @@ func (m *Model) RuleBase() (*RuleBase, error) {
 			return nil, fmt.Errorf("the input %q is text, and a Mamdani or Sugeno system takes only numbers; train on columns of 0 and 1 instead", input.Name)
 		}
 	}
-	return system.ruleBase(schema), nil
+	base := system.ruleBase(schema)
+	if err := base.takeRawInputs(schema); err != nil {
+		return nil, err
+	}
+	return base, nil
 }
 
 func (b *RuleBase) ruleBase(schema Schema) *RuleBase {
 	clone := b.Clone()
-	for i, column := range slices.Concat(schema.Inputs, schema.Outputs) {
-		clone.Variable(i).Name = column.Name
+	for i, name := range slices.Concat(schema.FeatureNames(), schema.PredictionNames()) {
+		clone.Variable(i).Name = name
 	}
 	return clone
 }

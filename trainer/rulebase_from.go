@@ -57,6 +57,7 @@ func checkFrom(o Options) error {
 
 // prepareFrom prepares a table for the columns of From, if there is one.
 func prepareFrom(table *datasets.Table, spec datasets.Spec, o Options) (*datasets.Data, error) {
+	spec.BoundedInputs = spec.BoundedInputs || slices.Contains([]string{"logic", "nnflc", "fam"}, o.kind())
 	if o.From == nil {
 		return prepareTable(table, spec, o)
 	}

@@ -19,6 +19,8 @@ type dataFlags struct {
 	Regress  bool     `group:"Columns" xor:"task" help:"Take the target as numbers, even if they are 0 and 1."`
 	Weight   string   `group:"Columns" placeholder:"COL|balanced" help:"Weight rows by a column, or so that all classes count the same."`
 
+	PlainInputs bool `group:"Columns" help:"Take numbers as they are: no outlier is clipped, and no code or missing number becomes a condition."`
+
 	Test  string             `group:"Scores" placeholder:"FILE" help:"Score on these rows, which never steer training."`
 	Valid string             `group:"Scores" placeholder:"FILE" help:"Validate on these rows, instead of setting some aside."`
 	Split datasets.Split     `group:"Scores" placeholder:"random|time" help:"Set aside random rows, or the latest. By default the latest if there are dates or the rows are a log."`
@@ -43,6 +45,7 @@ func (c *command) checkSource() error {
 func (c *command) spec() datasets.Spec {
 	spec := datasets.Spec{Targets: c.Target, Ignore: c.Ignore, Text: c.Text, Weight: c.Weight, Split: c.Split, Group: c.Group, Seed: c.Seed}
 	spec.Time, spec.Dates = c.Time, c.Dates
+	spec.PlainInputs = c.PlainInputs
 	if c.Classify {
 		spec.Task = datasets.Classify
 	} else if c.Regress {
