@@ -67,14 +67,16 @@ func (w *fisWriter) fitVariables() error {
 		case v.Disabled:
 			return fmt.Errorf("variable %q is disabled, which the format cannot say", v.Name)
 		case v.Clamp && (k < 0 || !w.Outputs[k].Defuzzifier.Samples()):
-			return fmt.Errorf("variable %q has lock-range, and MATLAB does not clamp values", v.Name)
+			return fmt.Errorf("variable %q has lock-range: it is clipped to its range, which MATLAB cannot do; "+
+				"export a .fll file or a Go package", v.Name)
 		}
 	}
 	first := &w.Outputs[0]
 	for k, v := range w.Outputs {
 		switch {
 		case joinsRules(w.RuleBase, k):
-			return fmt.Errorf("output %q joins rules with the same conclusion by %s, and MATLAB adds them", v.Name, v.Aggregation)
+			return fmt.Errorf("output %q joins rules with the same conclusion by %s, and MATLAB adds them",
+				v.Name, v.Aggregation)
 		case v.HoldPrevious:
 			return fmt.Errorf("output %q has lock-previous, and MATLAB keeps no previous value", v.Name)
 		case v.HasDefault && v.Default != (v.Min+v.Max)/2:
