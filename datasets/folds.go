@@ -167,7 +167,7 @@ func (d *Data) CrossValidateOnNewIDs(count int, seed uint64) CrossValidation {
 }
 
 func (d *Data) crossValidation(s splitter, count int, share float64, seed uint64) CrossValidation {
-	c := CrossValidation{By: [...]string{"", "rows", "time", "groups"}[s.scheme], Column: s.column}
+	c := CrossValidation{By: schemeNames[s.scheme], Column: s.column}
 	random := rand.New(rand.NewPCG(seed, 2))
 	for _, fold := range s.folds(d.Rows.N, d.Rows.N, count, share, random) {
 		part := d.subset(fold.Train)

@@ -57,6 +57,8 @@ type Spec struct {
 	// Memory is the job's whole budget in bytes, or 0 for no limit. Rows that would take over a
 	// third of it go to Data.Spool.
 	Memory int64
+	// Layout, if set, gives the columns, their scaling and the split: those of a job that resumes.
+	Layout *Layout
 }
 
 // Data is a table made ready for training.
@@ -79,6 +81,8 @@ type Data struct {
 
 	// split makes more folds like that of Valid, and ids makes folds by an id that split ignores.
 	split, ids splitter
+	layout     Layout
+	source     map[string]string
 }
 
 // Prepare chooses the columns, learns their scaling, and sets validation rows aside.
@@ -94,48 +98,30 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 			_ = data.Close()
 		}
 	}()
-	if t.headerless && spec.Schema == nil {
-		data.Notes = append(data.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
-	}
-	if r.rowLabels != nil && spec.Schema == nil {
-		data.Notes = append(data.Notes, fmt.Sprintf("left out the row labels that pandas and R write (%s); if they are a real input, give the column a name", list(columnNames(r.rowLabels))))
-	}
-	switch {
-	case spec.Grades:
-		err = data.takeGrades(t, r, spec)
-	case spec.Schema != nil:
-		err = data.adoptSchema(t, r, spec)
-	default:
-		err = data.learnSchema(t, r, spec)
-	}
-	data.noteDates(r)
-	if err == nil && spec.GradeTargets && !data.Schema.Classifies() {
-		err = data.gradeTargets(t, r)
-	}
-	if err != nil {
+	if data.source, err = t.source(spec); err != nil {
 		return nil, err
 	}
-	l, err := t.label(data.Schema, spec.Weight)
+	chooseColumns := data.chooseColumns
+	if spec.Layout != nil {
+		chooseColumns = data.followLayout
+	}
+	l, err := chooseColumns(t, r, spec)
 	if err != nil {
 		return nil, err
 	}
 	data.record(l, r)
-	random := rand.New(rand.NewPCG(spec.Seed, 0))
-	if data.Notes = append(data.Notes, l.notes...); !spec.Grades {
+	generator := rand.NewPCG(spec.Seed, 0)
+	random := rand.New(generator)
+	data.Notes = append(data.Notes, l.notes...)
+	if !spec.Grades {
 		data.Notes = append(data.Notes, l.suspectInputs(random)...)
 	}
-	held := newRowSet(t.rows)
-	var split splitPlan
-	if spec.Valid == nil && !spec.Grades {
-		if split, err = l.planSplit(r, spec, random); err != nil {
-			return nil, err
-		}
-		how, err := l.setAside(held, split, spec, random)
-		if err != nil {
-			return nil, err
-		}
-		data.Notes = append(data.Notes, how)
-		data.Treatments = append(data.Treatments, fuzzy.Treatment{Action: fuzzy.Split, Rows: held.len(), Text: how})
+	split, held, err := data.chooseSplit(l, r, spec, generator)
+	if err != nil {
+		return nil, err
+	}
+	if err := data.settleLayout(spec, held, split.scheme, generator); err != nil {
+		return nil, err
 	}
 	if err := data.fill(l, split, held, spec.Memory, random); err != nil {
 		return nil, err
@@ -152,4 +138,51 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 		}
 	}
 	return data, nil
+}
+
+// chooseColumns learns the schema, and matches the table to it.
+func (d *Data) chooseColumns(t *Table, r roles, spec Spec) (_ *labelled, err error) {
+	if t.headerless && spec.Schema == nil {
+		d.Notes = append(d.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
+	}
+	if r.rowLabels != nil && spec.Schema == nil {
+		d.Notes = append(d.Notes, fmt.Sprintf("left out the row labels that pandas and R write (%s); if they are a real input, give the column a name", list(columnNames(r.rowLabels))))
+	}
+	switch {
+	case spec.Grades:
+		err = d.takeGrades(t, r, spec)
+	case spec.Schema != nil:
+		err = d.adoptSchema(t, r, spec)
+	default:
+		err = d.learnSchema(t, r, spec)
+	}
+	d.noteDates(r)
+	if err == nil && spec.GradeTargets && !d.Schema.Classifies() {
+		err = d.gradeTargets(t, r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.label(d.Schema, spec.Weight)
+}
+
+// chooseSplit returns the validation rows.
+func (d *Data) chooseSplit(l *labelled, r roles, spec Spec, generator *rand.PCG) (p splitPlan, held rowSet, err error) {
+	held = newRowSet(l.table.rows)
+	if spec.Valid != nil || spec.Grades {
+		return p, held, nil
+	}
+	random := rand.New(generator)
+	if p, err = l.planSplit(r, spec, random); err != nil {
+		return p, nil, err
+	}
+	var how string
+	if spec.Layout == nil {
+		how, err = l.setAside(held, p, spec, random)
+	} else {
+		how, err = d.layout.restore(held, l.rows, &p)
+	}
+	d.Notes = append(d.Notes, how)
+	d.Treatments = append(d.Treatments, fuzzy.Treatment{Action: fuzzy.Split, Rows: held.len(), Text: how})
+	return p, held, err
 }

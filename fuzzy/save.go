@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -13,7 +14,7 @@ import (
 )
 
 // Save writes the model to path as WriteFile does, replacing any file there.
-func (m *Model) Save(path string) error { return cannotWrite(path, replace(path, m.write)) }
+func (m *Model) Save(path string) error { return StreamFile(path, m.write) }
 
 // SaveNew is Save that never replaces a file, even one that appears meanwhile. If model.json is
 // taken it tries model-2.json, model-3.json and so on. It returns the path that it wrote.
@@ -64,8 +65,27 @@ func CheckWritable(path string) error {
 
 // WriteFile writes a file atomically: after a failure or a crash, path holds either its old
 // contents or the new. It follows a symbolic link, and a replaced file keeps its permissions.
-func WriteFile(path string, data []byte) error {
-	return cannotWrite(path, replace(path, writing(data)))
+func WriteFile(path string, data []byte) error { return StreamFile(path, writing(data)) }
+
+// StreamFile is WriteFile for contents that a function writes.
+func StreamFile(path string, write func(io.Writer) error) error {
+	return cannotWrite(path, replace(path, write))
+}
+
+// RemoveDrafts removes the temporary files of writes to path that a crash cut short. No other
+// process may be writing to it.
+func RemoveDrafts(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // a folder that cannot be read shows none
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix(path)) {
+			os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
+}
+
+// draftPrefix has a digest of the name, which may itself be as long as a name can be.
+func draftPrefix(path string) string {
+	return fmt.Sprintf(".fuzzygrad-%08x-", crc32.ChecksumIEEE([]byte(filepath.Base(path))))
 }
 
 func writing(data []byte) func(io.Writer) error {
@@ -125,7 +145,7 @@ func isStream(file fs.FileInfo) bool { return file != nil && !file.IsDir() && !f
 // writeDraft puts the contents on disk in a new hidden file beside path, and returns its name.
 func writeDraft(path string, write func(io.Writer) error) (string, error) {
 	folder := filepath.Dir(path)
-	name := filepath.Join(folder, ".fuzzygrad-"+rand.Text()+".tmp")
+	name := filepath.Join(folder, draftPrefix(path)+rand.Text()+".tmp")
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("the folder %s does not exist; create it first", folder)

@@ -9,247 +9,162 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
 )
 
-// A checkpoint file is this line, a gob of the journal's record, the running learner's state if it
-// has one, and a little-endian CRC-32C of all that.
+// A checkpoint file is this line, a gob of the header, a learner's state for each unfinished run, a
+// gob of the runs, the place of that gob as an int64, and a CRC-32C of it all. Numbers are little-endian.
 const (
 	checkpointName    = "fuzzygrad checkpoint "
-	checkpointVersion = 2
+	checkpointVersion = 3
 )
 
-// record is what a checkpoint says of a job.
-type record struct {
+// checkpointHeader says whose checkpoint it is. It and storedRun are stored as gobs, which go by the
+// names of fields: never rename one.
+type checkpointHeader struct {
 	Settings map[string]string
 	Memory   int64
-	// Began is the format that the job began under, and goes on by. Format 1 left it 0.
-	Began int
-	// Courses has one for each call of descend so far. If the last is not over, a learner's state follows.
-	Courses []*course
+	// From is the file of the model that the job started from, if any.
+	From []byte
+	// Layout is the JSON of a datasets.Layout. It is used before the whole file is checked, so it has
+	// a checksum of its own.
+	Layout    []byte
+	LayoutSum uint32
 }
 
-// journal saves a job, and resumes it. A recipe is deterministic, so a resumed job simply runs it
-// again, and each call of descend takes up its course from the checkpoint. So a change to the calls
-// that a recipe makes needs a new format, and a way to make the old calls for the old one.
-type journal struct {
-	record
-	// name is the first choice for the file, and path the file that is known to be this job's.
-	name, path string
-	every      time.Duration
-	readOnly   bool
-	saved      time.Time
-	// current says that the file holds all the progress so far.
-	current bool
+// storedRun is one call of descend.
+type storedRun struct {
+	Name   runName
+	Course *course
+	// An unfinished run has its learner's state at this place in the file.
+	StateStart, StateSize int64
+	// taken says that this process has begun the run.
+	taken bool
+}
 
-	// stored is the courses of a checkpoint that have yet to be taken up, and state the rest of its file.
-	stored []*course
-	state  io.Reader
+// runName tells a run from the job's others. Runs that share a name are taken in order.
+type runName struct {
+	Phase            Phase
+	Purpose, Variant string
+	// Rows is a digest of the targets that it trains and validates on.
+	Rows string
+}
+
+// checkpoint is an open checkpoint file.
+type checkpoint struct {
+	checkpointHeader
+	path   string
 	file   *os.File
+	size   int64
+	format int
+	runs   []*storedRun
 }
 
-func numbered(name string, n int) string {
-	if n == 1 {
-		return name
-	}
-	return name + "." + strconv.Itoa(n)
-}
+var errDamaged = errors.New("it is damaged")
 
-// checkpoints lists the files of that name, numbered or not.
-func checkpoints(name string) (paths []string) {
-	entries, _ := os.ReadDir(filepath.Dir(name)) // a folder that cannot be read holds none
-	for _, entry := range entries {
-		suffix, found := strings.CutPrefix(entry.Name(), filepath.Base(name))
-		if n, _ := strconv.Atoi(strings.TrimPrefix(suffix, ".")); found && (suffix == "" || n > 1 && suffix[0] == '.') {
-			paths = append(paths, name+suffix)
-		}
+// openCheckpoint reads only the header.
+func openCheckpoint(path string) (_ *checkpoint, err error) {
+	c := &checkpoint{path: path}
+	if c.file, err = os.Open(path); err != nil {
+		return nil, err
 	}
-	return paths
-}
-
-// CheckpointMemory returns the memory budget of the job that left a checkpoint, or 0. A job whose
-// rows are spooled resumes only under the same budget.
-func CheckpointMemory(name string) int64 {
-	stored, _ := firstRecord(name)
-	return stored.Memory
-}
-
-func firstRecord(name string) (stored record, found bool) {
-	for _, path := range checkpoints(name) {
-		var j journal
-		stored, err := j.read(path)
-		if j.close(); err == nil {
-			return stored, true
-		}
-	}
-	return record{}, false
-}
-
-func (r record) ofFormat1() bool { return r.Began == 0 }
-
-// open finds this job's checkpoint. Resuming is refused if there are only other jobs'.
-func (j *journal) open(resume bool) (start Start, refusal error) {
-	for _, path := range checkpoints(j.name) {
-		stored, err := j.read(path)
-		if err == nil {
-			err = differences(stored.Settings, j.Settings)
-		}
-		if err != nil || !resume {
-			j.close()
-		}
-		if err != nil {
-			if resume && refusal == nil {
-				refusal = fmt.Errorf("cannot resume from %s: %w; to start afresh, leave out --resume", path, err)
-			}
-			continue
-		}
-		if j.path, start.Checkpoint = path, path; resume {
-			j.stored, j.Began, j.current = stored.Courses, stored.Began, true
-		}
-		for _, c := range j.stored {
-			start.FirstStep += c.Step
-		}
-		return start, nil
-	}
-	return start, refusal
-}
-
-func (j *journal) read(path string) (stored record, err error) {
-	if j.file, err = os.Open(path); err != nil {
-		return stored, err
-	}
-	info, err := j.file.Stat()
-	if err != nil {
-		return stored, err
-	}
-	body := max(0, info.Size()-crc32.Size)
-	reader := bufio.NewReader(io.NewSectionReader(j.file, 0, body))
-	var version int
-	if _, err := fmt.Fscanf(reader, checkpointName+"%d\n", &version); err != nil {
-		return stored, errors.New("it is not a checkpoint")
-	}
-	if version > checkpointVersion {
-		return stored, fmt.Errorf("it is of format %d, which needs a newer fuzzygrad", version)
-	}
-	hash, sum := crc32.New(castagnoli), uint32(0)
-	if _, err := io.CopyN(hash, j.file, body); err != nil {
-		return stored, err
-	}
-	if err := binary.Read(j.file, binary.LittleEndian, &sum); err != nil || sum != hash.Sum32() {
-		return stored, errors.New("it is damaged")
-	}
-	j.state = reader
-	return stored, gob.NewDecoder(reader).Decode(&stored)
-}
-
-// differences names the settings that changed. The rows are named only if nothing else is, since
-// other changes move them.
-func differences(then, now map[string]string) error {
-	var changed, rows []string
-	for _, name := range slices.Sorted(maps.Keys(now)) {
-		if before := cmp.Or(then[name], notGiven); before != now[name] {
-			text := fmt.Sprintf("%s (then %s, now %s)", name, before, now[name])
-			if strings.HasSuffix(name, " rows") {
-				rows = append(rows, text)
-			} else {
-				changed = append(changed, text)
-			}
-		}
-	}
-	if changed == nil {
-		changed = rows
-	}
-	if changed == nil {
-		return nil
-	}
-	return fmt.Errorf("this job differs in %s", strings.Join(changed, " and "))
-}
-
-func (j *journal) close() {
-	if j.file != nil {
-		j.file.Close()
-		j.file = nil
-	}
-}
-
-// begin returns the course of the next call of descend, with the learner at its step.
-func (j *journal) begin(learner learner) (*course, error) {
-	c := new(course)
-	if len(j.stored) > 0 {
-		c, j.stored = j.stored[0], j.stored[1:]
-		if !c.Over && c.Step > 0 {
-			if err := learner.readState(j.state); err != nil {
-				return nil, fmt.Errorf("cannot resume from %s: %w", j.path, err)
-			}
-		}
-	}
-	if len(j.stored) == 0 {
-		j.close()
-	}
-	if j.name != "" {
-		j.Courses = append(j.Courses, c)
+	if err := c.readHeader(); err != nil {
+		c.close()
+		return nil, err
 	}
 	return c, nil
 }
 
-// replaying says that the job has yet to reach the place where it stopped.
-func (j *journal) replaying() bool { return len(j.stored) > 0 }
-
-// pause saves the job if that is due or it is stopping, and returns the cause of the stop. The
-// learner is nil between runs.
-func (j *journal) pause(learner learner, stop error) error {
-	due := stop != nil || j.every > 0 && time.Since(j.saved) >= j.every
-	// Until every stored course is taken up, the file knows more than this job does.
-	if j.current = j.replaying(); !due || j.name == "" || j.readOnly || j.current {
-		return stop
-	}
-	if err := j.save(learner); err != nil {
-		j.current = true // trying again would not help
-		return fmt.Errorf("saving the checkpoint: %w", err)
-	}
-	j.saved, j.current = time.Now(), stop != nil
-	return stop
-}
-
-// save replaces the file atomically. Its temporary name is fixed, so that kills leave no litter.
-func (j *journal) save(learner learner) error {
-	for n := 1; j.path == ""; n++ {
-		if _, err := os.Lstat(numbered(j.name, n)); err != nil {
-			j.path = numbered(j.name, n)
-		}
-	}
-	temporary := j.path + ".tmp"
-	file, err := os.Create(temporary)
+func (c *checkpoint) readHeader() error {
+	info, err := c.file.Stat()
 	if err != nil {
 		return err
 	}
-	if err = cmp.Or(j.write(file, learner), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(temporary, j.path)
+	c.size = info.Size()
+	r := bufio.NewReader(c.file)
+	if _, err := fmt.Fscanf(r, checkpointName+"%d\n", &c.format); err != nil {
+		return errors.New("it is not a checkpoint")
 	}
-	if err != nil {
-		os.Remove(temporary)
+	if c.format > checkpointVersion {
+		return fmt.Errorf("it is of format %d, which needs a newer fuzzygrad", c.format)
 	}
-	return err
+	if c.format < checkpointVersion {
+		return c.readOldRecord(r)
+	}
+	err = gob.NewDecoder(r).Decode(&c.checkpointHeader)
+	if err != nil || crc32.Checksum(c.Layout, castagnoli) != c.LayoutSum {
+		return errDamaged
+	}
+	return nil
 }
 
-func (j *journal) write(file io.Writer, learner learner) error {
-	hash, saved := crc32.New(castagnoli), j.record
-	w := bufio.NewWriter(io.MultiWriter(file, hash))
-	if last := len(saved.Courses) - 1; last >= 0 && !saved.Courses[last].Over && learner == nil {
-		saved.Courses = saved.Courses[:last]
+// readRuns checks the whole file, and reads the list of runs.
+func (c *checkpoint) readRuns() error {
+	end := c.size - crc32.Size
+	hash := crc32.New(castagnoli)
+	if _, err := io.Copy(hash, io.NewSectionReader(c.file, 0, end)); err != nil {
+		return err
 	}
+	var sum uint32
+	if err := c.readNumber(end, &sum); err != nil || sum != hash.Sum32() {
+		return errDamaged
+	}
+	if c.format < checkpointVersion {
+		return nil // its runs are in its header
+	}
+	var start int64
+	if err := c.readNumber(end-8, &start); err != nil {
+		return err
+	}
+	return gob.NewDecoder(io.NewSectionReader(c.file, start, end-start)).Decode(&c.runs)
+}
+
+func (c *checkpoint) readNumber(at int64, number any) error {
+	return binary.Read(io.NewSectionReader(c.file, at, c.size-at), binary.LittleEndian, number)
+}
+
+func (c *checkpoint) state(run *storedRun) io.Reader {
+	return io.NewSectionReader(c.file, run.StateStart, run.StateSize)
+}
+
+func (c *checkpoint) close() {
+	if c != nil {
+		c.file.Close()
+	}
+}
+
+// byteCount counts what is written to it.
+type byteCount int64
+
+func (n *byteCount) Write(data []byte) (int, error) {
+	*n += byteCount(len(data))
+	return len(data), nil
+}
+
+// writeCheckpoint asks writeState for the state of each unfinished run.
+func writeCheckpoint(file io.Writer, header checkpointHeader, runs []*storedRun,
+	writeState func(*storedRun, io.Writer) error) error {
+	var written byteCount
+	hash := crc32.New(castagnoli)
+	buffer := bufio.NewWriter(io.MultiWriter(file, hash))
+	w := io.MultiWriter(buffer, &written)
 	fmt.Fprintf(w, checkpointName+"%d\n", checkpointVersion)
-	err := gob.NewEncoder(w).Encode(saved)
-	if err == nil && learner != nil {
-		err = learner.writeState(w)
+	if err := gob.NewEncoder(w).Encode(header); err != nil {
+		return err
 	}
-	if err = cmp.Or(err, w.Flush()); err != nil {
+	listed := make([]storedRun, len(runs))
+	for i, run := range runs {
+		start := written
+		if !run.Course.Over {
+			if err := writeState(run, w); err != nil {
+				return err
+			}
+		}
+		listed[i] = storedRun{Name: run.Name, Course: run.Course, StateStart: int64(start), StateSize: int64(written - start)}
+	}
+	start := int64(written)
+	err := cmp.Or(gob.NewEncoder(w).Encode(listed), binary.Write(w, binary.LittleEndian, start), buffer.Flush())
+	if err != nil {
 		return err
 	}
 	return binary.Write(file, binary.LittleEndian, hash.Sum32())

@@ -28,7 +28,12 @@ type JobOptions struct {
 	// NAME.2, NAME.3 and so on. The caller removes Result.Checkpoint once the model is safe.
 	Checkpoint      string
 	CheckpointEvery time.Duration
-	// Resume carries on from the checkpoint, if there is one, to the model of an unbroken job.
+	// Saved, if set, is called after each save of the checkpoint, with the error if it failed. A job
+	// goes on after such a failure, and without Saved tells of it in its notes.
+	Saved func(checkpoint string, err error)
+	// Resume carries on from the checkpoint, if there is one, to the model of an unbroken job. The
+	// checkpoint of an earlier release needs data from [Prepare], with these options. After another
+	// release or device, the job goes on from the stored parameters, but the bits may differ.
 	Resume bool
 
 	// Ranks, if set, shares each batch among processes that all call Train alike.
@@ -73,21 +78,29 @@ func (c agreedContext) Err() error {
 
 // start opens the checkpoint, and makes sure that all the ranks are doing one job.
 func (j *job) start() error {
-	var err error
 	if j.Checkpoint != "" || j.Ranks != nil {
-		if j.journal.Settings, err = j.settings(); err != nil {
+		layout, err := json.Marshal(j.data.Layout())
+		if err != nil {
 			return err
 		}
+		settings := j.settings()
+		maps.Copy(settings, j.dataSettings())
+		device, _, _ := strings.Cut(j.device.Name(), ",") // the number of cores changes no bit
+		settings[deviceSetting] = device
+		j.journal.header = checkpointHeader{
+			Settings: settings, Memory: j.Memory, From: fileOf(j.From),
+			Layout: layout, LayoutSum: crc32.Checksum(layout, castagnoli),
+		}
 	}
-	j.journal.name, j.journal.every, j.journal.saved, j.journal.Memory = j.Checkpoint, j.CheckpointEvery, time.Now(), j.Memory
 	var start Start
 	if j.Checkpoint != "" {
-		if start, err = j.journal.open(j.Resume); err != nil {
+		var err error
+		if start, err = j.openJournal(); err != nil {
 			return err
 		}
+		j.noteOtherDevice()
 	}
 	if j.Ranks != nil {
-		j.journal.readOnly = j.Ranks.Rank() > 0
 		if err := j.agree(start); err != nil {
 			return err
 		}
@@ -98,9 +111,41 @@ func (j *job) start() error {
 	return nil
 }
 
+func (j *job) openJournal() (Start, error) {
+	j.journal.name, j.journal.every, j.journal.saved = j.Checkpoint, j.CheckpointEvery, time.Now()
+	j.journal.readOnly = j.Ranks != nil && j.Ranks.Rank() > 0
+	j.journal.report = j.Saved
+	if j.Saved == nil {
+		j.journal.report = func(_ string, err error) {
+			if err != nil {
+				j.note(fmt.Sprintf("A checkpoint was not saved: %v.", err))
+			}
+		}
+	}
+	return j.journal.open(j.Resume, func(c *checkpoint) error {
+		if err := c.checkSettings(j.settings(), j.From); err != nil {
+			return err
+		}
+		return j.checkData(c)
+	})
+}
+
+const deviceSetting = "the device"
+
+func (j *job) noteOtherDevice() {
+	if j.journal.source == nil {
+		return
+	}
+	then, now := j.journal.source.Settings[deviceSetting], j.journal.header.Settings[deviceSetting]
+	if then != now {
+		j.note(fmt.Sprintf("The job moved from %s to %s, so its last bits may differ from an unbroken job's.", then, now))
+	}
+}
+
 // agree compares digests with rank 0's. Ranks that differed would take different turns, and hang.
 func (j *job) agree(start Start) error {
-	settings := maps.Clone(j.journal.Settings)
+	settings := maps.Clone(j.journal.header.Settings)
+	settings["the scaling and split"] = fmt.Sprint(j.journal.header.LayoutSum)
 	settings["the checkpoint"] = fmt.Sprint(start.FirstStep)
 	names := slices.Sorted(maps.Keys(settings))
 	own, first := make([]float32, len(names)), make([]float32, len(names))
@@ -121,45 +166,57 @@ func (j *job) agree(start Start) error {
 	return nil
 }
 
-// settings puts into words all that the model depends on.
-func (j *job) settings() (map[string]string, error) {
-	device, _, _ := strings.Cut(j.device.Name(), ",")
-	ranks, data := 1, j.data
+// settings puts into words all that the model depends on, but for the data and the device.
+func (j *job) settings() map[string]string {
+	ranks := 1
 	if j.Ranks != nil {
 		ranks = j.Ranks.Size()
 	}
-	var columns []string
-	for _, column := range slices.Concat(data.Schema.Inputs, data.Schema.Outputs) {
-		columns = append(columns, column.Name)
-	}
-	settings := map[string]string{
-		"--model": j.kind(), "--seed": fmt.Sprint(j.Seed), "the device": device, "the number of ranks": fmt.Sprint(ranks),
-		"the columns":         fmt.Sprintf("%d inputs and %d outputs, digest %s", len(data.Schema.Inputs), len(data.Schema.Outputs), digest(columns)),
-		"the training rows":   fmt.Sprintf("%d of %d rows, digest %s", data.Train, j.rowCount(), digest(data.Schema, data.Rows)),
-		"the validation rows": fmt.Sprintf("%d rows, digest %s", data.Valid.N, digest(data.Valid)),
-	}
+	settings := j.choices()
+	settings["the number of ranks"] = fmt.Sprint(ranks)
 	// The budget decides the sample that a spooled job starts from.
-	if settings["--memory"] = notGiven; data.Spool != nil {
+	settings["--memory"] = notGiven
+	if j.data.Spool != nil {
 		settings["--memory"] = fmt.Sprint(j.Memory, " bytes")
-		if err := j.eachBlock(data.Rows, func(block datasets.Rows) error {
-			settings["the spooled rows"] = digest(settings["the spooled rows"], block)
-			return nil
-		}); err != nil {
-			return nil, err
+	}
+	return settings
+}
+
+// choices puts the options that shape the model into words.
+func (o Options) choices() map[string]string {
+	choices := map[string]string{"--model": o.kind(), "--seed": fmt.Sprint(o.Seed)}
+	for flag, value := range o.flags() {
+		model, isModel := value.Interface().(*fuzzy.Model)
+		switch {
+		case value.IsZero():
+			choices[flag] = notGiven
+		case isModel:
+			choices[flag] = "a model of digest " + digest(fileOf(model))
+		default:
+			choices[flag] = fmt.Sprint(reflect.Indirect(value))
 		}
 	}
-	for flag, value := range j.flags() {
-		if settings[flag] = notGiven; value.IsZero() {
-			continue
-		}
-		if model, isModel := value.Interface().(*fuzzy.Model); isModel {
-			encoded, _ := model.Encode() // a model that exists can be encoded
-			settings[flag] = "a model of digest " + digest(encoded)
-		} else {
-			settings[flag] = fmt.Sprint(reflect.Indirect(value))
-		}
+	return choices
+}
+
+// fileOf is a model's file, or nil for no model.
+func fileOf(model *fuzzy.Model) []byte {
+	if model == nil {
+		return nil
 	}
-	return settings, nil
+	file, _ := model.Encode() // a model that exists can be encoded
+	return file
+}
+
+// dataSettings identifies the data by its tables or, if it was not made from one, by its rows.
+func (j *job) dataSettings() map[string]string {
+	if source := j.data.Source(); source != nil {
+		return source
+	}
+	return map[string]string{
+		"the training rows":   fmt.Sprintf("%d of %d rows, digest %s", j.data.Train, j.data.Rows.N, digest(j.data.Rows)),
+		"the validation rows": fmt.Sprintf("%d rows, digest %s", j.data.Valid.N, digest(j.data.Valid)),
+	}
 }
 
 const notGiven = "not given"
@@ -174,11 +231,14 @@ func digest(values ...any) string {
 	hash := crc32.New(castagnoli)
 	var err error
 	for _, value := range values {
-		if rows, isRows := value.(datasets.Rows); isRows {
-			for _, floats := range [][]float32{rows.X, rows.Y, rows.Weights} {
+		switch value := value.(type) {
+		case datasets.Rows:
+			for _, floats := range [][]float32{value.X, value.Y, value.Weights} {
 				hash.Write(bytesOf(floats))
 			}
-		} else {
+		case []float32:
+			hash.Write(bytesOf(value))
+		default:
 			err = errors.Join(err, json.NewEncoder(hash).Encode(value))
 		}
 	}

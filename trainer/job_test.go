@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -19,7 +17,6 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/internal/testdevice"
-	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
 type trial struct {
@@ -133,7 +130,7 @@ func TestResumingAnotherJobIsRefused(t *testing.T) {
 		"it is damaged":                func(_ *trial, file []byte) []byte { return file[:len(file)-9] },
 		"it is not a checkpoint":       func(*trial, []byte) []byte { return []byte("{}") },
 		"needs a newer fuzzygrad": func(_ *trial, file []byte) []byte {
-			return bytes.Replace(file, []byte("checkpoint 2"), []byte("checkpoint 3"), 1)
+			return bytes.Replace(file, []byte("checkpoint 3"), []byte("checkpoint 4"), 1)
 		},
 	} {
 		other := job
@@ -146,59 +143,18 @@ func TestResumingAnotherJobIsRefused(t *testing.T) {
 	}
 }
 
-var writeFixture = flag.Bool("write-checkpoint-fixture", false, "write the fixture of a new checkpoint format")
-
-// anyCPU lets one checkpoint serve every machine.
-type anyCPU struct{ kernels.Device }
-
-func (anyCPU) Name() string { return "any CPU" }
-
-// Every later release must resume this file.
-func TestStoredCheckpointsResume(t *testing.T) {
-	data := must(datasets.Prepare(must(datasets.ReadFile("testdata/format1.csv")), datasets.Spec{}))
-	for name, test := range map[string]struct {
-		options          Options
-		firstStep, rules int
-	}{
-		"format1":         {Options{Rules: 2, Epochs: 400}, 100, 2},
-		"format1-default": {Options{}, 300, 32}, // it finishes as it began, without a search
-		"format2":         {Options{Rules: 3}, 18600, 3},
-	} {
-		job := trial{data, test.options}
-		job.options.Device, job.options.Checkpoint = anyCPU{host}, "testdata/"+name+".checkpoint"
-		if *writeFixture && name == fmt.Sprint("format", checkpointVersion) {
-			_, _ = stopAfter(3, job)
-		}
-		var start Start
-		job.options.Resume, job.options.Started = true, func(s Start) { start = s }
-		result, y := train(data, job.options), []float64{0}
-		must(result.Model.Predict([]float64{-3}, y))
-		if start.FirstStep != test.firstStep || sugenoRules(result) != test.rules || math.Abs(y[0]-3) > 0.1 {
-			t.Errorf("%s: from step %d to %s, |-3| is %g", name, start.FirstStep, result.Summary, y[0])
-		}
-	}
-}
-
-// A fresh job leaves this table's row labels out, and keeps the row that ends its heavy tail.
-func TestFormat1ResumesOnTheRowsThatItBeganWith(t *testing.T) {
-	table := must(datasets.ReadFile("testdata/format1-labels.csv"))
-	options := Options{Rules: 2, Epochs: 100, Device: anyCPU{host}, JobOptions: JobOptions{Checkpoint: "testdata/format1-labels.checkpoint"}}
-	if fresh := must(Prepare(table, datasets.Spec{}, options)); len(fresh.Schema.Inputs) != 2 || fresh.Rows.N != 201 {
-		t.Errorf("a fresh job has %d inputs and %d rows", len(fresh.Schema.Inputs), fresh.Rows.N)
-	}
-	var start Start
-	options.Resume, options.Started = true, func(s Start) { start = s }
-	data := must(Prepare(table, datasets.Spec{}, options))
-	if r2 := train(data, options).Validation.Model.R2[0]; start.FirstStep == 0 || data.Rows.N != 200 || r2 < 0.9 {
-		t.Errorf("from step %d on %d rows, R² is %g", start.FirstStep, data.Rows.N, r2)
-	}
-}
-
-func TestAFailedCheckpointEndsTheJobWithItsBestModel(t *testing.T) {
+func TestAFailedCheckpointDoesNotEndTheJob(t *testing.T) {
 	job := trials()["adam"]
+	want := must(train(job.data, job.options).Model.Encode())
 	job.options.Checkpoint, job.options.CheckpointEvery = filepath.Join(t.TempDir(), "gone", "checkpoint"), time.Nanosecond
-	_, err := Train(context.Background(), job.data, job.options)
-	if stopped := new(Stopped); !errors.As(err, &stopped) || !strings.Contains(err.Error(), "saving the checkpoint") {
+	result := train(job.data, job.options)
+	if !bytes.Equal(must(result.Model.Encode()), want) || result.Checkpoint != "" {
+		t.Errorf("the model differs, or there is the checkpoint %q", result.Checkpoint)
+	}
+	if !strings.Contains(strings.Join(result.Notes, ""), "A checkpoint was not saved") {
+		t.Errorf("the notes are %q", result.Notes)
+	}
+	if _, err := stopAfter(2, job); !errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), "not saved") {
 		t.Errorf("got the error %v", err)
 	}
 }
@@ -370,8 +326,10 @@ func TestResumingSeesEverySpooledRow(t *testing.T) {
 	if _, err := stopAfter(2, job); !errors.Is(err, context.Canceled) || CheckpointMemory(options.Checkpoint) != job.options.Memory {
 		t.Fatal(err)
 	}
-	job.data.Spool = spooled(t, generate(9000, 2, saddle), datasets.Spec{}, options).data.Spool
-	if _, err := Train(context.Background(), job.data, job.options); err == nil || !strings.Contains(err.Error(), "differs in the spooled rows") {
+	table := generate(9000, 1, saddle)
+	must(table.Numbers("c0"))[4321] += 1e-9
+	job = spooled(t, table, datasets.Spec{}, options)
+	if _, err := Train(context.Background(), job.data, job.options); err == nil || !strings.Contains(err.Error(), "differs in the training rows") {
 		t.Errorf("got the error %v", err)
 	}
 }

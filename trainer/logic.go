@@ -165,6 +165,7 @@ func (r *logicRecipe) train(a attempt, run run, b budget, rate float64) (attempt
 		}
 	}
 	run.rows, run.valid = rows, datasets.Rows{}
+	run.variant = fmt.Sprint("rules for class ", a.explained)
 	net := a.network(r.frame.Norms, r.pull(a.penalty))
 	if own := net; b.warmUp > 0 {
 		net = a.network(fuzzy.Product, 0.3*r.pull(a.penalty))

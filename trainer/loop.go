@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -80,7 +79,7 @@ func (j *job) loop(l learner, r run, b budget) (*fuzzy.Model, int, error) {
 	return model, step, err
 }
 
-// course is how far one call of descend has come. A checkpoint stores it.
+// course is how far one call of descend has come. A checkpoint stores it by the names of its fields.
 type course struct {
 	Step, BestStep int
 	// FirstLoss and BestLoss are the validation losses before any step, and at BestStep.
@@ -123,7 +122,7 @@ func (j *job) follow(l learner, r run, b budget) (*descender, error) {
 		d.now.Steps = r.steps
 	}
 	var err error
-	if d.course, err = j.journal.begin(d.learner); err == nil {
+	if d.course, err = j.journal.begin(d.learner, r); err == nil {
 		err = d.finish()
 	}
 	if err != nil {
@@ -137,13 +136,6 @@ func (j *job) follow(l learner, r run, b budget) (*descender, error) {
 
 func (d *descender) finish() error {
 	if d.Best != nil {
-		values, err := d.learner.values()
-		if err != nil {
-			return err
-		}
-		if !slices.EqualFunc(values, d.Best, func(a, b []float32) bool { return len(a) == len(b) }) {
-			return fmt.Errorf("cannot resume from %s: it holds a model of another size; to start afresh, leave out --resume", d.journal.path)
-		}
 		d.best = d.learner.restored(d.Best)
 	}
 	if d.Step == 0 && !d.Over {
@@ -151,6 +143,10 @@ func (d *descender) finish() error {
 			return err
 		}
 		d.FirstLoss = d.now.Validation
+	}
+	if !d.Over && d.Step >= d.now.Steps { // it was stored under a larger budget
+		d.now.Steps = d.Step
+		return d.check()
 	}
 	// Pauses come by work and not by time, so that all the ranks of a job pause together.
 	pause := d.learner.stepsPerPause()

@@ -104,16 +104,23 @@ func (o Options) Check() error {
 }
 
 // Prepare is datasets.Prepare as the options' kind needs it. The table may be nil for a kind that
-// can learn from rules alone.
+// can learn from rules alone. A job that resumes gets the scaling and the split of its checkpoint.
 func Prepare(table *datasets.Table, spec datasets.Spec, options Options) (*datasets.Data, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	spec.Memory = cmp.Or(spec.Memory, options.Memory)
-	if prepare := recipes[options.kind()].prepare; prepare != nil {
-		return prepare(table, spec, options)
+	prepare := func(layout *datasets.Layout) (*datasets.Data, error) {
+		spec.Layout = layout
+		if own := recipes[options.kind()].prepare; own != nil {
+			return own(table, spec, options)
+		}
+		return prepareTable(table, spec, options)
 	}
-	return prepareTable(table, spec, options)
+	if options.Resume && options.Checkpoint != "" {
+		return prepareToResume(options, prepare)
+	}
+	return prepare(spec.Layout)
 }
 
 func prepareTable(table *datasets.Table, spec datasets.Spec, options Options) (*datasets.Data, error) {

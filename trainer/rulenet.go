@@ -238,7 +238,8 @@ func (r *ruleNetRecipe) fitStage(s *stagePlan, run run) (fuzzy.Stage, int, error
 	} else {
 		b.steps = max(b.steps, ceilDiv(leastPasses*rows.N, b.batch))
 	}
-	trained, err := r.trainStage(n, rows, b, cmp.Or(r.Rate, rate), run.phase)
+	run.variant = fmt.Sprint("stage for ", s.Outputs)
+	trained, err := r.trainStage(n, rows, b, cmp.Or(r.Rate, rate), run)
 	return trained, b.steps, err
 }
 
@@ -256,12 +257,13 @@ func (s stageSnapshot) system() fuzzy.System {
 }
 
 // trainStage takes every step of the budget. Stopping where validation rows say would leave the rules half learnt.
-func (j *job) trainStage(n network, rows datasets.Rows, b budget, rate float64, phase Phase) (fuzzy.Stage, error) {
+func (j *job) trainStage(n network, rows datasets.Rows, b budget, rate float64, r run) (fuzzy.Stage, error) {
 	d, err := j.newDescent(n, rows, datasets.Rows{}, b, graph.Adam{Rate: warmCosine(rate, b.steps)})
 	if err != nil {
 		return fuzzy.Stage{}, err
 	}
-	last, _, err := j.descend(d, run{phase: phase, steps: b.steps}, b)
+	r.valid, r.steps = datasets.Rows{}, b.steps
+	last, _, err := j.descend(d, r, b)
 	if err != nil {
 		return fuzzy.Stage{}, err
 	}

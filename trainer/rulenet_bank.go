@@ -84,7 +84,8 @@ func (r *ruleNetRecipe) newMap(condition, conclusion fuzzy.Clause) (fuzzy.SetMap
 	rows, quiet := r.mapRows(condition, a, c), *r.job
 	quiet.Progress = nil
 	start := fuzzy.Stage{Network: newPerceptron(r.mapSizes([]int{condition.Variable}, []int{conclusion.Variable}), r.random)}
-	trained, err := quiet.trainStage(stageNetwork(start), rows, budget{steps: 1500, batch: rows.N}, 0.1, Fitting)
+	own := run{phase: Fitting, rows: rows, variant: fmt.Sprint("map from ", condition.Variable, " to ", conclusion.Variable)}
+	trained, err := quiet.trainStage(stageNetwork(start), rows, budget{steps: 1500, batch: rows.N}, 0.1, own)
 	return fuzzy.SetMap{Input: condition.Variable, Network: trained.Network}, err
 }
 

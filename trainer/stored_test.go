@@ -17,6 +17,7 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/formats"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
+	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
 var writeStored = flag.Bool("write-stored", false, "add the missing fixtures of today's formats to testdata/jobs")
@@ -69,8 +70,23 @@ func storedJobs() map[string]storedJob {
 	}
 }
 
-// prepare reads the job's files. A job with neither a table nor rules has generated rows.
-func (s storedJob) prepare(checkpoint string) (job trial, err error) {
+// anyCPU lets one checkpoint serve every machine.
+type anyCPU struct{ kernels.Device }
+
+func (anyCPU) Name() string { return "any CPU" }
+
+// read reads the job's table. A job with neither a table nor rules has generated rows.
+func (s storedJob) read() *datasets.Table {
+	if s.table != "" {
+		return must(datasets.ReadFile(storedFolder + s.table))
+	}
+	if s.from == "" {
+		return generate(4000, 1, saddle)
+	}
+	return nil
+}
+
+func (s storedJob) prepare(table *datasets.Table, checkpoint string) (job trial, err error) {
 	job.options = s.options
 	job.options.Device = anyCPU{host}
 	job.options.Checkpoint = checkpoint
@@ -80,12 +96,6 @@ func (s storedJob) prepare(checkpoint string) (job trial, err error) {
 	}
 	if s.valid != "" {
 		s.spec.Valid = must(datasets.ReadFile(storedFolder + s.valid))
-	}
-	var table *datasets.Table
-	if s.table != "" {
-		table = must(datasets.ReadFile(storedFolder + s.table))
-	} else if s.from == "" {
-		table = generate(4000, 1, saddle)
 	}
 	job.data, err = Prepare(table, s.spec, job.options)
 	return job, err
@@ -171,7 +181,7 @@ func TestWriteStored(t *testing.T) {
 			if _, err := os.Stat(checkpoint); err == nil {
 				return
 			}
-			job := must(s.prepare(checkpoint))
+			job := must(s.prepare(s.read(), checkpoint))
 			ctx, cancel := context.WithCancel(context.Background())
 			defer cancel()
 			if s.reports == 0 {
@@ -193,7 +203,7 @@ func TestWriteStored(t *testing.T) {
 }
 
 func (s storedJob) writeModel(t *testing.T, name string) {
-	job := must(s.prepare(""))
+	job := must(s.prepare(s.read(), ""))
 	file := must(train(job.data, job.options).Model.Encode())
 	var header struct{ Format int }
 	if err := json.Unmarshal(file, &header); err != nil {

@@ -39,6 +39,8 @@ type sugenoSettings struct {
 	ridge float64
 	// held has Levenberg-Marquardt put the ridge on the sets' movement too, so that it needs no early stop.
 	held bool
+	// searched says that the search chose these.
+	searched bool
 
 	// The rest are for Adam. lineRidge is the shared line's penalty.
 	lineRidge float64
@@ -101,6 +103,7 @@ func (r *sugenoRecipe) fit(run run) (*fuzzy.Model, int, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	run.variant = r.variant()
 	return r.loop(l, run, r.budget)
 }
 

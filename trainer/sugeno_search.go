@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -45,9 +46,27 @@ type candidate struct {
 	first *descender
 }
 
-// searches says whether the options leave the settings open.
+// searches says whether the options leave the settings open. A job that has begun to fit without a
+// search goes on without one.
 func (r *sugenoRecipe) searches() bool {
-	return !r.journal.ofFormat1() && r.Method == "" && r.Epochs == 0 && r.Batch == 0 && r.shape.grid == nil && r.From == nil
+	open := r.Method == "" && r.Epochs == 0 && r.Batch == 0 && r.shape.grid == nil && r.From == nil
+	return open && !r.journal.holds(Fitting, "")
+}
+
+const searchedVariant = "searched: "
+
+func isSearched(variant string) bool { return strings.HasPrefix(variant, searchedVariant) }
+
+// variant names a run by the settings that the search gave it, if there was one.
+func (s sugenoSettings) variant() string {
+	if !s.searched {
+		return ""
+	}
+	name := fmt.Sprintf("%s%d rules by %s, ridges %.3g and %.3g", searchedVariant, s.rules, s.method, s.ridge, s.lineRidge)
+	if s.focus != nil {
+		name += ", inputs scaled by " + digest(fmt.Sprintf("%.1f", s.focus.factors))
+	}
+	return name + fmt.Sprint(", switches ", []bool{s.held, s.bold, s.narrow, s.dropRule, s.long})
 }
 
 // search settles the recipe's settings, if there is the work to spare for two fits. It returns a
@@ -57,6 +76,7 @@ func (r *sugenoRecipe) search(rows, valid datasets.Rows) (*fuzzy.Model, int, err
 	s := &search{sugenoRecipe: r, folds: []fold{{sample, valid}}, allowed: searchWork, report: r.Progress}
 	s.hasAllRows = sample.N == r.data.Train && r.data.Spool == nil
 	first := r.sugenoSettings
+	first.searched = true
 	for r.Rules == 0 && first.rules > fewestRules && first.rules > rows.N/leastRowsPerRule {
 		first.rules /= 2
 	}
@@ -147,7 +167,7 @@ func (s *search) try(settings sugenoSettings, risk float64) (gained bool, err er
 	for i, f := range s.folds {
 		l, err := sugenoMethods[c.method].start(c.sugenoRecipe, f.rows, f.valid)
 		if err == nil {
-			runs[i], err = s.follow(l, run{phase: Searching, rows: f.rows, valid: f.valid}, c.budget)
+			runs[i], err = s.follow(l, run{phase: Searching, rows: f.rows, valid: f.valid, variant: c.variant()}, c.budget)
 		}
 		if err != nil {
 			return false, err
@@ -171,7 +191,7 @@ func (s *search) try(settings sugenoSettings, risk float64) (gained bool, err er
 	if gained = s.best.first == nil || c.price() < s.best.price()-margin-risk; gained {
 		s.best, s.bestSoFar = c, c.first.best
 	}
-	if s.report != nil && !s.journal.replaying() {
+	if s.report != nil && !s.journal.replayed {
 		s.report(Progress{
 			Phase: Searching, Step: s.percent(), Steps: 100, Stride: s.percent() - before,
 			Loss: c.first.Curve[len(c.first.Curve)-1].Loss, Validation: s.best.loss,

@@ -133,10 +133,14 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 	}
 	result, err := j.train()
 	if err == nil {
-		result.Checkpoint = j.journal.path
+		if steps := j.journal.untakenSteps(); steps > 0 {
+			note := fmt.Sprintf("%d steps in the checkpoint were of runs that this release does not make.", steps)
+			result.Notes = append(result.Notes, note)
+		}
+		result.Checkpoint = j.journal.path()
 		return result, nil
 	}
-	if (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) && !j.journal.current {
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		err = j.journal.pause(nil, err)
 	}
 	if j.bestSoFar == nil {
@@ -151,7 +155,7 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 }
 
 func newJob(ctx context.Context, data *datasets.Data, options Options) *job {
-	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New()), journal: &journal{record: record{Began: checkpointVersion}}}
+	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New()), journal: new(journal)}
 	if j.Ranks != nil {
 		j.ctx = agreedContext{ctx, j.Ranks}
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -17,7 +16,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
 
-	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 	"github.com/fuzzygrad/fuzzygrad/internal/cli"
 	"github.com/fuzzygrad/fuzzygrad/internal/mpi"
 	"github.com/fuzzygrad/fuzzygrad/trainer"
@@ -71,67 +69,41 @@ func limitGarbage(budget int64) {
 	}
 }
 
-// checkOutput finds, before the work, a model file that cannot be written or that would replace what it must not.
-func (c *command) checkOutput() error {
-	if extension := strings.ToLower(filepath.Ext(c.Output)); extension == ".fis" || extension == ".fll" || c.Output == "-" {
-		return cli.Usagef("-o %s: train saves a .json file; to convert that, run fuzzy export model.json -o NAME.fis", c.Output)
-	}
-	if c.Output != "" {
-		inputs := append([]string{c.Valid, c.Test, c.RuleBase.From, c.SaveData}, c.Data...)
-		if err := cli.CheckOutput(c.Output, cli.ModelFile, inputs...); err != nil {
-			return err
-		}
-	}
-	return fuzzy.CheckWritable(c.output())
-}
-
-// untilSignalled is cancelled by Ctrl-C or SIGTERM. A second signal ends the process at once, unless
-// it is a rank, which may get one from both the scheduler and its launcher.
+// untilSignalled is cancelled by Ctrl-C, SIGTERM or SIGHUP. A second Ctrl-C or SIGTERM ends the
+// process at once, unless it is a rank, which may get one from both the scheduler and its launcher.
 func untilSignalled(world *mpi.World) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stopHangup := context.Background(), func() {}
+	// A closing terminal may send several hangups. Under nohup they stay ignored.
+	if !signal.Ignored(syscall.SIGHUP) {
+		ctx, stopHangup = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	if world == nil {
 		context.AfterFunc(ctx, stop)
 	}
-	return ctx, stop
+	return ctx, func() {
+		stop()
+		stopHangup()
+	}
 }
 
-// save writes the model, and then removes what stopped runs of the job left.
-func (f jobFlags) save(result *trainer.Result) (path string, err error) {
-	if path, err = f.write(result.Model, f.output()); err == nil && result.Checkpoint != "" {
-		os.Remove(result.Checkpoint)
-		os.Remove(result.Checkpoint + ".tmp")
-		if f.Output != "" {
-			os.Remove(f.partial())
-		}
-	}
-	return path, err
+// surviveClosedPipes makes printing to a closed pipe an error, in place of the end of the process.
+func surviveClosedPipes() { signal.Ignore(syscall.SIGPIPE) }
+
+// checkpointLog follows a job's checkpoint.
+type checkpointLog struct {
+	console *cli.Console
+	// path is the file that the job can resume from, if there is one.
+	path    string
+	failing bool
 }
 
-// write replaces a file only if the user chose its name.
-func (f jobFlags) write(model *fuzzy.Model, path string) (string, error) {
-	if f.Output == "" {
-		return model.SaveNew(path)
+// saved tells of a failure, unless the save before it failed too.
+func (l *checkpointLog) saved(path string, err error) {
+	if err == nil {
+		l.path = path
+	} else if !l.failing {
+		l.console.Notes(fmt.Sprintf("the checkpoint was not saved: %v", err))
 	}
-	return path, model.Save(path)
+	l.failing = err != nil
 }
-
-// stopped saves the best model so far, and says what became of the job.
-func (f jobFlags) stopped(cause error) error {
-	var rest []string
-	if stopped := new(trainer.Stopped); errors.As(cause, &stopped) {
-		if path, err := f.write(stopped.Partial, f.partial()); err != nil {
-			rest = append(rest, fmt.Sprintf("The best model so far could not be saved: %v.", err))
-		} else {
-			rest = append(rest, fmt.Sprintf("The best model so far is in %s.", path))
-		}
-	}
-	if errors.Is(cause, context.Canceled) {
-		cause, rest = errInterrupted, append(rest, "To carry on, repeat the command with --resume.")
-	}
-	if rest == nil {
-		return cause
-	}
-	return fmt.Errorf("%w\n%s", cause, strings.Join(rest, " "))
-}
-
-var errInterrupted = errors.New("interrupted")

@@ -54,6 +54,7 @@ type command struct {
 
 func main() {
 	device.AnswerProbe()
+	surviveClosedPipes()
 	os.Exit(cli.Run("train", description, new(command), kong.Vars{
 		"kinds": strings.Join(trainer.Kinds(), ", "), "examples": strings.Join(exampleNames(), ", "),
 	}))
@@ -126,7 +127,10 @@ func (c *command) train(console *cli.Console, options trainer.Options, spec data
 	console.Notes(data.Notes...)
 
 	report := newReporter(console, c.JSON, world)
-	options.Progress, options.Started = report.progress, func(start trainer.Start) {
+	checkpoint := checkpointLog{console: console}
+	options.Saved, options.Progress = checkpoint.saved, report.progress
+	options.Started = func(start trainer.Start) {
+		checkpoint.path = start.Checkpoint
 		c.noteStart(console, start)
 		report.start(start)
 	}
@@ -140,7 +144,7 @@ func (c *command) train(console *cli.Console, options trainer.Options, spec data
 	case !writes:
 		return err
 	case err != nil:
-		return c.stopped(err)
+		return c.stopped(err, checkpoint.path)
 	}
 
 	console.Notes(result.Notes...)
@@ -149,11 +153,8 @@ func (c *command) train(console *cli.Console, options trainer.Options, spec data
 			result.Findings = append(result.Findings, text)
 		}
 	}
-	path, err := c.save(result)
-	if err != nil {
-		return err
-	}
-	return report.result(outcome{Result: result, path: path, device: options.Device.Name(), elapsed: time.Since(started), world: world})
+	o := outcome{Result: result, device: options.Device.Name(), elapsed: time.Since(started), world: world}
+	return c.finish(console, report, o)
 }
 
 func (c *command) noteStart(console *cli.Console, start trainer.Start) {

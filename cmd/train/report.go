@@ -128,6 +128,9 @@ func (r *textReporter) result(o outcome) error {
 	for _, finding := range o.Findings {
 		fmt.Fprintln(r.Out, finding)
 	}
+	if o.path == "" {
+		return nil
+	}
 	_, err := fmt.Fprintf(r.Out, "Saved %[1]s. Next: fuzzy rules %[1]s, fuzzy predict %[1]s DATA, or fuzzy report %[1]s -o report.html\n", o.path)
 	return err
 }
