@@ -23,12 +23,11 @@ var powersOfFive = func() (powers [28]uint64) {
 // scanNumeral reads the usual kind of numeral at the start of a text, in one pass and to the same
 // float64 as strconv. The length is 0 if there is none, or if it has too many digits or decades.
 func scanNumeral(text string, point byte) (number float64, _ numberFormat, length int) {
-	var digits, sign uint64
-	i := 0
-	if len(text) > 0 && text[0] == '-' {
-		i, sign = 1, 1<<63
+	if text == "" {
+		return 0, 0, 0
 	}
-	start := i
+	start := oneIf(text[0] == '-')
+	i, digits, sign := start, uint64(0), uint64(start)<<63
 	for ; i < len(text) && text[i]-'0' <= 9; i++ {
 		digits = 10*digits + uint64(text[i]-'0')
 	}
@@ -43,10 +42,7 @@ func scanNumeral(text string, point byte) (number float64, _ numberFormat, lengt
 	}
 	// A fraction of more digits than a float64 holds is a measurement, and is known by its value.
 	padded, bareMark := fixedFormat+numberFormat(min(places, mostPlaces+1)), text[i-1] == point
-	format := shortestFormat
-	if text[i-1] == '0' {
-		format = padded
-	}
+	format := padded * numberFormat(oneIf(text[i-1] == '0')) // or else shortestFormat
 	if i+3 < len(text) && text[i]|' ' == 'e' && text[i+2]-'0' <= 9 && text[i+3]-'0' <= 9 && (text[i+1] == '-' || text[i+1] == '+') {
 		places += (int(text[i+1]) - ',') * int(10*(text[i+2]-'0')+text[i+3]-'0') // the comma lies between + and -
 		format = exponentFormat + padded
@@ -80,6 +76,14 @@ func scanNumeral(text string, point byte) (number float64, _ numberFormat, lengt
 		}
 	}
 	return math.Float64frombits(math.Float64bits(number) | sign), format, i
+}
+
+// oneIf compiles to no branch, which would be mispredicted on signs and digits.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // noPoint is the decimal mark of a column in which neither can be trusted: a byte that UTF-8 lacks.
