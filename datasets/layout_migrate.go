@@ -29,7 +29,9 @@ func OldLayouts(format int) []*Layout {
 }
 
 func (o oldJob) rebuild(t *Table, r roles, spec Spec) (layout Layout, err error) {
-	r.inputs = slices.Concat(r.inputs, r.dates)
+	for _, date := range r.dates {
+		r.inputs = append(r.inputs, date.withSerialDates())
+	}
 	if o.format == 1 {
 		r.inputs = append(r.inputs, r.rowLabels...)
 	}

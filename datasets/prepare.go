@@ -146,7 +146,8 @@ func (d *Data) chooseColumns(t *Table, r roles, spec Spec) (_ *labelled, err err
 		d.Notes = append(d.Notes, fmt.Sprintf("%s has no header, so its first line is a row and its columns are column1 to %s", t.name, numberedName(len(t.columns)-1)))
 	}
 	if r.rowLabels != nil && spec.Schema == nil {
-		d.Notes = append(d.Notes, fmt.Sprintf("left out the row labels that pandas and R write (%s); if they are a real input, give the column a name", list(columnNames(r.rowLabels))))
+		const note = "left out the row labels that pandas and R write (%s); if they are a real input, save them as a named column"
+		d.Notes = append(d.Notes, fmt.Sprintf(note, list(columnNames(r.rowLabels))))
 	}
 	switch {
 	case spec.Grades:

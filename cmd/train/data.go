@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
+	"github.com/fuzzygrad/fuzzygrad/internal/cli"
 	"github.com/fuzzygrad/fuzzygrad/trainer"
 )
 
@@ -18,6 +19,8 @@ type dataFlags struct {
 	Classify bool     `group:"Columns" xor:"task" help:"Take the target as classes, even if they are numerals."`
 	Regress  bool     `group:"Columns" xor:"task" help:"Take the target as numbers, even if they are 0 and 1."`
 	Weight   string   `group:"Columns" placeholder:"COL|balanced" help:"Weight rows by a column, or so that all classes count the same."`
+
+	cli.DialectFlags
 
 	PlainInputs bool `group:"Columns" help:"Take numbers as they are: no outlier is clipped, and no code or missing number becomes a condition."`
 
@@ -60,13 +63,13 @@ func (c *command) prepare(spec datasets.Spec, options trainer.Options) (*dataset
 	if c.Example != "" {
 		table, spec.Test, err = c.generate()
 	} else if len(c.Data) > 0 {
-		table, err = datasets.ReadFiles(c.Data, spec.Memory)
+		table, err = c.Dialect().ReadFiles(c.Data, spec.Memory)
 	}
 	if err == nil && c.Valid != "" {
-		spec.Valid, err = datasets.ReadFiles([]string{c.Valid}, spec.Memory)
+		spec.Valid, err = c.Dialect().ReadFiles([]string{c.Valid}, spec.Memory)
 	}
 	if err == nil && c.Test != "" {
-		spec.Test, err = datasets.ReadFiles([]string{c.Test}, spec.Memory)
+		spec.Test, err = c.Dialect().ReadFiles([]string{c.Test}, spec.Memory)
 	}
 	defer table.Close()
 	defer spec.Valid.Close()
