@@ -63,7 +63,11 @@ func (f goField) Comment() string {
 	case f.Stated && f.Min < f.Max:
 		return fmt.Sprintf("%q: %s to %s", f.Name, fuzzy.FormatNumber(f.Min), fuzzy.FormatNumber(f.Max))
 	case f.Min < f.Max:
-		return fmt.Sprintf("%q: %s to %s in training", f.Name, fuzzy.FormatNumber(f.Min), fuzzy.FormatNumber(f.Max))
+		text := fmt.Sprintf("%q: %s to %s", f.Name, fuzzy.FormatNumber(f.Min), fuzzy.FormatNumber(f.Max))
+		for _, indicator := range f.Indicators {
+			text += " or " + f.Label(indicator)
+		}
+		return text + " in training"
 	}
 	return strconv.Quote(f.Name)
 }
@@ -134,7 +138,8 @@ type recordedRow struct {
 	OutOfRange, Defaulted, Silent bool
 }
 
-// record predicts a row with missing values, rows within the training range, and one far beyond it.
+// record predicts a row with missing values, rows within the training range or with its codes, and
+// one far beyond it.
 func record(model *fuzzy.Model, inputs []goField) ([]recordedRow, error) {
 	const rows, mostMissing = 8, 16
 	random := rand.New(rand.NewPCG(1, 2))
@@ -175,14 +180,19 @@ func (f goField) example(missing, far bool, random *rand.Rand) (float64, string)
 	case f.Grade:
 		grade := float64(random.IntN(101)) / 100
 		return grade, fuzzy.FormatNumber(grade)
-	case missing:
-		return math.NaN(), "math.NaN()"
 	}
 	value := f.Mean + f.Scale*random.NormFloat64()
-	if far {
+	if missing {
+		value = math.NaN()
+	} else if far {
 		value = f.Max + 10*f.Scale
+	} else if len(f.Indicators) > 0 && random.IntN(2) == 0 {
+		value = f.Indicators[random.IntN(len(f.Indicators))].Example()
 	} else if f.Min < f.Max {
 		value = min(max(value, f.Min), f.Max)
+	}
+	if math.IsNaN(value) {
+		return value, "math.NaN()"
 	}
 	return value, strconv.FormatFloat(value, 'g', -1, 64)
 }

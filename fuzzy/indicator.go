@@ -29,6 +29,19 @@ func (c *Column) checkIndicators() error {
 	return nil
 }
 
+// Example is a raw value for which the indicator holds.
+func (i Indicator) Example() float64 {
+	switch i.When {
+	case WhenEqual:
+		return i.Value
+	case WhenUnder:
+		return math.Nextafter(i.Value, math.Inf(-1))
+	case WhenOver:
+		return math.Nextafter(i.Value, math.Inf(1))
+	}
+	return math.NaN()
+}
+
 // InputNotes has a sentence for each input that the rules do not always see as it is given.
 func (s Schema) InputNotes() (notes []string) {
 	for _, c := range s.Inputs {

@@ -62,6 +62,10 @@ func (m *Membership) writeRules(out io.Writer, schema Schema) {
 				fmt.Fprint(table, "\t", round(value, (slices.Max(values)-values[0])/500))
 			}
 		}
+		for _, indicator := range input.Indicators {
+			fmt.Fprint(table, "\t", input.Label(indicator))
+			values = append(values, indicator.Example())
+		}
 		for k, grades := range m.along(schema, i, values) {
 			fmt.Fprint(table, "\n  ", Printable(names[k]))
 			for _, grade := range grades {

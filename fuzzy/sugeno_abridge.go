@@ -62,7 +62,7 @@ func (a sugenoAbridger) abridge(exact Rule, features []float64) Rule {
 	for d, i := range a.setsOf(r) {
 		centre[d] = a.inputs[d].within(a.Sets[d][i].Centre)
 	}
-	a.settleIndicators(centre)
+	a.settleIndicators(centre, centre)
 	short := Rule{Number: exact.Number}
 	if a.Grid { // only all of its conditions tell a rule from its neighbours
 		for _, c := range exact.Conditions {
@@ -75,33 +75,23 @@ func (a sugenoAbridger) abridge(exact Rule, features []float64) Rule {
 	if features == nil {
 		features = centre
 	}
-	lines := a.linesFor(r, features)
+	features = slices.Clone(features)
+	a.settleIndicators(features, centre)
+	lines, exceptions := a.linesFor(r, features), a.exceptions(r, features)
 	if a.schema.Classifies() {
-		short.Conclusions = []Conclusion{a.favouredClass(lines, features)}
+		short.Conclusions = []Conclusion{a.favouredClass(lines, features, exceptions)}
 		return short
 	}
 	for k, c := range exact.Conclusions {
 		if output, conclusion := a.outputs[k], lines[k]; a.Order > 0 {
-			c.text = Printable(output.Name) + " is " + output.approximately(conclude(conclusion, features))
-			c.text += a.trend(conclusion, ", rising with ", ", falling with ")
+			value := conclude(conclusion, features)
+			c.text = Printable(output.Name) + " is " + output.approximately(value)
+			c.text += a.trend(conclusion, features, ", rising with ", ", falling with ")
+			c.text += a.otherValues(exceptions, k, value)
 		}
 		short.Conclusions = append(short.Conclusions, c)
 	}
 	return short
-}
-
-// settleIndicators makes a rule's centre a row that can occur: an indicator holds or does not, and
-// while one holds its number is the fill value.
-func (a sugenoAbridger) settleIndicators(centre []float64) {
-	for _, input := range a.schema.Inputs {
-		for d := input.features() - len(input.Indicators); d < input.features() && !input.IsText(); d++ {
-			centre[d] = math.Round(centre[d])
-			if centre[d] == 1 {
-				centre[0] = (input.Fill - input.Mean) / input.Scale
-			}
-		}
-		centre = centre[input.features():]
-	}
 }
 
 // blends says whether short rules give the whole system's answer. Overlapping rules can have
@@ -205,7 +195,7 @@ func (a sugenoAbridger) categories(input Column, exact []Condition, r, first int
 }
 
 // favouredClass is the class whose line is highest at the features.
-func (a sugenoAbridger) favouredClass(lines [][]float64, features []float64) Conclusion {
+func (a sugenoAbridger) favouredClass(lines [][]float64, features []float64, exceptions []exception) Conclusion {
 	scores := make([]float64, a.Outputs)
 	for k := range scores {
 		scores[k] = conclude(lines[k], features)
@@ -216,16 +206,26 @@ func (a sugenoAbridger) favouredClass(lines [][]float64, features []float64) Con
 	for d, slope := range lines[order[min(1, len(order)-1)]] {
 		lead[d] -= slope
 	}
-	text := fmt.Sprintf("%s is %s (%.0f%%)", Printable(best.Name), Printable(best.category), math.Floor(100*scores[order[0]]))
-	return Conclusion{Output: best.Name, Label: best.category, text: text + a.trend(lead, ", more so with higher ", ", less so with higher ")}
+	text := Printable(best.Name) + " is " + a.classInWords(scores, order[0])
+	text += a.trend(lead, features, ", more so with higher ", ", less so with higher ")
+	return Conclusion{Output: best.Name, Label: best.category, text: text + a.otherClasses(exceptions, order[0])}
+}
+
+func (a sugenoAbridger) classInWords(confidences []float64, class int) string {
+	return fmt.Sprintf("%s (%.0f%%)", Printable(a.outputs[class].category), math.Floor(100*confidences[class]))
 }
 
 // trend names the numeric inputs that move a scaled conclusion most, each after its direction's words.
-func (a sugenoAbridger) trend(conclusion []float64, up, down string) (text string) {
+func (a sugenoAbridger) trend(conclusion, features []float64, up, down string) (text string) {
 	sizes := make([]float64, len(conclusion)-1)
 	for d := range sizes {
 		if a.inputs[d].category == "" {
 			sizes[d] = math.Abs(conclusion[d])
+		}
+	}
+	for number, indicator := range a.indicators() {
+		if features[indicator] == 1 { // so the number cannot move
+			sizes[number] = 0
 		}
 	}
 	const negligible = 0.01 // deviations of the output for one of the input

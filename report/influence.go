@@ -13,7 +13,7 @@ const allOutputs = -1
 // measureInfluences has, for each input and then each output, how far predictions move when that
 // input alone is taken from another row.
 func (r *Report) measureInfluences() []float64 {
-	const mostTrials = 200
+	const mostTrials = 2000 // enough to meet rare events
 	inputs, outputs, width, random := len(r.schema.Inputs), len(r.schema.Outputs), r.schema.Width(), newRandom()
 	influences := make([]float64, inputs*outputs)
 	for range max(r.affordable(mostTrials*(inputs+1))/(inputs+1), 2) {

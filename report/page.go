@@ -28,6 +28,7 @@ type page struct {
 	Rules                      *ruleList
 	SetsLead                   string
 	Notes                      []string
+	InputNotes, Treatments     []string
 }
 
 type tile struct{ Name, Value, Remark string }
@@ -59,6 +60,10 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Title: fuzzy.Printable(r.title), Kind: r.model.Kind(), Summary: r.model.History().Summary,
 		Task:  fmt.Sprintf("Gives %s from %s.", clipped(fewOf(namesOf(r.schema.Outputs)), 300), clipped(fewOf(namesOf(r.schema.Inputs)), 500)),
 		Tiles: r.tiles(), Rules: r.ruleList(), Notes: slices.Clone(r.Notes),
+	}
+	p.InputNotes = r.schema.InputNotes()
+	for _, treatment := range r.model.History().Treatments {
+		p.Treatments = append(p.Treatments, fuzzy.Printable(treatment.Text))
 	}
 	var results []figure
 	for _, topic := range []string{"relation", "surface", "fit", "confusion"} {

@@ -59,6 +59,7 @@ func New(title string, model *fuzzy.Model, table *datasets.Table) (*Report, erro
 	r := &Report{title: title, model: model, schema: model.Schema(), survey: model.Survey()}
 	if table == nil {
 		r.rows = r.madeUpRows(r.affordable(mostMadeUpRows), bellShaped)
+		r.addIndicated(r.rows)
 	} else if err := r.read(table); err != nil {
 		return nil, err
 	}

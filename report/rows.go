@@ -140,3 +140,18 @@ func (r *Report) madeUpRows(n int, draw spread) []float64 {
 	}
 	return rows
 }
+
+// addIndicated makes each indicator hold in a few made-up rows, as no range has such values.
+func (r *Report) addIndicated(rows []float64) {
+	const oneIn = 50
+	random, inputs := newRandom(), r.schema.Inputs
+	for i := range inputs {
+		for _, indicator := range inputs[i].Indicators {
+			for at := i; at < len(rows); at += len(inputs) {
+				if random.IntN(oneIn) == 0 {
+					rows[at] = indicator.Example()
+				}
+			}
+		}
+	}
+}

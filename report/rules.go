@@ -58,6 +58,9 @@ func (r *Report) WriteRanking(w io.Writer, most int, exact bool) error {
 		fmt.Fprintf(out, "Rule %d: share %s\n%s\n", rule.Number, percent(ranked.Share), rule.Lines("  "))
 	}
 	fmt.Fprintln(out, strings.Join(r.aboutRanking(usage, r.model.Abridges() && !exact), "\n"))
+	for _, note := range r.schema.InputNotes() {
+		fmt.Fprintln(out, note)
+	}
 	return out.Flush()
 }
 

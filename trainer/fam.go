@@ -106,6 +106,9 @@ func (r *famRecipe) fit(run run) (*fuzzy.Model, int, error) {
 	clustered := r.sample(run.rows, max(enoughRows, rowsForEach*min(wanted, run.rows.N)))
 	points := r.points(clustered, random)
 	prototypes := distinctPoints(points, dimensions, wanted, random)
+	if r.Prototypes == 0 {
+		prototypes = append(prototypes, distinctPoints(r.indicated(points), dimensions, (wanted+3)/4, random)...)
+	}
 	r.placed = len(prototypes) / dimensions
 	steps, err := r.place(prototypes, points, random)
 	if err != nil {
@@ -152,6 +155,19 @@ func (r *famRecipe) points(rows datasets.Rows, random *rand.Rand) []float64 {
 		}
 	}
 	return points
+}
+
+// indicated is the points at which an indicator holds. They may be too rare for an even draw to reach.
+func (r *famRecipe) indicated(points []float64) (found []float64) {
+	for point := range slices.Chunk(points, len(r.axes)) {
+		for i := range r.axes {
+			if r.axes[i].indicator && point[i] > 0.5 {
+				found = append(found, point...)
+				break
+			}
+		}
+	}
+	return found
 }
 
 // distinctPoints draws up to so many.

@@ -15,7 +15,7 @@ type axis struct {
 	name                   string
 	mean, scale, low, high float64
 	// binary marks a category or an indicator, which is 0 or 1.
-	binary bool
+	binary, indicator bool
 	// clipped marks an input with outliers beyond low or high.
 	clipped bool
 }
@@ -29,8 +29,8 @@ func axesOf(schema fuzzy.Schema) (axes []axis) {
 				name: names[len(axes)], mean: c.Mean, scale: c.Scale, low: c.Min, high: c.Max, clipped: c.Clip != nil,
 			})
 		}
-		for range len(c.Categories) + len(c.Indicators) {
-			axes = append(axes, axis{name: names[len(axes)], scale: 1, high: 1, binary: true})
+		for i := range len(c.Categories) + len(c.Indicators) {
+			axes = append(axes, axis{name: names[len(axes)], scale: 1, high: 1, binary: true, indicator: i >= len(c.Categories)})
 		}
 	}
 	return axes

@@ -38,8 +38,18 @@ type ballot struct {
 	votes [][]vote
 }
 
+// featureRules is the rule base of a model with numeric columns. An indicator is an input of its own.
+func featureRules(model *fuzzy.Model) (*fuzzy.RuleBase, error) {
+	schema := model.Schema()
+	isText := func(c fuzzy.Column) bool { return c.IsText() }
+	if schema.Features() == len(schema.Inputs) || schema.Classifies() || slices.ContainsFunc(schema.Inputs, isText) {
+		return model.RuleBase()
+	}
+	return model.System().(*fuzzy.RuleBase), nil
+}
+
 func examplesOf(model *fuzzy.Model) (*ruleExamples, error) {
-	base, err := model.RuleBase()
+	base, err := featureRules(model)
 	if err != nil {
 		return nil, fmt.Errorf("--from: %w", err)
 	}
@@ -202,13 +212,32 @@ func (e *ruleExamples) words(terms []int32) string {
 }
 
 func (e *ruleExamples) table(name string, schema fuzzy.Schema) (*datasets.Table, error) {
-	columns := make([][]float64, len(e.peaks))
+	var names []string
+	for _, c := range slices.Concat(schema.Inputs, schema.Outputs) {
+		names = append(names, c.Name)
+	}
+	columns := make([][]float64, len(names))
 	for r := range e.inputs {
-		for i, value := range slices.Concat(e.inputs[r], e.targets[r]) {
+		for i, value := range slices.Concat(rawRow(schema.Inputs, e.inputs[r]), e.targets[r]) {
 			columns[i] = append(columns[i], value)
 		}
 	}
-	return datasets.NewTable(name, slices.Concat(schema.FeatureNames(), schema.PredictionNames()), columns)
+	return datasets.NewTable(name, names, columns)
+}
+
+// rawRow has a raw value for each numeric input, from their unscaled features.
+func rawRow(inputs []fuzzy.Column, features []float64) []float64 {
+	row := make([]float64, len(inputs))
+	for i, input := range inputs {
+		row[i] = features[0]
+		for k, indicator := range input.Indicators {
+			if features[1+k] > 0.5 {
+				row[i] = indicator.Example()
+			}
+		}
+		features = features[1+len(input.Indicators):]
+	}
+	return row
 }
 
 // prepareWithRules makes the rules of From training rows, before those of a table if there is one.
