@@ -282,7 +282,8 @@ func (c *conversion) noteDifference(why string) error {
 // refuseMeanOfMaxima stops a conversion between MATLAB's arithmetic and that of fuzzylite 6.0.
 func refuseMeanOfMaxima(output *fuzzy.OutputVariable) error {
 	if output.Defuzzifier == fuzzy.ByMeanOfMaxima && !output.Fuzzylite7 {
-		return fmt.Errorf("output %q: the mean of maxima takes all the highest points in MATLAB, but only the first plateau in fuzzylite 6.0", output.Name)
+		return fmt.Errorf("output %q: the mean of maxima takes all the highest points in MATLAB, "+
+			"but only the first plateau in fuzzylite 6.0", output.Name)
 	}
 	return nil
 }

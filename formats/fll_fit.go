@@ -65,12 +65,15 @@ func (w *fllWriter) fitTerm(v *fuzzy.Variable, term *fuzzy.Term) error {
 }
 
 // sumSugenoRules drops an aggregation that has no part in the results, for fuzzylite 7 and 8 would
-// join a Sugeno output's rules by it.
+// join a Sugeno output's rules by it. A system of fuzzylite keeps one that joins nothing.
 func (w *fllWriter) sumSugenoRules() {
 	read := outputsRead(w.RuleBase)
 	for k := range w.Outputs {
 		output := &w.Outputs[k]
-		if !output.Defuzzifier.Samples() && output.Aggregation != "" && !read[k] && !joinsRules(w.RuleBase, k) {
+		if output.Defuzzifier.Samples() || output.Aggregation == "" || read[k] {
+			continue
+		}
+		if !w.Fuzzylite || sharesConclusion(w.RuleBase, k) && !joinsRules(w.RuleBase, k) {
 			output.Aggregation = fuzzy.OrSum
 		}
 	}

@@ -16,7 +16,7 @@ type ruleBaseFlags struct {
 	Freeze  []string       `placeholder:"NAME" help:"What tuning leaves alone: variables by name, inputs, outputs or weights."`
 	TermsOf map[string]int `placeholder:"COL=N" mapsep:"," help:"nnflc, fam: the number of labels of some inputs or outputs."`
 
-	SamplePoints int `placeholder:"N" help:"Sample the outputs of a Mamdani system of --from at so many points, not at its own."`
+	SamplePoints int `placeholder:"N" help:"Sample the Mamdani outputs of --from at N points, not at their own."`
 
 	And        string   `placeholder:"NAME" help:"nnflc: join conditions by min (the default) or product."`
 	Overlap    *float64 `placeholder:"X" help:"nnflc: a smaller number makes wider labels (2)."`
