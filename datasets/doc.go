@@ -3,7 +3,8 @@
 //
 // A [Table] comes from [ReadFiles], [Read] or [NewTable], or from generators such as [MackeyGlass]
 // and [Friedman]. It holds each cell as a float64 or a word, and never changes. A large one that
-// was read lies in a temporary file, which [Table.Close] frees.
+// was read lies in a temporary file, which [Table.Close] frees. A [Dialect] overrules what is
+// sniffed from a file, such as its delimiter.
 //
 // [Prepare] chooses the inputs and targets, learns a [fuzzy.Schema] for them, sets validation rows
 // aside, and returns scaled float32 [Rows], or a [Spool] of them if they exceed [Spec.Memory].
