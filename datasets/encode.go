@@ -176,6 +176,9 @@ func (d *Data) encodeOther(t *Table, spec Spec, random *rand.Rand) (Rows, error)
 		return Rows{}, err
 	}
 	d.Notes = slices.Concat(d.Notes, t.notes, l.notes)
+	if l, err = d.screenOther(l, spec, random != nil); err != nil {
+		return Rows{}, err
+	}
 	most := l.mostInMemory(spec.Memory / 2)
 	if most < l.n && random == nil {
 		return Rows{}, fmt.Errorf("--test: the %s of %s would take %s, over a sixth of the %s of memory; raise --memory, or score the model afterwards with fuzzy score",

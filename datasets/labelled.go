@@ -94,7 +94,14 @@ func (t *Table) usableRows(targets []*column, weight *column) (rows rowSet, skip
 	}
 	skip(untargeted, "without a target")
 	skip(t.rows-untargeted-rows.len(), "of weight 0")
-	return rows, skipped, nil
+	return rows.without(t.excluded), skipped, nil
+}
+
+// without is a view of the table in which some rows are not usable.
+func (t Table) without(rows []int) *Table {
+	t.excluded = newRowSet(t.rows)
+	t.excluded.addAll(0, rows)
+	return &t
 }
 
 func (t *Table) label(schema fuzzy.Schema, weight string) (*labelled, error) {

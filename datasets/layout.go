@@ -23,6 +23,8 @@ type Layout struct {
 	// Held lists the table's rows that validate, and Skipped those that were left out though usable.
 	Held    []int `json:"held,omitempty"`
 	Skipped []int `json:"skipped,omitempty"`
+	// Outliers lists the rows whose targets gave them the weight 0.
+	Outliers []int `json:"outliers,omitempty"`
 	// By is how the held rows were chosen: "rows", "time", "groups", or "" if there are none.
 	By string `json:"by,omitempty"`
 	// Random is the state of the generator that samples rows for which there is not the memory.
@@ -52,6 +54,10 @@ func (t *Table) source(spec Spec) (source map[string]string, err error) {
 	}
 	if spec.PlainInputs {
 		source["--plain-inputs"] = "given"
+	}
+	source["--keep-outliers"] = ""
+	if spec.KeepOutliers {
+		source["--keep-outliers"] = "given"
 	}
 	if spec.Valid != nil {
 		if source["the validation rows"], err = spec.Valid.digest(); err != nil {
@@ -106,11 +112,11 @@ func (d *Data) followLayout(t *Table, r roles, spec Spec) (l *labelled, err erro
 		}
 	}
 	outside := func(row int) bool { return row < 0 || row >= t.rows }
-	if slices.ContainsFunc(slices.Concat(d.layout.Held, d.layout.Skipped), outside) {
+	if slices.ContainsFunc(slices.Concat(d.layout.Held, d.layout.Skipped, d.layout.Outliers), outside) {
 		return nil, fmt.Errorf("%s has too few rows for the layout", t.name)
 	}
 	d.Schema = d.layout.Schema
-	if l, err = t.labelWithout(d.layout.Skipped, d.Schema, spec.Weight); err != nil {
+	if l, err = t.without(slices.Concat(d.layout.Skipped, d.layout.Outliers)).label(d.Schema, spec.Weight); err != nil {
 		return nil, err
 	}
 	d.Notes = append(d.Notes, describeTask(d.Schema, l.n), "the columns, their scaling and the split are those that the job began with")
@@ -119,27 +125,17 @@ func (d *Data) followLayout(t *Table, r roles, spec Spec) (l *labelled, err erro
 			d.leaveOut(c.name, "the job began without it")
 		}
 	}
+	if outliers := len(d.layout.Outliers); outliers > 0 {
+		text := fmt.Sprintf("the job began with outliers among the targets of %s", english.Plural(outliers, "row", ""))
+		d.noteOutliers(fuzzy.Treatment{Action: fuzzy.ZeroWeighted, Rows: outliers, Text: text})
+	}
 	if skipped := len(d.layout.Skipped); skipped > 0 {
-		text := fmt.Sprintf("the job began without %s with an outlier; one that starts afresh trains on every row",
+		text := fmt.Sprintf("the job began without %s with an outlier; one that starts afresh judges them anew",
 			english.Plural(skipped, "row", ""))
 		d.Notes = append(d.Notes, text)
 		d.Treatments = append(d.Treatments, fuzzy.Treatment{Action: fuzzy.Skipped, Rows: skipped, Text: text})
 	}
 	return l, nil
-}
-
-// labelWithout is label for all but some rows.
-func (t *Table) labelWithout(skipped []int, schema fuzzy.Schema, weight string) (*labelled, error) {
-	l, err := t.label(schema, weight)
-	if err != nil || len(skipped) == 0 {
-		return l, err
-	}
-	for _, row := range skipped {
-		l.rows.remove(row)
-	}
-	l.n, l.meanWeight = l.rows.len(), 0
-	_, err = l.takeCensus()
-	return l, err
 }
 
 // restore adds the layout's validation rows to held, and describes them. Further folds keep to the

@@ -53,7 +53,7 @@ func (o oldJob) rebuild(t *Table, r roles, spec Spec) (layout Layout, err error)
 		return layout, err
 	}
 	layout = Layout{Schema: d.Schema, Skipped: skipped.list()}
-	l, err := t.labelWithout(layout.Skipped, d.Schema, spec.Weight)
+	l, err := t.without(layout.Skipped).label(d.Schema, spec.Weight)
 	if err != nil {
 		return layout, err
 	}

@@ -41,7 +41,9 @@ type Spec struct {
 	BoundedInputs bool
 	// Weight is a column of row weights, or Balanced.
 	Weight string
-	Split  Split
+	// KeepOutliers gives every target its full weight, however little the inputs explain it.
+	KeepOutliers bool
+	Split        Split
 	// Time is the column of dates or numbers that orders the split. By default it is the column of
 	// dates, or of several the latest. Dates says how to read one such as 03/04/2024.
 	Time  string
@@ -74,6 +76,10 @@ type Data struct {
 	Spool *Spool
 	// Valid is the rest of Rows, or the rows of Spec.Valid. Like Test, it may be empty.
 	Valid, Test Rows
+	// Outliers is the rows, or a sample of many, that have the weight 0 because nothing explains their
+	// targets. They are not among Rows. OutlierShare is their share of all the rows.
+	Outliers     Rows
+	OutlierShare float64
 	// Notes tell the user what was chosen, left out, filled and skipped.
 	Notes []string
 	// Treatments is the whole record of what was done to the training table, for the model's history.
@@ -101,7 +107,7 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 	if data.source, err = t.source(spec); err != nil {
 		return nil, err
 	}
-	chooseColumns := data.chooseColumns
+	chooseColumns := data.chooseRobustly
 	if spec.Layout != nil {
 		chooseColumns = data.followLayout
 	}
@@ -110,6 +116,9 @@ func Prepare(t *Table, spec Spec) (_ *Data, err error) {
 		return nil, err
 	}
 	data.record(l, r)
+	if err := data.keepOutliers(l); err != nil {
+		return nil, err
+	}
 	generator := rand.NewPCG(spec.Seed, 0)
 	random := rand.New(generator)
 	data.Notes = append(data.Notes, l.notes...)

@@ -25,6 +25,8 @@ type Table struct {
 	notes                    []string // on how it was read
 	// store holds the cells of a whole table that was read; only its parts have them in their columns.
 	store *store
+	// excluded is nil, or rows that have no weight.
+	excluded rowSet
 
 	lines      []lineMark // or nil, for rows that are not on lines
 	rowsBefore int        // in the same file, for such rows

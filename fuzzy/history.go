@@ -16,8 +16,16 @@ type History struct {
 	Summary string `json:"summary,omitempty"`
 	// Treatments is what was done to the training data.
 	Treatments []Treatment `json:"treatments,omitempty"`
+	// Verdicts warn that the model's scores were poor.
+	Verdicts []Verdict `json:"verdicts,omitempty"`
 	// Curve is the learning curve, in the order of the steps.
 	Curve []CurvePoint `json:"curve,omitempty"`
+}
+
+// Verdict says in what way a model is of little use, and what is likely to help.
+type Verdict struct {
+	Problem string `json:"problem"`
+	Remedy  string `json:"remedy"`
 }
 
 // Treatment is one thing that was done to the training data, such as leaving a column out.
@@ -44,6 +52,8 @@ const (
 	Indicated Action = "indicated"
 	// Clipped is of outliers that count as the nearer end of a column's other values.
 	Clipped Action = "clipped"
+	// ZeroWeighted is of rows whose target is an outlier that the inputs do not explain.
+	ZeroWeighted Action = "zero_weighted"
 	// Split says how the validation rows were chosen.
 	Split Action = "split"
 )
@@ -72,6 +82,10 @@ func (m *Model) WithHistory(history History) *Model {
 		treatment.Text = strings.ToValidUTF8(treatment.Text, "?")
 		twin.history.Treatments = append(twin.history.Treatments, treatment)
 	}
+	for _, verdict := range history.Verdicts {
+		verdict = Verdict{strings.ToValidUTF8(verdict.Problem, "?"), strings.ToValidUTF8(verdict.Remedy, "?")}
+		twin.history.Verdicts = append(twin.history.Verdicts, verdict)
+	}
 	if len(curve) == 0 {
 		twin.history.Curve = nil
 	}
@@ -82,6 +96,7 @@ func (m *Model) WithHistory(history History) *Model {
 func (m *Model) History() History {
 	history := m.history
 	history.Treatments, history.Curve = slices.Clone(history.Treatments), slices.Clone(history.Curve)
+	history.Verdicts = slices.Clone(history.Verdicts)
 	return history
 }
 
