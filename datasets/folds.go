@@ -140,6 +140,9 @@ func (d *Data) Folds(count int, seed uint64) []Fold {
 	return d.split.folds(d.Rows.N, d.Train, count, share, rand.New(rand.NewPCG(seed, 1)))
 }
 
+// SplitsByTime says whether the validation rows are the latest.
+func (d *Data) SplitsByTime() bool { return d.split.scheme == byTime }
+
 // CrossValidation is the folds of an estimate of how a job's model will do on new rows.
 type CrossValidation struct {
 	// By is "rows", "time" or "groups". Column names the time or the group, if a column does.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -200,7 +201,10 @@ func (d *Data) learnSchema(t *Table, r roles, spec Spec) error {
 	if features := d.Schema.Features(); features > mostFeatures {
 		return fmt.Errorf("%s: its categories make %d features, and the limit is %d; name some text columns in --ignore: %s", t.name, features, mostFeatures, list(text))
 	}
-	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()))
+	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()), listInputs(d.Schema))
+	if s := surveys[len(inputs)]; spec.Task == Auto && len(r.targets) == 1 && !d.Schema.Classifies() && s.mayBeClasses() {
+		d.Notes = append(d.Notes, fmt.Sprintf("the target %q has only %d values, all whole; if they are classes, add --classify", s.name, len(s.counts)))
+	}
 	if len(text) > 0 {
 		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))
 	}
@@ -232,6 +236,25 @@ func lookAlikes(columns []fuzzy.Column) []string {
 		}
 	}
 	return notes
+}
+
+// mayBeClasses reports a few whole numbers that repeat, such as 1 and 2.
+func (s *survey) mayBeClasses() bool {
+	const mostClasses, leastRepeats = 10, 3
+	values := s.values()
+	return len(values) > 1 && len(values) <= min(mostClasses, s.numerals/leastRepeats) &&
+		!slices.ContainsFunc(values, func(value cell) bool { return value.number != math.Trunc(value.number) })
+}
+
+// listInputs names them all, short of a wall of text, so that a leak can be seen.
+func listInputs(schema fuzzy.Schema) string {
+	const mostNamed = 100
+	names := namesOf(schema.Inputs)
+	text := "inputs: " + fuzzy.Printable(strings.Join(names[:min(len(names), mostNamed)], ", "))
+	if len(names) > mostNamed {
+		text += fmt.Sprintf(" and %d more", len(names)-mostNamed)
+	}
+	return text
 }
 
 func describeTask(schema fuzzy.Schema, rows int) string {

@@ -60,6 +60,29 @@ func (m *Model) ScorePredictions(predictions []float64, statuses []Status, targe
 // ScoreScaled is Score for rows in the form that training uses: Schema.Features values in x and
 // Schema.Width in y for each. It still reports in the user's units.
 func (m *Model) ScoreScaled(x, y, weights []float32) Score {
+	return m.score(m.predictScaled(x, y, weights))
+}
+
+// HeldOut is a model with rows that it was not trained on, in the form that ScoreScaled takes.
+type HeldOut struct {
+	Model         *Model
+	X, Y, Weights []float32
+}
+
+// ScoreFolds is one score for the folds of a cross-validation, whose models share a schema.
+func ScoreFolds(folds []HeldOut) Score {
+	var predictions []float64
+	var statuses []Status
+	var all truth
+	for _, fold := range folds {
+		predicted, status, want := fold.Model.predictScaled(fold.X, fold.Y, fold.Weights)
+		predictions, statuses = append(predictions, predicted...), append(statuses, status...)
+		all = truth{append(all.targets, want.targets...), append(all.weights, want.weights...)}
+	}
+	return folds[0].Model.score(predictions, statuses, all)
+}
+
+func (m *Model) predictScaled(x, y, weights []float32) ([]float64, []Status, truth) {
 	schema := m.Schema()
 	inputs, outputs, width := schema.Features(), len(schema.Outputs), schema.Width()
 	statuses := make([]Status, len(y)/width)
@@ -87,7 +110,7 @@ func (m *Model) ScoreScaled(x, y, weights []float32) Score {
 			}
 		}
 	})
-	return m.score(predictions, statuses, want)
+	return predictions, statuses, want
 }
 
 // decodeInputs undoes, in place, the scaling of features that have been through float32. A value that

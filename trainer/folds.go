@@ -16,8 +16,11 @@ type fold struct{ rows, valid datasets.Rows }
 
 // furtherFolds returns up to most splits besides the job's own, if that has few validation rows.
 func (j *job) furtherFolds(most int) (folds []fold) {
-	const enoughValidationRows, mostFolds = 2000, 5
+	const enoughValidationRows, mostFolds, nestedFolds = 2000, 5, 2
 	data := j.data
+	if j.purpose != "" {
+		most = min(most, nestedFolds-1)
+	}
 	if most = min(most, mostFolds-1, (enoughValidationRows-1)/data.Valid.N); most < 1 || data.Spool != nil {
 		return nil
 	}

@@ -24,8 +24,8 @@ func init() {
 	}
 }
 
-// With the rule for "otherwise", a list is at most 16 lines.
-const defaultLogicRules = 15
+// defaultLogicRules keeps a list to 16 lines with the rule for "otherwise", unless the classes need more.
+func defaultLogicRules(classes int) int { return max(15, 3*classes/2) }
 
 func checkLogic(o Options) error {
 	switch {
@@ -74,8 +74,9 @@ func planLogic(j *job) (plan, error) {
 	if j.Norms != nil {
 		r.frame.Norms = *j.Norms
 	}
+	classes := len(j.data.Schema.Outputs[0].Categories)
 	if len(r.hidden) == 0 {
-		r.hidden = []int{cmp.Or(j.Rules, defaultLogicRules)}
+		r.hidden = []int{cmp.Or(j.Rules, defaultLogicRules(classes))}
 	}
 	j.chooseLabels(&r.frame)
 	if err := r.followRules(); err != nil {
@@ -84,9 +85,14 @@ func planLogic(j *job) (plan, error) {
 	if err := j.checkLayers(append([]int{r.frame.GradeCount()}, r.hidden...), 1, "--rules, --hidden or --terms"); err != nil {
 		return plan{}, err
 	}
-	return plan{fit: r.fit, summary: func() string {
-		return fmt.Sprintf("a logic network of %v hidden neurons, with %s norms", figures(r.hidden), r.frame.Norms)
-	}}, nil
+	if rules := r.hidden[len(r.hidden)-1]; rules+1 < classes && !r.OrFirst && len(r.hidden) == 1 {
+		j.verdicts = append(j.verdicts, fuzzy.Verdict{
+			Problem: fmt.Sprintf("%s cannot describe %d classes.", english.Plural(rules, "rule", ""), classes),
+			Remedy:  fmt.Sprintf("Try --rules %d.", defaultLogicRules(classes)),
+		})
+	}
+	size := fmt.Sprintf("a logic network of %v hidden neurons, with %s norms", figures(r.hidden), r.frame.Norms)
+	return plan{fit: r.fit, size: size, summary: func() string { return size }}, nil
 }
 
 func (r *logicRecipe) fit(run run) (_ *fuzzy.Model, _ int, err error) {

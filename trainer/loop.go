@@ -1,6 +1,7 @@
 package trainer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -45,13 +46,16 @@ type Phase string
 
 // The phases, in order. A kind with more stages names them itself.
 const (
-	Searching Phase = "choosing the settings"
-	Fitting   Phase = "fitting"
-	Refitting Phase = "refitting on all rows"
+	Searching       Phase = "choosing the settings"
+	Starting        Phase = "solving for the first conclusions"
+	Fitting         Phase = "fitting"
+	Refitting       Phase = "refitting on all rows"
+	CrossValidating Phase = "cross-validating"
 )
 
-// Progress is the state of a run. Losses are in scaled units. While Searching, it comes after each
-// trial: a step is a hundredth of the work allowed, Batch is 0, and Validation is the best so far.
+// Progress is the state of a run. Losses are in scaled units. Batch is 0 where a step is
+// no batch: while Searching or CrossValidating it is a hundredth of the work, and while Starting, an
+// iteration. While Searching, Validation is the best so far.
 type Progress struct {
 	Phase Phase
 	// Stride is the number of steps from one report to the next.
@@ -121,6 +125,7 @@ func (j *job) follow(l learner, r run, b budget) (*descender, error) {
 	if r.phase == Refitting {
 		d.now.Steps = r.steps
 	}
+	r.purpose = cmp.Or(r.purpose, j.purpose)
 	var err error
 	if d.course, err = j.journal.begin(d.learner, r); err == nil {
 		err = d.finish()
@@ -167,6 +172,10 @@ func (d *descender) finish() error {
 			if err := d.check(); err != nil {
 				return err
 			}
+		} else {
+			between := d.now
+			between.Step, between.Stride = d.Step, d.Step-d.now.Step
+			d.reportIfDue(between)
 		}
 	}
 	return nil
@@ -187,9 +196,7 @@ func (d *descender) check() (err error) {
 	}
 	if d.now.Step = d.Step; d.Step > 0 {
 		d.Curve = append(d.Curve, fuzzy.CurvePoint{Step: d.Step, Loss: d.now.Loss, Validation: d.now.Validation})
-		if d.Progress != nil {
-			d.Progress(d.now)
-		}
+		d.report(d.now)
 	}
 	d.Over = last || d.validated && d.Step-max(d.BestStep, d.grace) >= patience*d.now.Stride
 	return nil

@@ -21,7 +21,7 @@ type Options struct {
 	// Kind is one of [Kinds].
 	Kind string
 
-	// Rules is the number of rules: by default 15 logic rules, and for Sugeno the fewest that do the job.
+	// Rules is the number of rules: by default 15 logic rules, or more for many classes, and for Sugeno the fewest that do the job.
 	Rules int `flag:"--rules"`
 	// Terms is the number of fuzzy sets on each numeric input. For Sugeno it asks for a full grid.
 	Terms int `flag:"--terms"`
@@ -38,7 +38,12 @@ type Options struct {
 
 	Device kernels.Device
 	JobOptions
-	// Progress, if set, is called about fifty times in each run.
+	// CrossValidate repeats the job on folds of the rows where one split would mislead: if the rows are
+	// few, or an id repeats. The model is the same without it.
+	CrossValidate bool
+	// Planned, if set, is told the size of the model before any work, where that is known.
+	Planned func(size string)
+	// Progress, if set, is called about fifty times in each run, and each second if that is more often.
 	Progress func(Progress)
 }
 

@@ -1,6 +1,7 @@
 package trainer
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -105,6 +106,7 @@ func (c *conjugateGradients) solve(ridge float64) ([]float32, error) {
 	direction, left := slices.Clone(residual), floats.Dot(residual, residual)
 	enough := tolerance * tolerance * floats.Dot(c.moments, c.moments)
 	for i := 0; i < mostIterations && left > enough; i++ {
+		c.reportIfDue(Progress{Phase: Starting, Step: i, Steps: mostIterations, Stride: i, Loss: left / c.rows, Validation: math.NaN()})
 		product, err := c.apply(direction, ridge)
 		if err != nil {
 			return nil, err

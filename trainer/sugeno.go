@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -28,6 +30,8 @@ type sugenoRecipe struct {
 	solveOnly bool
 	// trial marks one of the search's candidates.
 	trial bool
+	// steps is the number behind the latest run.
+	steps int
 }
 
 // sugenoSettings is what the search chooses.
@@ -80,12 +84,24 @@ func planSugeno(j *job) (plan, error) {
 	} else if r.budget.steps = cmp.Or(j.Epochs, r.budget.steps); r.solveOnly {
 		r.budget.steps = 0
 	}
-	return plan{fit: r.fit, summary: r.summarise}, nil
+	return plan{fit: r.fit, summary: r.summarise, size: r.size()}, nil
+}
+
+func (r *sugenoRecipe) size() string {
+	t := r.shape
+	if r.Rules == 0 && r.searches() && r.data.Valid.N > 0 {
+		return fmt.Sprintf("clustered Sugeno rules, as many as the data needs, with %s coefficients in each",
+			humanize.Comma(int64(t.coefficients()*t.outputs)))
+	}
+	return fmt.Sprintf("%s: %s coefficients", r.describe(), humanize.Comma(int64(t.unknowns()*t.outputs)))
 }
 
 func (r *sugenoRecipe) summarise() string {
 	if r.shape.grid == nil && r.shape.rules < r.Rules {
 		r.note(fmt.Sprintf("Made %d rules, not %d: there are no more distinct rows.", r.shape.rules, r.Rules))
+	}
+	if r.steps == 0 && r.method != MBGDRDA {
+		return r.describe() + ", by least squares alone"
 	}
 	if r.dropRule {
 		return r.describe() + ", by Adam with DropRule"
@@ -93,7 +109,8 @@ func (r *sugenoRecipe) summarise() string {
 	return r.describe() + ", by " + sugenoMethods[r.method].name
 }
 
-func (r *sugenoRecipe) fit(run run) (*fuzzy.Model, int, error) {
+func (r *sugenoRecipe) fit(run run) (_ *fuzzy.Model, steps int, _ error) {
+	defer func() { r.steps = steps }()
 	if run.valid.N > 0 && r.searches() {
 		if model, steps, err := r.search(run.rows, run.valid); model != nil || err != nil {
 			return model, steps, err

@@ -35,7 +35,8 @@ type search struct {
 	// trialBudget is Adam's.
 	trialBudget budget
 	hasAllRows  bool
-	report      func(Progress)
+	// outer is the job's Progress.
+	outer func(Progress)
 }
 
 // candidate is some settings, with how they did.
@@ -73,7 +74,7 @@ func (s sugenoSettings) variant() string {
 // model if the best trial was the whole of a first run.
 func (r *sugenoRecipe) search(rows, valid datasets.Rows) (*fuzzy.Model, int, error) {
 	sample := r.sample(rows, max(smallTable, mostTrialValues/rowValues(rows)))
-	s := &search{sugenoRecipe: r, folds: []fold{{sample, valid}}, allowed: searchWork, report: r.Progress}
+	s := &search{sugenoRecipe: r, folds: []fold{{sample, valid}}, allowed: searchWork, outer: r.Progress}
 	s.hasAllRows = sample.N == r.data.Train && r.data.Spool == nil
 	first := r.sugenoSettings
 	first.searched = true
@@ -100,7 +101,7 @@ func (r *sugenoRecipe) search(rows, valid datasets.Rows) (*fuzzy.Model, int, err
 	notes := slices.Clone(r.notes)
 	r.Progress = nil
 	err := s.walk(first)
-	if r.notes, r.Progress = notes, s.report; err != nil {
+	if r.notes, r.Progress = notes, s.outer; err != nil {
 		return nil, 0, err
 	}
 	r.findings = append(r.findings, s.describe())
@@ -165,6 +166,11 @@ func (s *search) try(settings sugenoSettings, risk float64) (gained bool, err er
 	c.trial, c.budget = true, s.budgetFor(settings)
 	runs, steps := make([]*descender, len(s.folds)), 0
 	for i, f := range s.folds {
+		s.Progress = eachSecond(s.outer, func(p Progress) Progress {
+			spent := s.spent + s.work(settings)*(float64(i)+p.share())/float64(len(s.folds))
+			percent := min(int(100*spent/s.allowed), 100)
+			return Progress{Phase: Searching, Step: percent, Steps: 100, Stride: percent, Loss: p.Loss, Validation: s.bestLoss()}
+		})
 		l, err := sugenoMethods[c.method].start(c.sugenoRecipe, f.rows, f.valid)
 		if err == nil {
 			runs[i], err = s.follow(l, run{phase: Searching, rows: f.rows, valid: f.valid, variant: c.variant()}, c.budget)
@@ -191,13 +197,21 @@ func (s *search) try(settings sugenoSettings, risk float64) (gained bool, err er
 	if gained = s.best.first == nil || c.price() < s.best.price()-margin-risk; gained {
 		s.best, s.bestSoFar = c, c.first.best
 	}
-	if s.report != nil && !s.journal.replayed {
-		s.report(Progress{
+	if s.outer != nil && !s.journal.replayed {
+		s.outer(Progress{
 			Phase: Searching, Step: s.percent(), Steps: 100, Stride: s.percent() - before,
 			Loss: c.first.Curve[len(c.first.Curve)-1].Loss, Validation: s.best.loss,
 		})
 	}
 	return gained, nil
+}
+
+// bestLoss is NaN during the first trial.
+func (s *search) bestLoss() float64 {
+	if s.best.first == nil {
+		return math.NaN()
+	}
+	return s.best.loss
 }
 
 func (s *search) percent() int { return int(math.Ceil(100 * s.spent / s.allowed)) }

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
@@ -35,6 +36,13 @@ type Result struct {
 	// Validation scores the first run on the rows that steered it, and Test the model on rows that
 	// steered nothing. Each is nil without such rows; with neither, Training is set instead.
 	Validation, Test, Training *Comparison
+	// CrossValidated is for few rows, and NewIDs for an id that repeats in training and in validation.
+	// Both need Options.CrossValidate.
+	CrossValidated, NewIDs *CrossValidated
+	// Outliers is nil unless some rows had the weight 0 for their targets. They are in no other score.
+	Outliers *OutlierScore
+	// Verdicts are also in the model's history.
+	Verdicts []fuzzy.Verdict
 }
 
 // enoughRows is the most that the straight line is fitted to, or that the training score is of.
@@ -58,6 +66,11 @@ type job struct {
 	findings, notes []string
 	curve           []fuzzy.CurvePoint
 	treatments      []fuzzy.Treatment
+	verdicts        []fuzzy.Verdict
+	// purpose is empty, but for a job that serves another, such as a fold of its cross-validation.
+	purpose string
+	// reported is when Progress was last called.
+	reported time.Time
 
 	journal *journal
 	// bestSoFar is the model to give if the job stops. Without one, the latest run's result serves.
@@ -91,6 +104,8 @@ func (j *job) rowCount() int { return j.runRows(j.data.Rows) }
 type plan struct {
 	// summary describes the model, once it is trained.
 	summary func() string
+	// size, if set, describes it beforehand.
+	size string
 	// fit does a run. The first makes the choices that need validation rows, and a second, which
 	// gets none, repeats them. It returns the model with the number of steps behind it.
 	fit                       func(run) (*fuzzy.Model, int, error)
@@ -156,6 +171,7 @@ func Train(ctx context.Context, data *datasets.Data, options Options) (*Result, 
 
 func newJob(ctx context.Context, data *datasets.Data, options Options) *job {
 	j := &job{Options: options, ctx: ctx, data: data, device: cmp.Or[kernels.Device](options.Device, cpu.New()), journal: new(journal)}
+	j.reported = time.Now()
 	if j.Ranks != nil {
 		j.ctx = agreedContext{ctx, j.Ranks}
 	}
@@ -167,6 +183,9 @@ func (j *job) train() (*Result, error) {
 	p, err := recipes[j.kind()].plan(j)
 	if err != nil {
 		return nil, err
+	}
+	if p.size != "" && j.Planned != nil {
+		j.Planned(p.size)
 	}
 	rows, result := data.Rows.Slice(0, data.Train), new(Result)
 	if result.Model, result.Steps, err = p.fit(run{phase: Fitting, rows: rows, valid: data.Valid}); err != nil {
@@ -190,6 +209,10 @@ func (j *job) train() (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.bestSoFar = finished{result.Model.System()}
+	if err := j.appraise(result); err != nil {
+		return nil, err
+	}
 	seen := rows.N
 	if j.streamed {
 		seen = j.rowCount()
@@ -203,7 +226,9 @@ func (j *job) train() (*Result, error) {
 		history += fmt.Sprintf(", on %d rows", seen)
 	}
 	treatments := slices.Concat(data.Treatments, j.treatments)
-	result.Model = result.Model.WithHistory(fuzzy.History{Summary: history + ".", Treatments: treatments, Curve: j.curve})
+	result.Model = result.Model.WithHistory(fuzzy.History{
+		Summary: history + ".", Treatments: treatments, Verdicts: result.Verdicts, Curve: j.curve,
+	})
 	return result, nil
 }
 

@@ -24,12 +24,16 @@ type dataFlags struct {
 
 	PlainInputs bool `group:"Columns" help:"Take numbers as they are: no outlier is clipped, and no code or missing number becomes a condition."`
 
+	KeepOutliers bool `group:"Columns" help:"Give full weight to far targets that no input explains, such as typos and codes."`
+
 	Test  string             `group:"Scores" placeholder:"FILE" help:"Score on these rows, which never steer training."`
 	Valid string             `group:"Scores" placeholder:"FILE" help:"Validate on these rows, instead of setting some aside."`
 	Split datasets.Split     `group:"Scores" placeholder:"random|time" help:"Set aside random rows, or the latest. By default the latest if there are dates or the rows are a log."`
 	Time  string             `group:"Scores" placeholder:"COL" help:"The column of dates or numbers that says which rows are the latest."`
 	Dates datasets.DateOrder `group:"Scores" placeholder:"dmy|mdy" help:"How to read a date such as 03/04/2024. By default as the column's other dates."`
 	Group string             `group:"Scores" placeholder:"COL" help:"Keep rows with the same value together, in training or in validation."`
+
+	CrossValidate bool `group:"Scores" default:"true" negatable:"" help:"Repeat the job on folds of the rows, for a sound score, if they are few or an id repeats."`
 }
 
 func (c *command) checkSource() error {
@@ -47,6 +51,7 @@ func (c *command) checkSource() error {
 
 func (c *command) spec() datasets.Spec {
 	spec := datasets.Spec{Targets: c.Target, Ignore: c.Ignore, Text: c.Text, Weight: c.Weight, Split: c.Split, Group: c.Group, Seed: c.Seed}
+	spec.KeepOutliers = c.KeepOutliers
 	spec.Time, spec.Dates = c.Time, c.Dates
 	spec.PlainInputs = c.PlainInputs
 	if c.Classify {

@@ -38,7 +38,7 @@ type command struct {
 	jobFlags
 
 	Model  string `group:"Model" placeholder:"KIND" help:"The kind of model: ${kinds}. By default sugeno."`
-	Rules  *int   `group:"Model" placeholder:"N" help:"The number of rules. By default 15 for logic; sugeno searches for it, or takes 32 with --method, --epochs or --batch."`
+	Rules  *int   `group:"Model" placeholder:"N" help:"The number of rules. By default 15 for logic, or more for many classes; sugeno searches for it, or takes 32 with --method, --epochs or --batch."`
 	Terms  *int   `group:"Model" placeholder:"N" help:"The number of fuzzy sets on each input. For sugeno it makes a full grid of rules."`
 	Hidden []int  `group:"Model" placeholder:"N" help:"The size of each hidden layer of a network."`
 
@@ -129,6 +129,7 @@ func (c *command) train(console *cli.Console, options trainer.Options, spec data
 	report := newReporter(console, c.JSON, world)
 	checkpoint := checkpointLog{console: console}
 	options.Saved, options.Progress = checkpoint.saved, report.progress
+	options.Planned = func(size string) { console.Notes("training " + size) }
 	options.Started = func(start trainer.Start) {
 		checkpoint.path = start.Checkpoint
 		c.noteStart(console, start)
@@ -173,7 +174,7 @@ func (c *command) settings() (o trainer.Options, spec datasets.Spec, err error) 
 	if err := c.checkSource(); err != nil {
 		return o, spec, cli.Usagef("%w", err)
 	}
-	o, spec = trainer.Options{Kind: c.Model, Seed: c.Seed}, c.spec()
+	o, spec = trainer.Options{Kind: c.Model, Seed: c.Seed, CrossValidate: c.CrossValidate}, c.spec()
 	if spec.Memory, err = c.hostMemory(); err != nil {
 		return o, spec, err
 	}

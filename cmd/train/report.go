@@ -56,9 +56,15 @@ type textReporter struct {
 	// The phase was at firstStep when it began, which is when the report before it came.
 	firstStep     int
 	began, latest time.Time
+	// A line is also due when the latest, at printed, is older than patience.
+	printed  time.Time
+	patience time.Duration
 }
 
-func (r *textReporter) start(trainer.Start) { r.latest = time.Now() }
+func (r *textReporter) start(trainer.Start) {
+	r.latest = time.Now()
+	r.printed, r.patience = r.latest, time.Second
+}
 
 func (r *textReporter) progress(p trainer.Progress) {
 	if p.Phase != r.phase {
@@ -73,15 +79,22 @@ func (r *textReporter) progress(p trainer.Progress) {
 	perStep := r.latest.Sub(r.began).Seconds() / float64(max(1, p.Step-r.firstStep))
 	left := time.Duration(perStep * float64(p.Steps-p.Step) * float64(time.Second)).Round(time.Second)
 	place := fmt.Sprintf("step %d of %d", p.Step, p.Steps)
-	if p.Phase == trainer.Searching {
-		place, losses = fmt.Sprint(p.Step, "%"), losses+fmt.Sprintf(", at most %s left", left)
+	if p.Batch == 0 {
+		place, losses = fmt.Sprint(100*p.Step/p.Steps, "%"), losses+fmt.Sprintf(", at most %s left", left)
 	} else {
 		losses += fmt.Sprintf(", %s rows/s, %s left", strings.ReplaceAll(humanize.SIWithDigits(float64(p.Batch)/perStep, 1, ""), " ", ""), left)
 	}
 	if !r.terminal {
 		const linesPerRun = 3
-		if due := p.Step * linesPerRun / p.Steps; due > r.lines {
-			r.lines = due
+		due := p.Step * linesPerRun / p.Steps
+		if p.Phase == trainer.Searching { // which may end at any point
+			due++
+		}
+		if late := r.latest.Sub(r.printed) >= r.patience; late || due > r.lines {
+			if late {
+				r.patience = min(2*r.patience, time.Minute)
+			}
+			r.lines, r.printed = due, r.latest
 			fmt.Fprintf(r.Err, "%s: %s, %s\n", p.Phase, place, losses)
 		}
 		return
@@ -102,31 +115,23 @@ func (r *textReporter) endProgress() {
 }
 
 func (r *textReporter) result(o outcome) error {
-	fmt.Fprintf(r.Out, "Trained %s: %s, %.2f s on %s.\n", o.Summary, english.Plural(o.Steps, "step", ""), o.elapsed.Seconds(), o.device)
+	work := fmt.Sprintf("%.2f s on %s", o.elapsed.Seconds(), o.device)
+	if o.Steps > 0 {
+		work = english.Plural(o.Steps, "step", "") + ", " + work
+	}
+	fmt.Fprintf(r.Out, "Trained %s: %s.\n", o.Summary, work)
 	if o.world != nil {
 		fmt.Fprintf(r.Out, "%d ranks shared each batch, and rank 0 spent %.0f%% of the time in the all-reduce.\n", o.world.Size(), 100*o.world.Waited.Seconds()/o.elapsed.Seconds())
 	}
-	line := "straight line"
-	if o.Model.Schema().Classifies() {
-		line = "logistic regression"
-	}
-	for i, scores := range []*trainer.Comparison{o.Training, o.Validation, o.Test} {
-		if scores == nil {
-			continue
-		}
-		fmt.Fprintln(r.Out)
-		title := fmt.Sprintf("%s (%d rows)", [...]string{"Training", "Validation", "Test"}[i], scores.Model.Rows)
-		rival := cli.Baseline(scores.Model)
-		if scores.Line != nil {
-			rival = cli.NamedScore{Name: line, Score: *scores.Line}
-		}
-		if err := cli.PrintScores(r.Out, title, cli.NamedScore{Name: "model", Score: scores.Model}, rival); err != nil {
-			return err
-		}
+	if err := printScores(r.Out, o.Result); err != nil {
+		return err
 	}
 	fmt.Fprintln(r.Out)
 	for _, finding := range o.Findings {
 		fmt.Fprintln(r.Out, finding)
+	}
+	for _, verdict := range o.Verdicts {
+		fmt.Fprintln(r.Out, "Verdict:", verdict.Problem, verdict.Remedy)
 	}
 	if o.path == "" {
 		return nil
@@ -163,6 +168,7 @@ func (r jsonReporter) result(o outcome) error {
 	return r.out.Encode(map[string]any{
 		"event": "result", "model": o.path, "summary": o.Summary, "steps": o.Steps, "device": o.device, "seconds": o.elapsed.Seconds(),
 		"training": o.Training, "validation": o.Validation, "test": o.Test, "findings": o.Findings,
+		"cross_validated": o.CrossValidated, "new_ids": o.NewIDs, "outliers": o.Outliers, "verdicts": o.Verdicts,
 		"treatments": o.Model.History().Treatments,
 	})
 }

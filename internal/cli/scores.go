@@ -15,14 +15,16 @@ import (
 type NamedScore struct {
 	Name  string
 	Score fuzzy.Score
+	// Spread, if set, has standard errors for the RMSE, R² and accuracy.
+	Spread *fuzzy.Score
 }
 
 // Baseline is the column for the plain baseline of a model's score.
 func Baseline(score fuzzy.Score) NamedScore {
 	if score.Classes != nil {
-		return NamedScore{"commonest class", *score.Baseline}
+		return NamedScore{Name: "commonest class", Score: *score.Baseline}
 	}
-	return NamedScore{"training mean", *score.Baseline}
+	return NamedScore{Name: "training mean", Score: *score.Baseline}
 }
 
 // PrintScores prints scores of the same outputs side by side, with the title above the figures' names.
@@ -43,13 +45,13 @@ func PrintScores(w io.Writer, title string, scores ...NamedScore) error {
 		first.Outputs = nil
 	}
 	for k, output := range first.Outputs {
-		line("  RMSE of "+fuzzy.Printable(output), func(s NamedScore) string { return significant(s.Score.RMSE[k]) })
+		line("  RMSE of "+fuzzy.Printable(output), withSpread(significant, func(s *fuzzy.Score) float64 { return s.RMSE[k] }))
 		if first.R2 != nil {
-			line("  R² of "+fuzzy.Printable(output), func(s NamedScore) string { return fraction(s.Score.R2[k]) })
+			line("  R² of "+fuzzy.Printable(output), withSpread(fraction, func(s *fuzzy.Score) float64 { return s.R2[k] }))
 		}
 	}
 	if first.Classes != nil {
-		line("  accuracy", func(s NamedScore) string { return fraction(s.Score.Accuracy) })
+		line("  accuracy", withSpread(fraction, func(s *fuzzy.Score) float64 { return s.Accuracy }))
 	}
 	if first.Recall != nil {
 		line("  AUC", func(s NamedScore) string { return fraction(s.Score.AUC) })
@@ -58,6 +60,16 @@ func PrintScores(w io.Writer, title string, scores ...NamedScore) error {
 		line("  recall of "+fuzzy.Printable(class), func(s NamedScore) string { return fraction(s.Score.Recall[k]) })
 	}
 	return table.Flush()
+}
+
+func withSpread(format func(float64) string, figure func(*fuzzy.Score) float64) func(NamedScore) string {
+	return func(s NamedScore) string {
+		text := format(figure(&s.Score))
+		if s.Spread != nil && !math.IsNaN(figure(s.Spread)) {
+			text += fmt.Sprintf(" ± %.2g", figure(s.Spread))
+		}
+		return text
+	}
 }
 
 // mostOutputs is the most outputs that get lines of their own.
@@ -75,9 +87,9 @@ func pooled(rmse []float64) float64 {
 func PrintListScores(w io.Writer, title string, schema fuzzy.Schema, scores *fuzzy.ListScores) error {
 	column := func(name string, figures []float64) NamedScore {
 		if schema.Classifies() {
-			return NamedScore{name, fuzzy.Score{Classes: schema.Outputs[0].Categories, Accuracy: figures[0]}}
+			return NamedScore{Name: name, Score: fuzzy.Score{Classes: schema.Outputs[0].Categories, Accuracy: figures[0]}}
 		}
-		return NamedScore{name, fuzzy.Score{Outputs: schema.PredictionNames(), RMSE: figures}}
+		return NamedScore{Name: name, Score: fuzzy.Score{Outputs: schema.PredictionNames(), RMSE: figures}}
 	}
 	return PrintScores(w, title, column("these rules alone", scores.List), column("model", scores.Network))
 }
