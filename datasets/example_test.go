@@ -24,6 +24,7 @@ func ExamplePrepare() {
 	// Output:
 	// [weight origin=japan origin=usa] [-1 1 0 0 0 1 1 0 1]
 	// regression of mpg from 2 inputs in 3 rows
+	// inputs: weight, origin
 	// text inputs, with their numbers of categories: origin (2)
 	// cars.csv: filled 1 missing value of "weight" with the training median, 3000
 	// too few rows to set any aside for validation

@@ -17,6 +17,7 @@ func TestHistorySurvivesTheFile(t *testing.T) {
 	}
 	given := fuzzy.History{Summary: "2 rules", Curve: []fuzzy.CurvePoint{{Loss: 1.0 / 3, Validation: math.NaN()}, {Step: 10, Loss: math.Inf(1), Validation: 0.25}}}
 	given.Treatments = []fuzzy.Treatment{{Action: fuzzy.Imputed, Column: "x", Rows: 3, Text: "filled"}}
+	given.Verdicts = []fuzzy.Verdict{{Problem: "poor", Remedy: "more rows"}}
 	file, err := plain.WithHistory(given).Encode()
 	if err != nil {
 		t.Fatal(err)
@@ -25,7 +26,7 @@ func TestHistorySurvivesTheFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := fmt.Sprint(model.History()), "{2 rules [{imputed x 3 filled}] [{0 0.33333 NaN} {10 NaN 0.25}]}"; got != want {
+	if got, want := fmt.Sprint(model.History()), "{2 rules [{imputed x 3 filled}] [{poor more rows}] [{0 0.33333 NaN} {10 NaN 0.25}]}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if again, _ := model.Encode(); !bytes.Equal(again, file) {
