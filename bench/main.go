@@ -16,8 +16,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/device"
 	"github.com/fuzzygrad/fuzzygrad/kernels"
+	"github.com/fuzzygrad/fuzzygrad/kernels/cpu"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cuda"
 )
 
@@ -39,7 +39,6 @@ var (
 )
 
 func main() {
-	device.AnswerProbe()
 	flag.Usage = usage
 	flag.Parse()
 	chosen := chosenModes()
@@ -73,13 +72,20 @@ func run(m mode) error {
 	if *deviceName == "gpu" && !cuda.Built {
 		return runGPUBuild()
 	}
-	chosen, _, err := device.Open(*deviceName)
+	chosen, err := openDevice()
 	if err != nil {
 		return err
 	}
 	defer chosen.Close()
 	fmt.Fprintln(os.Stderr, "device:", chosen.Name())
 	return m.run(chosen, flag.Args())
+}
+
+func openDevice() (kernels.Device, error) {
+	if *deviceName == "gpu" {
+		return cuda.Open()
+	}
+	return cpu.New(), nil
 }
 
 // runGPUBuild builds this command with CUDA, so that "go run" needs no tags or paths, and runs that.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
 // network is a model's part of a graph.
@@ -22,6 +23,8 @@ type network struct {
 	// encode, if set, turns the data's rows into those that the network trains on. Only then can it
 	// train on spooled rows.
 	encode func(datasets.Rows) datasets.Rows
+	// fixedRules counts the rules that take work but have no parameters of their own.
+	fixedRules int
 }
 
 // size is the number of values that are trained.
@@ -70,6 +73,7 @@ func (j *job) loss() loss {
 // descent is the learner that trains a network by Adam.
 type descent struct {
 	network
+	device kernels.Device
 	// rows is the training rows or, with a feed, the window.
 	rows, valid     datasets.Rows
 	data            rowNodes
@@ -82,12 +86,12 @@ type descent struct {
 }
 
 func (j *job) newDescent(n network, rows, valid datasets.Rows, b budget, adam graph.Adam) (*descent, error) {
-	d := &descent{rows: rows, valid: valid, budget: b}
+	d := &descent{device: j.deviceFor(n, b), rows: rows, valid: valid, budget: b}
 	adam.Seed = j.Seed
 	var err error
 	if adam.Split, err = d.fitInMemory(j, n); err == nil {
 		err = d.follow(n, func() (err error) {
-			d.step, err = graph.CompileStep(j.device, d.cost, n.parameters, adam)
+			d.step, err = graph.CompileStep(d.device, d.cost, n.parameters, adam)
 			return err
 		})
 	}

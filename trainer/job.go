@@ -36,6 +36,8 @@ type JobOptions struct {
 	// release or device, the job goes on from the stored parameters, but the bits may differ.
 	Resume bool
 
+	// Accelerator, if set, takes the runs that are large enough to repay it.
+	Accelerator *Accelerator
 	// Ranks, if set, shares each batch among processes that all call Train alike.
 	Ranks Ranks
 	// Started, if set, is called before the first step.
@@ -78,6 +80,9 @@ func (c agreedContext) Err() error {
 
 // start opens the checkpoint, and makes sure that all the ranks are doing one job.
 func (j *job) start() error {
+	if j.Ranks != nil && j.Accelerator != nil {
+		return errors.New("ranks must run on one kind of device, so they take no accelerator")
+	}
 	if j.Checkpoint != "" || j.Ranks != nil {
 		layout, err := json.Marshal(j.data.Layout())
 		if err != nil {
@@ -102,6 +107,9 @@ func (j *job) start() error {
 	}
 	if j.Ranks != nil {
 		if err := j.agree(start); err != nil {
+			return err
+		}
+		if err := j.shareBudget(); err != nil {
 			return err
 		}
 	}

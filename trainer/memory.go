@@ -8,19 +8,34 @@ import (
 
 	"github.com/fuzzygrad/fuzzygrad/datasets"
 	"github.com/fuzzygrad/fuzzygrad/graph"
+	"github.com/fuzzygrad/fuzzygrad/internal/mpi"
+	"github.com/fuzzygrad/fuzzygrad/kernels"
 )
 
 // memory is the job's budget in bytes.
-func (j *job) memory() int64 {
+func (j *job) memory() int64 { return j.memoryOn(j.device) }
+
+func (j *job) memoryOn(device kernels.Device) int64 {
 	const unknown = 1 << 50
-	return min(cmp.Or(j.Memory, unknown), cmp.Or(j.device.Memory(), unknown))
+	return min(cmp.Or(j.Memory, unknown), cmp.Or(device.Memory(), unknown))
+}
+
+// shareBudget gives every rank the least of their budgets, so that they split batches alike.
+func (j *job) shareBudget() (err error) {
+	j.Memory, err = mpi.Least(j.Ranks, j.memory())
+	return err
 }
 
 // checkMemory refuses something that needs more than the budget.
 func (j *job) checkMemory(what string, bytes float64, remedy string) error {
-	if budget := j.memory(); bytes > float64(budget) {
+	return j.checkMemoryOn(j.device, what, bytes, remedy)
+}
+
+func (j *job) checkMemoryOn(device kernels.Device, what string, bytes float64, remedy string) error {
+	if budget := j.memoryOn(device); bytes > float64(budget) {
+		size := func(bytes float64) string { return humanize.SIWithDigits(bytes, 2, "B") }
 		return fmt.Errorf("%s needs %s of memory, and the budget on %s is %s: %s",
-			what, humanize.SIWithDigits(bytes, 2, "B"), j.device.Name(), humanize.SIWithDigits(float64(budget), 2, "B"), remedy)
+			what, size(bytes), device.Name(), size(float64(budget)), remedy)
 	}
 	return nil
 }
@@ -33,20 +48,23 @@ const residentShare, windowShare, batchShare = 2, 8, 4
 // gradient, two moments, and a copy to keep.
 const trainingCopies = 5
 
+func (n network) trainingBytes() int64 { return 4 * trainingCopies * int64(n.size()) }
+
 // fitInMemory decides whether the rows are streamed, and how a batch is split among the ranks and
 // into parts. It sets the descent's rows, feed and partRows.
 func (d *descent) fitInMemory(j *job, n network) (split graph.Split, err error) {
-	model, rowBytes := 4*trainingCopies*int64(n.size()), 4*int64(rowValues(d.rows))
+	model, rowBytes := n.trainingBytes(), 4*int64(rowValues(d.rows))
 	var from source
 	like, encode := datasets.Rows{}, n.encode
 	if encode != nil && j.data != nil && j.data.Spool != nil {
 		from, like, j.streamed = j.data.Spool, j.data.Rows, true
 	}
 	rowBytes = max(rowBytes, 4*int64(rowValues(like)))
-	if err := j.checkMemory(fmt.Sprintf("a model of %d parameters", n.size()), float64(model+windowShare*rowBytes), "make it smaller, or raise --memory"); err != nil {
+	what, least := fmt.Sprintf("a model of %d parameters", n.size()), float64(model+windowShare*rowBytes)
+	if err := j.checkMemoryOn(d.device, what, least, "make it smaller, or raise --memory"); err != nil {
 		return split, err
 	}
-	room, rows := j.memory()-model, d.rows.N
+	room, rows := j.memoryOn(d.device)-model, d.rows.N
 	if from == nil && int64(rows)*rowBytes > room/residentShare {
 		from, like, encode = heldRows{d.rows}, d.rows, asTheyAre
 	}

@@ -232,8 +232,16 @@ func (f *freedom) network(values []float64) network {
 			}
 		}
 	}
+	rules := 0
+	for _, block := range system.Blocks {
+		rules += len(block.Rules)
+		if block.Table != nil {
+			rules += len(block.Table.Conclusions) / len(system.Outputs)
+		}
+	}
 	return network{
 		graph: g, encode: asTheyAre, parameters: []graph.Parameter{{Node: node, Min: -1, Max: 1}},
+		fixedRules: rules,
 		cost: func(rows rowNodes, training bool) (*G.Node, error) {
 			const closePoints = 50 // with fewer, the system's own centroid is too far from the integral
 			for k, output := range system.Outputs {

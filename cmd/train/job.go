@@ -27,7 +27,7 @@ type jobFlags struct {
 	Output string `short:"o" placeholder:"FILE" help:"Where to save the model. By default model.json or, if that exists, model-2.json and so on."`
 	JSON   bool   `help:"Print progress and the result as lines of JSON."`
 
-	Device          string        `group:"Long and large jobs" default:"auto" enum:"auto,cpu,gpu" help:"auto, cpu or gpu."`
+	Device          string        `group:"Long and large jobs" default:"auto" enum:"auto,cpu,gpu" help:"cpu, gpu, or auto: a GPU for the work that is large enough to repay it."`
 	Memory          string        `group:"Long and large jobs" placeholder:"SIZE" help:"The memory budget, such as 4GB. By default what the machine or the job's cgroup has."`
 	CheckpointEvery time.Duration `group:"Long and large jobs" default:"1m" placeholder:"DURATION" help:"How often to save the job beside the model, as FILE.checkpoint (1m). With 0, only when it is stopped."`
 	Resume          bool          `group:"Long and large jobs" help:"Carry on from the checkpoint, if there is one."`
@@ -40,18 +40,10 @@ func (f jobFlags) partial() string {
 	return strings.TrimSuffix(f.output(), filepath.Ext(f.output())) + ".partial.json"
 }
 
-// hostMemory is this process's budget.
-func (f jobFlags) hostMemory() (int64, error) {
+// givenMemory is the budget that --memory gives, or 0.
+func (f jobFlags) givenMemory() (int64, error) {
 	if f.Memory == "" {
-		bytes := memory.TotalMemory()
-		if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
-			bytes = min(bytes, limit)
-		}
-		budget := int64(bytes) / int64(mpi.LocalSize())
-		if f.Resume { // a requeued job may land on a larger machine
-			budget = min(budget, cmp.Or(trainer.CheckpointMemory(f.checkpoint()), budget))
-		}
-		return budget, nil
+		return 0, nil
 	}
 	const least, most = 1e6, 1 << 60
 	bytes, err := humanize.ParseBytes(f.Memory)
@@ -59,6 +51,26 @@ func (f jobFlags) hostMemory() (int64, error) {
 		return 0, cli.Usagef("--memory takes a size of at least 1MB with its unit, such as 500MB or 16GiB, not %q", f.Memory)
 	}
 	return int64(bytes), nil
+}
+
+// hostMemory is this process's budget: the one given, or its share of the machine. Ranks take the
+// least of theirs, since the budget decides which rows are held in memory.
+func (f jobFlags) hostMemory(given int64, world *mpi.World) (int64, error) {
+	budget := given
+	if budget == 0 {
+		bytes := memory.TotalMemory()
+		if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
+			bytes = min(bytes, limit)
+		}
+		budget = int64(bytes) / int64(world.LocalSize())
+		if f.Resume { // a requeued job may land on a larger machine
+			budget = min(budget, cmp.Or(trainer.CheckpointMemory(f.checkpoint()), budget))
+		}
+	}
+	if world == nil {
+		return budget, nil
+	}
+	return mpi.Least(world, budget)
 }
 
 // limitGarbage makes the collector keep within a budget.

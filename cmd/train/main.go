@@ -50,6 +50,8 @@ type command struct {
 	Composition compositionFlags `embed:"" group:"Relations and logic networks"`
 	RuleBase    ruleBaseFlags    `embed:"" group:"Rule bases"`
 	Perceptron  perceptronFlags  `embed:"" group:"Perceptrons"`
+
+	devices *devices
 }
 
 func main() {
@@ -65,19 +67,11 @@ func (c *command) Run(console *cli.Console) error {
 	if err != nil {
 		return err
 	}
-	// This may hand the process over to the GPU build, so it comes before MPI starts.
-	chosen, note, err := device.Open(c.Device)
-	if err != nil {
-		return err
-	}
-	defer chosen.Close()
-	options.Device = chosen
+	c.devices = findDevices(c.Device)
+	defer c.devices.close()
 	world, err := mpi.Join()
 	if err != nil {
 		return err
-	}
-	if note != "" {
-		console.Notes(note)
 	}
 	if world == nil {
 		return c.train(console, options, spec, nil)
@@ -110,6 +104,10 @@ func (c *command) trainAsRank(console *cli.Console, options trainer.Options, spe
 
 func (c *command) train(console *cli.Console, options trainer.Options, spec datasets.Spec, world *mpi.World) error {
 	started, writes := time.Now(), world == nil || world.Rank() == 0
+	if err := c.equip(console, &options, world); err != nil {
+		return err
+	}
+	spec.Memory = options.Memory
 	console.Notes(c.RuleBase.notes...)
 	if writes {
 		if err := c.checkOutput(); err != nil {
@@ -154,8 +152,19 @@ func (c *command) train(console *cli.Console, options trainer.Options, spec data
 			result.Findings = append(result.Findings, text)
 		}
 	}
-	o := outcome{Result: result, device: options.Device.Name(), elapsed: time.Since(started), world: world}
+	o := outcome{Result: result, device: c.devices.used(console), elapsed: time.Since(started), world: world}
 	return c.finish(console, report, o)
+}
+
+// equip gives a job its devices and its memory budget.
+func (c *command) equip(console *cli.Console, options *trainer.Options, world *mpi.World) (err error) {
+	if err := c.devices.open(console, world); err != nil {
+		return err
+	}
+	options.Device, options.Accelerator = c.devices.main, c.devices.accelerator
+	options.Memory, err = c.hostMemory(options.Memory, world)
+	limitGarbage(options.Memory)
+	return err
 }
 
 func (c *command) noteStart(console *cli.Console, start trainer.Start) {
@@ -175,11 +184,9 @@ func (c *command) settings() (o trainer.Options, spec datasets.Spec, err error) 
 		return o, spec, cli.Usagef("%w", err)
 	}
 	o, spec = trainer.Options{Kind: c.Model, Seed: c.Seed, CrossValidate: c.CrossValidate}, c.spec()
-	if spec.Memory, err = c.hostMemory(); err != nil {
+	if o.Memory, err = c.givenMemory(); err != nil {
 		return o, spec, err
 	}
-	limitGarbage(spec.Memory)
-	o.Memory = spec.Memory
 	o.Checkpoint, o.CheckpointEvery, o.Resume = c.checkpoint(), c.CheckpointEvery, c.Resume
 	o.Rules, o.Terms, o.Hidden = positive("--rules", c.Rules, &err), positive("--terms", c.Terms, &err), c.Hidden
 	o.Epochs, o.Batch = positive("--epochs", c.Epochs, &err), positive("--batch", c.Batch, &err)

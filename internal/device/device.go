@@ -1,4 +1,4 @@
-// Package device opens the device that a command's --device flag asks for.
+// Package device takes a command to its GPU build.
 //
 // A binary that links CUDA cannot even start on a machine with no GPU. So a command is built twice,
 // as NAME and NAME-gpu, and the plain one hands its process over when the job is for a GPU.
@@ -14,54 +14,29 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/fuzzygrad/fuzzygrad/internal/mpi"
-	"github.com/fuzzygrad/fuzzygrad/kernels"
-	"github.com/fuzzygrad/fuzzygrad/kernels/cpu"
 	"github.com/fuzzygrad/fuzzygrad/kernels/cuda"
 )
 
-// probeVariable asks a GPU build only whether it can open a device.
+// probeVariable asks a GPU build only whether it can start.
 const probeVariable = "FUZZYGRAD_PROBE_GPU"
 
-var errNoSibling = errors.New("this build has no CUDA back end")
+// ErrNoBuild says that a program has no GPU build beside it.
+var ErrNoBuild = errors.New("this build has no CUDA back end")
 
-// Open returns the device for "auto", "cpu" or "gpu", and a note if auto had a GPU build but could
-// not use it. Each rank on a machine takes its own GPU. Open does not return if it hands the
-// process over.
-func Open(choice string) (d kernels.Device, note string, err error) {
-	switch choice {
-	case "cpu":
-		return cpu.New(), "", nil
-	case "auto", "gpu":
-	default:
-		return nil, "", fmt.Errorf("the device must be auto, cpu or gpu, not %q", choice)
-	}
+// ReachGPU returns nil in a program that can open a GPU. Any other hands its process over to its GPU
+// build, and so does not return, or says why it cannot.
+func ReachGPU() error {
 	if cuda.Built {
-		d, err = cuda.OpenNth(mpi.LocalRank())
-	} else {
-		err = handOver()
+		return nil
 	}
-	switch {
-	case err == nil:
-		return d, "", nil
-	case choice == "gpu":
-		return nil, "", fmt.Errorf("cannot use a GPU: %w", err)
-	case !errors.Is(err, errNoSibling):
-		note = fmt.Sprintf("Not using a GPU: %v.", err)
-	}
-	return cpu.New(), note, nil
+	return handOver()
 }
 
 // AnswerProbe must be the first call in main. It ends the process if that was started as a probe.
 func AnswerProbe() {
-	if os.Getenv(probeVariable) == "" {
-		return
+	if os.Getenv(probeVariable) != "" {
+		os.Exit(0)
 	}
-	if _, err := cuda.OpenNth(mpi.LocalRank()); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	os.Exit(0)
 }
 
 // handOver replaces this process with its GPU build, or says why it cannot.
@@ -72,7 +47,7 @@ func handOver() error {
 	}
 	sibling := self + "-gpu"
 	if _, err := os.Stat(sibling); err != nil {
-		return fmt.Errorf("%w, and there is no %s beside it; run 'make gpu' and use the programs in bin/", errNoSibling, filepath.Base(sibling))
+		return fmt.Errorf("%w, and there is no %s beside it; run 'make gpu' and use the programs in bin/", ErrNoBuild, filepath.Base(sibling))
 	}
 	probe := exec.Command(sibling)
 	probe.Env = append(os.Environ(), probeVariable+"=1")

@@ -10,7 +10,7 @@ import (
 
 // World is the processes of a job. It implements trainer.Ranks.
 type World struct {
-	rank, size int
+	rank, size, localRank, localSize int
 	// Waited is the time spent in Sum so far.
 	Waited time.Duration
 }
@@ -31,13 +31,21 @@ func Join() (*World, error) {
 	return join(tasks)
 }
 
-// LocalRank is this process's number among those on its machine.
-func LocalRank() int {
-	return fromLauncher("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID")
+// LocalRank is this process's number among those on its machine. A process alone has a nil World.
+func (w *World) LocalRank() int {
+	if w == nil {
+		return 0
+	}
+	return w.localRank
 }
 
-// LocalSize is the number of the job's processes on this machine, where the launcher says.
-func LocalSize() int { return max(1, fromLauncher("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS")) }
+// LocalSize is the number of the job's processes on this machine.
+func (w *World) LocalSize() int {
+	if w == nil {
+		return 1
+	}
+	return w.localSize
+}
 
 // fromLauncher returns the first of some environment variables that is a count, or 0.
 func fromLauncher(names ...string) int {
