@@ -88,6 +88,32 @@ func (l *labelled) bulksBeyondRange(inputs []*survey, spec Spec) ([]*bulk, error
 	return trainingRows{l.table, l.rows, targets, outputs}.findBulks(beyond, spec.BoundedInputs)
 }
 
+// clipValidation clips the inputs in which a validation table has outliers. The error on one such row
+// could outweigh all the rest, and so choose the settings and the step to stop at.
+func (d *Data) clipValidation(spec Spec) error {
+	if spec.Valid == nil || spec.Grades {
+		return nil
+	}
+	l, err := spec.Valid.label(d.Schema, "")
+	if err != nil {
+		return err
+	}
+	surveys, err := spec.Valid.survey(l.columns[:len(d.Schema.Inputs)], l.rows, nil)
+	if err != nil {
+		return err
+	}
+	bulks, err := l.bulksBeyondRange(surveys, spec)
+	for i, b := range bulks {
+		if b != nil {
+			both := d.Schema.Inputs[i]
+			both.Min, both.Max = min(both.Min, b.scaling.Min), max(both.Max, b.scaling.Max)
+			b.clip(&both)
+			d.Schema.Inputs[i].Clip = both.Clip
+		}
+	}
+	return err
+}
+
 // agrees refuses a spec that asks for other columns than the schema's.
 func (t *Table) agrees(schema fuzzy.Schema, r roles, spec Spec) error {
 	outputs := namesOf(schema.Outputs)

@@ -38,7 +38,7 @@ func (r trainingRows) indicateMissing(inputs []fuzzy.Column, surveys []*survey) 
 		if like.n < min(g.groups[missing].n, present.n/10) { // the median lies between clusters
 			like = present
 		}
-		if differ(g.groups[missing], like, present.with(g.groups[missing])) {
+		if differ(g.groups[missing], like, present.with(g.groups[missing]), suggestive) {
 			examined[k].Indicators = append(examined[k].Indicators, fuzzy.Indicator{When: fuzzy.WhenMissing})
 		}
 	}

@@ -64,18 +64,18 @@ func (m moments) anyTarget(test func(k int) bool) bool {
 	return false
 }
 
-// significant is the squared z-score of a difference that chance gives about once in 3,000 times.
-const significant = 13
+// The squared z-scores of differences that chance gives about once in 3,000 times, and once in 20.
+const significant, suggestive = 13, 4
 
-// differ reports whether some rows have another mean target than others, by more than chance would
-// give, and by enough to matter among all the rows.
-func differ(some, others, all moments) bool {
+// differ reports whether some rows have another mean target than others, by so large a squared
+// z-score, and by enough to matter among all the rows.
+func differ(some, others, all moments, least float64) bool {
 	const leastShare = 1e-3
 	both := some.with(others)
 	return both.anyTarget(func(k int) bool {
 		shift := some.targets[k].y/some.n - others.targets[k].y/others.n
 		chance := both.variation(k) / both.n * (1/some.n + 1/others.n)
-		return shift*shift > significant*chance && some.n*shift*shift > leastShare*all.variation(k)
+		return shift*shift > least*chance && some.n*shift*shift > leastShare*all.variation(k)
 	})
 }
 

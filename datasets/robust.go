@@ -170,7 +170,7 @@ func (d distribution) bulk(g *grouping, bounded bool) *bulk {
 		}
 		if outliers.n > 0 {
 			b.far = append(b.far, outliers.low, outliers.high)
-			if matters || differ(outliers, inner, inner.with(outliers)) {
+			if matters || differ(outliers, inner, inner.with(outliers), significant) {
 				b.indicators = append(b.indicators, side.beyond)
 			}
 		}

@@ -151,6 +151,7 @@ func TestGeneratedCodeEqualsTheEngine(t *testing.T) {
 		"rulenet":          must(fuzzy.Load("../fuzzy/testdata/rulenet.json")),
 		"decomposed":       must(fuzzy.Load("../fuzzy/testdata/rulenet-relations.json")),
 		"logic regression": must(fuzzy.Load("../fuzzy/testdata/logic-regression.json")),
+		"indicators":       must(fuzzy.Load("../fuzzy/testdata/indicators-sugeno.json")),
 		"large":            randomModel(fuzzy.Schema{Inputs: numbers(many...), Outputs: numbers("y", "z")}, 256, 1, false),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -51,7 +51,12 @@ func (m *Model) Given(sets []SampledSet) (*Model, error) {
 		if !sound || len(set.Points) > 0 && (inputs[i].IsText() || slices.Max(set.Grades) == 0) {
 			return nil, fmt.Errorf("input %q: a fuzzy set needs a numeric input, and a grade from 0 to 1, not always 0, at each point", inputs[i].Name)
 		}
-		ofFeatures = append(append(ofFeatures, set), make([]SampledSet, inputs[i].features()-1)...)
+		var other SampledSet
+		if len(set.Points) > 0 { // no indicator holds for a fuzzy set, whatever the row has in its place
+			other = SampledSet{Points: []float64{0}, Grades: []float64{1}}
+		}
+		ofFeatures = append(ofFeatures, set)
+		ofFeatures = append(ofFeatures, slices.Repeat([]SampledSet{other}, inputs[i].features()-1)...)
 	}
 	return m.through(system.given(ofFeatures)), nil
 }
