@@ -15,14 +15,16 @@ const (
 	manyValues = 20
 )
 
+const mostCodesAtEachEnd = 4
+
 // findCodes returns the values that stand for something other than a quantity, such as -9999 for
 // "no reading": they repeat exactly, and lie far from the rest of the sorted values.
 func findCodes(sorted []float64) (codes []float64) {
-	const mostAtEachEnd, fewestRepeats = 4, 3
+	const fewestRepeats = 3
 	distinct := slices.Compact(slices.Clone(sorted))
 	var far []float64
-	for below := range mostAtEachEnd + 1 {
-		for above := range mostAtEachEnd + 1 {
+	for below := range mostCodesAtEachEnd + 1 {
+		for above := range mostCodesAtEachEnd + 1 {
 			if below+above > len(far) && standApart(distinct, below, above) {
 				far = slices.Concat(distinct[:below], distinct[len(distinct)-above:])
 			}

@@ -7,6 +7,13 @@ import (
 	"github.com/fuzzygrad/fuzzygrad/internal/order"
 )
 
+const (
+	// Outliers lie beyond a gap of this many times the range of the values within.
+	outlierGap = 3
+	// A long tail is learnt well as it is, until it leaves the rest this many times too narrow.
+	squeeze = 8
+)
+
 // limits are the ends of an interval.
 type limits struct{ low, high float64 }
 
@@ -25,7 +32,7 @@ type distribution struct {
 // distribution examines the survey's sample.
 func (s *survey) distribution() distribution {
 	d := distribution{gaps: unlimited, fences: unlimited}
-	if s.fillsRange() {
+	if s.isOrdinary() {
 		return d
 	}
 	sorted := slices.Clone(s.sample)
@@ -42,24 +49,51 @@ func (s *survey) distribution() distribution {
 	return d
 }
 
-// fillsRange reports values that leave no gap and crowd nowhere. That spares most columns a sort.
-func (s *survey) fillsRange() bool {
-	if span := s.max - s.min; !(span > 0) || math.IsInf(span, 0) {
+// isOrdinary reports, from a histogram, values that surely have no code, no outlier and no tail that
+// squeezes the rest. That spares most columns a sort.
+func (s *survey) isOrdinary() bool {
+	span := s.max - s.min
+	if !(span > 0) || math.IsInf(span, 0) {
 		return true
 	}
-	const bins, crowded = 16, 0.4
+	const bins = 256
 	var counts [bins]int
 	for _, value := range s.sample {
-		counts[min(int((value-s.min)/(s.max-s.min)*bins), bins-1)]++
+		counts[min(int((value-s.min)/span*bins), bins-1)]++
 	}
-	return slices.Min(counts[:]) > 0 && float64(slices.Max(counts[:])) < crowded*float64(len(s.sample))
+	var filled []int
+	var lowDecile, highDecile, below int
+	for bin, n := range counts {
+		if n > 0 || bin == 0 || bin == bins-1 { // the sample may lack the ends
+			filled = append(filled, bin)
+		}
+		if 10*below <= len(s.sample) {
+			lowDecile = bin
+		}
+		if 10*below <= 9*len(s.sample) {
+			highDecile = bin
+		}
+		below += n
+	}
+	if len(filled) < manyValues || 2*slices.Max(counts[:]) > len(s.sample) {
+		return false
+	}
+	// These are in bins, and err on the safe side.
+	widestGap := 0
+	for i := 1; i < len(filled); i++ {
+		widestGap = max(widestGap, filled[i]-filled[i-1]+1)
+	}
+	deciles := highDecile - lowDecile - 1
+	withoutCodes := filled[len(filled)-1-mostCodesAtEachEnd] - filled[mostCodesAtEachEnd] - 1
+	deviation := math.Sqrt(s.squares/float64(s.numerals)) * bins
+	// The values within the fences have a deviation of at least a fifth of the range between the deciles.
+	return widestGap <= min(codeGap*withoutCodes, outlierGap*deciles) && deviation <= squeeze*float64(deciles)/5
 }
 
 // findOutliers returns the gaps and the fences of a distribution.
 func findOutliers(sorted []float64) (gaps, fences limits) {
 	const (
 		fewestValues = 18
-		outlierGap   = 3 // times the range of the values within
 		outlierShare = 0.02
 		tailShare    = 0.1
 	)

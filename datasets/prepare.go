@@ -65,7 +65,7 @@ type Spec struct {
 
 // Data is a table made ready for training.
 type Data struct {
-	// Schema is learnt from all of Rows, and never from Spec.Valid or Spec.Test.
+	// Schema is learnt from all of Rows. Spec.Valid can only make it clip outliers, and Spec.Test has no say.
 	Schema fuzzy.Schema
 	// Rows is every usable row: the first Train of them train, and the rest validate. Each of the
 	// two parts keeps the table's order, so it is not shuffled.
@@ -169,6 +169,9 @@ func (d *Data) chooseColumns(t *Table, r roles, spec Spec) (_ *labelled, err err
 	d.noteDates(r)
 	if err == nil && spec.GradeTargets && !d.Schema.Classifies() {
 		err = d.gradeTargets(t, r)
+	}
+	if err == nil {
+		err = d.clipValidation(spec)
 	}
 	if err != nil {
 		return nil, err

@@ -144,8 +144,6 @@ func (d distribution) bulk(g *grouping, bounded bool) *bulk {
 		b.indicators = append(b.indicators, fuzzy.Indicator{When: fuzzy.WhenEqual, Value: code})
 	}
 	centre, inner := g.total(central), g.total(central, lowTail, highTail)
-	// A long tail is learnt well as it is, until it leaves the rest this many times too narrow.
-	const squeeze = 8
 	scaled := inner
 	if inner.deviation() > squeeze*centre.deviation() {
 		scaled = centre

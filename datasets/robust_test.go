@@ -47,17 +47,16 @@ func TestFarValuesLeaveTheScaleToTheRest(t *testing.T) {
 		change func(x, y float64) (float64, float64)
 		want   string
 	}{
-		"a typo":             {1000, func(x, y float64) (float64, float64) { return 100 + 100*x, y }, "clipped"},
-		"a huge typo":        {1000, func(_, y float64) (float64, float64) { return -1e300, y }, "clipped"},
-		"faulty readings":    {20, func(x, y float64) (float64, float64) { return 1e4 + math.Mod(x*1e9, 1e4), y }, "clipped"},
-		"a code":             {50, func(_, y float64) (float64, float64) { return -9999, y }, "-9999"},
-		"a common code":      {2, func(_, y float64) (float64, float64) { return 99, y }, "99"},
-		"rare events":        {100, func(x, _ float64) (float64, float64) { return 9000 + x, 8 }, "over"},
-		"rare low events":    {100, func(x, _ float64) (float64, float64) { return -500 - x, 8 }, "under"},
-		"sizes that tell":    {100, func(x, _ float64) (float64, float64) { return 300 + 60*x, 3 + x }, ""},
-		"sizes on a curve":   {55, func(x, _ float64) (float64, float64) { return 300 + 60*x, (x - 5) * (x - 5) }, ""},
-		"telling absence":    {10, func(_, _ float64) (float64, float64) { return math.NaN(), 5 }, "missing"},
-		"absence like fills": {10, func(_, _ float64) (float64, float64) { return math.NaN(), math.Sin(5) }, ""},
+		"a typo":           {1000, func(x, y float64) (float64, float64) { return 100 + 100*x, y }, "clipped"},
+		"a huge typo":      {1000, func(_, y float64) (float64, float64) { return -1e300, y }, "clipped"},
+		"faulty readings":  {20, func(x, y float64) (float64, float64) { return 1e4 + math.Mod(x*1e9, 1e4), y }, "clipped"},
+		"a code":           {50, func(_, y float64) (float64, float64) { return -9999, y }, "-9999"},
+		"a common code":    {2, func(_, y float64) (float64, float64) { return 99, y }, "99"},
+		"rare events":      {100, func(x, _ float64) (float64, float64) { return 9000 + x, 8 }, "over"},
+		"rare low events":  {100, func(x, _ float64) (float64, float64) { return -500 - x, 8 }, "under"},
+		"sizes that tell":  {100, func(x, _ float64) (float64, float64) { return 300 + 60*x, 3 + x }, ""},
+		"sizes on a curve": {55, func(x, _ float64) (float64, float64) { return 300 + 60*x, (x - 5) * (x - 5) }, ""},
+		"telling absence":  {10, func(_, _ float64) (float64, float64) { return math.NaN(), 5 }, "missing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			data := must(Prepare(spoilt(1000, c.every, c.change), Spec{}))
@@ -90,6 +89,7 @@ func TestOrdinaryColumnsAreOnlyStandardised(t *testing.T) {
 		"mostly zero": func(r *rand.Rand) float64 { return float64(r.IntN(20)/19) * (500 + 100*r.Float64()) },
 		"doses":       func(r *rand.Rand) float64 { return math.Pow10(r.IntN(4)) },
 		"two humps":   func(r *rand.Rand) float64 { return 100*float64(r.IntN(2)) + r.Float64() },
+		"idle gaps":   func(r *rand.Rand) float64 { return []float64{math.NaN(), r.Float64()}[min(r.IntN(9), 1)] },
 	} {
 		random := rand.New(rand.NewPCG(1, 2))
 		table := generated("x,y", 2000, func(int) string { return fmt.Sprintf("%v,%v", draw(random), random.Float64()) })
@@ -185,5 +185,26 @@ func TestRowsAreEncodedAsTheSchemaSays(t *testing.T) {
 			t.Fatalf("the features differ under %+v", schema)
 		}
 		must(fuzzy.Decode(must(modelFor(data, 1).Encode())))
+	})
+}
+
+func TestTheHistogramPassesOverNoCodeOrOutlier(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		skew, far := rapid.Float64Range(0.01, 2).Draw(t, "skew"), rapid.Float64Range(-30, 30).Draw(t, "far")
+		oneIn := rapid.IntRange(2, 400).Draw(t, "oneIn")
+		table := generated("x,y", 400, func(int) string {
+			if random.IntN(oneIn) == 0 {
+				return fmt.Sprint(far, ",0")
+			}
+			return fmt.Sprint(math.Expm1(skew*random.NormFloat64())/skew, ",0")
+		})
+		rows, _, err := table.usableRows(table.columns[1:], nil)
+		check(err)
+		s := must(table.survey(table.columns[:1], rows, nil))[0]
+		sorted := slices.Sorted(slices.Values(s.sample))
+		if gaps, _ := findOutliers(sorted); s.isOrdinary() && (findCodes(sorted) != nil || gaps != unlimited) {
+			t.Fatalf("the values from %g to %g pass as ordinary", s.min, s.max)
+		}
 	})
 }

@@ -9,7 +9,7 @@
 // # Rows
 //
 // A row is one float64 for each of Schema.Inputs, in that order; [Schema.Row] makes one from
-// names. NaN is a missing value and takes the column's fill. A text input is the index of its
+// names. NaN is a missing value: see [Column] and [Indicator]. A text input is the index of its
 // category, which [Column.Category] looks up. A batch is rows laid end to end.
 //
 // A prediction is one value for each output or, for a classifier, the probability of each class;
