@@ -27,6 +27,7 @@ type column struct {
 	// literals has the text of each row that has irregularFormat, and may end after the last.
 	literals    []string
 	dated       bool // a column of a whole table has typed dates in some part
+	long        bool // a column of a whole table hasLongIntegers in some part
 	serialDates bool // in a column of a whole table, its parts are to be read withSerialDates
 	// meaning, if set in a column of a whole table, names the sets whose centroids replace its words.
 	meaning func(words string) (fuzzy.SampledSet, error)
@@ -143,22 +144,28 @@ var dressedNumber = regexp.MustCompile(`^['(]?[-+−–]?(\p{Sc}\p{Zs}?)?[-−]?
 func (t *Table) requireNumbers(c *column, advice string) error {
 	if row := slices.IndexFunc(c.codes, func(code int32) bool { return code != 0 && isRealWord(c.words[code-1]) }); row >= 0 {
 		if likeThousands.MatchString(c.text(row)) {
-			return t.cellError(row, c, "%q is ambiguous, as its mark may separate thousands or decimals; give the decimal mark with --decimal, or save the file with no thousands separators%s", c.text(row), advice)
+			return t.cellError(row, c, "%q is ambiguous, as its mark may separate thousands or decimals; "+
+				"give the decimal mark with --decimal, or save the file with no thousands separators%s",
+				c.text(row), advice)
 		}
 		if dressedNumber.MatchString(c.text(row)) || quantity.MatchString(c.text(row)) {
-			return t.cellError(row, c, "%q is not a plain number; save every number with the same decimal mark, which --decimal can give, and no thousands separators, units, currency or percent signs%s", c.text(row), advice)
+			return t.cellError(row, c, "%q is not a plain number; save every number with the same decimal mark, "+
+				"which --decimal can give, and no thousands separators, units, currency or percent signs%s",
+				c.text(row), advice)
 		}
 		if row == 0 && t.rows > 1 && isPresent(c.numbers[1]) && !slices.Contains(c.codes[1:], c.codes[0]) {
 			advice = "; if the line holds units, delete it, and if the names, give it in --header" + advice
 		}
-		return t.cellError(row, c, "%.40q is not a number; correct it or, if it marks a missing value, give it in --missing%s", c.text(row), advice)
+		return t.cellError(row, c, "%.40q is not a number; correct it or, if it marks a missing value, "+
+			"give it in --missing%s", c.text(row), advice)
 	}
 	return t.requireFinite(c)
 }
 
 func (t *Table) requireFinite(c *column) error {
 	if row := slices.IndexFunc(c.numbers, func(v float64) bool { return math.Abs(v) > math.MaxFloat64 }); row >= 0 {
-		return t.cellError(row, c, "%q is not a finite number; correct it or, if it marks a missing value, give it in --missing", c.text(row))
+		return t.cellError(row, c, "%q is not a finite number; correct it or, if it marks a missing value, "+
+			"give it in --missing", c.text(row))
 	}
 	return nil
 }

@@ -33,8 +33,10 @@ func (p *parser) skipComments(records []record, complete func([]string) bool) (_
 			names = names[1:]
 		}
 		// Octave's last comment, "# columns: 2", names nothing.
-		if filled(names) > 0 && !strings.HasSuffix(names[0], ":") && complete(names) && !isComment(records[1].cells) && p.headerEvidence(records[1:]) < fair {
-			p.notes = append(p.notes, fmt.Sprintf("%s: took the column names from the comment on line %d (--header overrides this)", p.file, records[0].line))
+		if filled(names) > 0 && !strings.HasSuffix(names[0], ":") && complete(names) && !isComment(records[1].cells) &&
+			p.headerEvidence(records[1:]) < fair {
+			p.notes = append(p.notes, fmt.Sprintf("%s: took the column names from the comment on line %d "+
+				"(--header overrides this)", p.file, records[0].line))
 			records[0].cells = names
 			return records, true
 		}

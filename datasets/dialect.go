@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -37,7 +38,7 @@ const NoHeader = -1
 func (d Dialect) Check() error {
 	mark := rune(d.Delimiter)
 	switch {
-	case mark >= utf8.RuneSelf || unicode.IsLetter(mark) || unicode.IsDigit(mark) || mark == '"' || mark == '\r' || mark == '\n':
+	case mark >= utf8.RuneSelf || unicode.In(mark, unicode.L, unicode.N) || strings.ContainsRune("\"\r\n", mark):
 		return fmt.Errorf("--delimiter: %q cannot separate cells", mark)
 	case d.Decimal != 0 && d.Decimal != '.' && d.Decimal != ',':
 		return fmt.Errorf("--decimal: %q is neither a point nor a comma", d.Decimal)
@@ -56,7 +57,8 @@ func (d Dialect) encoding() (encoding.Encoding, error) {
 	}
 	charset, err := htmlindex.Get(d.Charset)
 	if err != nil {
-		return nil, fmt.Errorf("--charset: %q is not known; give a name such as windows-1252, latin1, shift_jis, gbk or utf-16le", d.Charset)
+		return nil, fmt.Errorf("--charset: %q is not known; give a name such as windows-1252, latin1, shift_jis, "+
+			"gbk or utf-16le", d.Charset)
 	}
 	return charset, nil
 }

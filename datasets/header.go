@@ -62,8 +62,8 @@ func (p *parser) findHeader(records []record) ([]record, error) {
 	}
 	if first, usual := records[0], records[len(records)/2]; len(first.cells) < filled(usual.cells) {
 		return nil, fmt.Errorf("%s, line %d has %s, but the lines below have %d; "+
-			"give the line of the names with --header, and --names if it is only a title, or the separator with --delimiter; "+
-			"with commas between cells, write decimals with a point",
+			"give the line of the names with --header, and --names if it is only a title, "+
+			"or the separator with --delimiter; with commas between cells, write decimals with a point",
 			p.file, first.line, english.Plural(len(first.cells), "cell", ""), len(usual.cells))
 	}
 	p.Header = records[0].line
@@ -100,12 +100,14 @@ func nameRowNumbers(records []record) []record {
 
 // repeatsHeader reports the line of names that each of several joined files brings along.
 func (p *parser) repeatsHeader(cells []string) bool {
-	return len(cells) == len(p.header) && slices.Equal(cells[1:], p.header[1:]) && strings.TrimPrefix(cells[0], "\ufeff") == p.header[0]
+	return len(cells) == len(p.header) && slices.Equal(cells[1:], p.header[1:]) &&
+		strings.TrimPrefix(cells[0], "\ufeff") == p.header[0]
 }
 
 func (p *parser) skipTitles(records []record, titles int) []record {
 	if titles > 0 {
-		p.notes = append(p.notes, fmt.Sprintf("%s: the column names are on line %d; skipped what is above them (--header overrides this)", p.file, records[titles].line))
+		p.notes = append(p.notes, fmt.Sprintf("%s: the column names are on line %d; "+
+			"skipped what is above them (--header overrides this)", p.file, records[titles].line))
 	}
 	p.Header = records[titles].line
 	return records[titles:]
@@ -114,7 +116,8 @@ func (p *parser) skipTitles(records []record, titles int) []record {
 func (p *parser) nameColumns(records []record) error {
 	first := records[0]
 	p.headerless = p.Header == NoHeader
-	if short := len(p.Names) - len(first.cells); short > 0 && !p.headerless && len(records) > 1 && len(records[1].cells) == len(p.Names) {
+	if short := len(p.Names) - len(first.cells); short > 0 && !p.headerless && len(records) > 1 &&
+		len(records[1].cells) == len(p.Names) {
 		first.cells = append(first.cells, make([]string, short)...) // a title, which the names replace
 	}
 	columns := 1
@@ -140,7 +143,8 @@ func (p *parser) nameColumns(records []record) error {
 		}
 	}
 	if unnamed != nil {
-		p.notes = append(p.notes, fmt.Sprintf("%s, line %d gives no name for %s; --names gives names, and --header another line for them",
+		p.notes = append(p.notes, fmt.Sprintf("%s, line %d gives no name for %s; --names gives names, "+
+			"and --header another line for them",
 			p.file, first.line, list(unnamed)))
 	}
 	if !p.headerless && columns > 1 && !slices.ContainsFunc(first.cells, isNumber) {
@@ -200,7 +204,8 @@ func (p *parser) headerEvidence(records []record) evidence {
 			continue
 		}
 		cells := cellsOf(below, i)
-		if _, missing := parseNumber(name, '.'); missing || !isRealWord(name) || slices.Contains(p.Missing, name) || slices.Contains(cells, name) {
+		if _, missing := parseNumber(name, '.'); missing || !isRealWord(name) || slices.Contains(p.Missing, name) ||
+			slices.Contains(cells, name) {
 			recurring++
 		} else if !aboveNumbers {
 			aboveNumbers = slices.ContainsFunc(cells, isNumber)

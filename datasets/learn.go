@@ -73,7 +73,7 @@ func (s *survey) learnText() (learnt fuzzy.Column, unfit string) {
 
 // learnInput describes an input, or says why it is left out.
 func (t *Table) learnInput(s *survey, asText bool) (learnt fuzzy.Column, leftOut string, err error) {
-	if asText || s.holdsText() {
+	if asText || s.isCategorical() {
 		learnt, leftOut = s.learnText()
 		return learnt, leftOut, nil
 	}
@@ -115,7 +115,7 @@ func (t *Table) learnScaling(s *survey, advice string) (fuzzy.Column, bool, erro
 
 // learnOutputs describes the targets as classes or as numbers.
 func (t *Table) learnOutputs(targets []*survey, text []*column, task Task) ([]fuzzy.Column, error) {
-	asText := func(s *survey) bool { return slices.Contains(text, s.column) || s.holdsText() }
+	asText := func(s *survey) bool { return slices.Contains(text, s.column) || s.isCategorical() }
 	if task == Auto && (slices.ContainsFunc(targets, asText) || len(targets) == 1 && targets[0].isBinary()) {
 		task = Classify
 	}

@@ -242,7 +242,8 @@ func (g *gaps) notes(file string) []string {
 				file, c.Name, g.example[i], english.Plural(g.unseen[i], "row", "")))
 		}
 	}
-	return append(fewOf(missing, file+": found missing values in"), fewOf(unseen, file+": found unseen categories in")...)
+	return append(fewOf(missing, file+": found missing values in"),
+		fewOf(unseen, file+": found unseen categories in")...)
 }
 
 // fewOf keeps a wide table from burying the other notes under one for each column.
@@ -267,7 +268,8 @@ func matchNotes(file string, columns []*column, models []fuzzy.Column) []string 
 	var respelt []string
 	for i, c := range columns {
 		if name := models[i].Name; c.name != name && gist(c.name) != gist(name) {
-			return []string{fmt.Sprintf("%s has no header; its columns are taken in order as %s (--names overrides this)", file, list(namesOf(models)))}
+			return []string{fmt.Sprintf("%s has no header; its columns are taken in order as %s "+
+				"(--names overrides this)", file, list(namesOf(models)))}
 		} else if c.name != name {
 			respelt = append(respelt, fmt.Sprintf("%q as %q", c.name, name))
 		}

@@ -49,7 +49,8 @@ func (m missingValues) erase(c *column) {
 		c.codes = nil
 	}
 	for r, number := range c.numbers {
-		if !slices.Contains(m.numbers, number) && !(c.missing(r) && slices.Contains(m.words, c.written(r))) {
+		isMark := c.missing(r) && slices.Contains(m.words, c.written(r))
+		if !isMark && !slices.Contains(m.numbers, number) {
 			continue
 		}
 		c.numbers[r] = math.NaN()

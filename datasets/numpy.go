@@ -31,22 +31,25 @@ func openNumPy(file *io.SectionReader, name string, _ hints) (*source, error) {
 	array := reader.Header.Descr
 	names, types, known := numPyFields(array.Type)
 	if !known || len(array.Shape) == 0 || len(array.Shape) > 2 || names != nil && len(array.Shape) > 1 {
-		return nil, fmt.Errorf("%s holds an array of %.40s with the shape %v; save one of integers, float32, float64 or dates, with a row for each case",
+		return nil, fmt.Errorf("%s holds an array of %.40s with the shape %v; save one of integers, float32, "+
+			"float64 or dates, with a row for each case",
 			name, strings.Trim(array.Type, `'"`), array.Shape)
 	}
 	offset, _ := file.Seek(0, io.SeekCurrent)
-	f := &numPyFile{name: name, data: io.NewSectionReader(file, offset, file.Size()-offset), types: types, rows: array.Shape[0], byColumns: array.Fortran}
+	f := &numPyFile{name: name, data: io.NewSectionReader(file, offset, file.Size()-offset), types: types,
+		rows: array.Shape[0], byColumns: array.Fortran}
 	for _, t := range types {
 		f.size += t.size
 	}
 	elements := append(array.Shape, 1)[1] // in a row
 	if f.rows < 0 || elements < 1 || float64(f.rows)*float64(elements)*float64(f.size) != float64(f.data.Size()) {
-		return nil, fmt.Errorf("%s is damaged or cut short: its %d bytes of data are not %d rows of %d values", name, f.data.Size(), f.rows, elements)
+		return nil, fmt.Errorf("%s is damaged or cut short: its %d bytes of data are not %d rows of %d values",
+			name, f.data.Size(), f.rows, elements)
 	}
 	if err := checkColumns(name, max(elements, len(names))); err != nil {
 		return nil, err
 	}
-	s, done := &source{layout: layout{file: name, names: names, headerless: names == nil}}, -1
+	s, done := &source{file: name, names: names, headerless: names == nil}, -1
 	for i := 0; s.headerless && i < elements; i++ {
 		s.names = append(s.names, numberedName(i))
 	}

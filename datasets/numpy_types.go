@@ -24,8 +24,8 @@ var numPyTypes = map[string]numPyType{
 	"u1": numPyNumbers[uint8](), "u2": numPyNumbers[uint16](), "u4": numPyNumbers[uint32](),
 	"i8": numPyCells(addInteger[int64]), "u8": numPyCells(addInteger[uint64]),
 
-	"M8[Y]":  numPyTimes(func(n int64) string { return formatDate(time.Date(1970+int(n), 1, 1, 0, 0, 0, 0, time.UTC)) }),
-	"M8[M]":  numPyTimes(func(n int64) string { return formatDate(time.Date(1970, time.Month(1+n), 1, 0, 0, 0, 0, time.UTC)) }),
+	"M8[Y]":  numPyTimes(func(n int64) string { return formatDate(sinceEpoch(0, day).AddDate(int(n), 0, 0)) }),
+	"M8[M]":  numPyTimes(func(n int64) string { return formatDate(sinceEpoch(0, day).AddDate(0, int(n), 0)) }),
 	"M8[W]":  numPyTimes(func(n int64) string { return formatDate(sinceEpoch(n, 7*day)) }),
 	"M8[D]":  numPyTimes(func(n int64) string { return formatDate(sinceEpoch(n, day)) }),
 	"M8[h]":  numPyTicks(time.Hour),

@@ -40,7 +40,7 @@ func openParquet(section *io.SectionReader, name string, _ hints) (*source, erro
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
-	f, s := &parquetFile{name: name, groups: file.RowGroups()}, &source{layout: layout{file: name}}
+	f, s := &parquetFile{name: name, groups: file.RowGroups()}, &source{file: name}
 	for _, c := range file.Root().Columns() {
 		read := parquetColumn{name: c.Name(), index: c.Index()}
 		if c.Leaf() && !c.Repeated() {
@@ -90,7 +90,8 @@ func splitIndex(file *parquet.File, columns []parquetColumn) (index, others []pa
 		} else if json.Unmarshal(level, &span) == nil && span.Name != "" &&
 			!slices.ContainsFunc(columns, func(c parquetColumn) bool { return c.name == span.Name }) {
 			made := func(row int) parquet.Value { return parquet.Int64Value(span.Start + int64(row)*span.Step) }
-			index = append(index, parquetColumn{parquetType: parquetPhysicalType(parquet.Int64), name: span.Name, made: made})
+			index = append(index, parquetColumn{parquetType: parquetPhysicalType(parquet.Int64), name: span.Name,
+				made: made})
 		}
 	}
 	for _, c := range columns {
@@ -139,7 +140,8 @@ func (f *parquetFile) next(keep []int, evenIfEmpty bool) (job, error) {
 	columns, spelt := make([]column, len(f.columns)), make([][]string, len(f.columns))
 	for _, i := range keep {
 		if f.columns[i].index == nested {
-			return nil, fmt.Errorf("--keep: column %q of %s holds lists or structures, which cannot be copied", f.columns[i].name, f.name)
+			return nil, fmt.Errorf("--keep: column %q of %s holds lists or structures, which cannot be copied",
+				f.columns[i].name, f.name)
 		}
 		spelt[i] = make([]string, n)
 	}

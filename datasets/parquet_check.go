@@ -35,7 +35,8 @@ func openCheckedParquet(section *io.SectionReader) (*parquet.File, error) {
 	if _, err := section.ReadAt(end[:], section.Size()-8); err != nil || int64(binary.LittleEndian.Uint32(end[:])) > section.Size() {
 		return nil, errDamaged
 	}
-	file, err := parquet.OpenFile(section, section.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), codecs)
+	file, err := parquet.OpenFile(section, section.Size(), parquet.SkipPageIndex(true),
+		parquet.SkipBloomFilters(true), codecs)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,8 @@ type PredictOptions struct {
 }
 
 // PredictFiles is the function of that name, for files in the dialect.
-func (d Dialect) PredictFiles(w io.Writer, model *fuzzy.Model, patterns []string, options PredictOptions) (notes []string, err error) {
+func (d Dialect) PredictFiles(w io.Writer, model *fuzzy.Model, patterns []string,
+	options PredictOptions) (notes []string, err error) {
 	s, err := scanFiles(patterns, d.hintsFor(model))
 	if err != nil {
 		return nil, err

@@ -71,6 +71,7 @@ func (s *scanner) readAll(memory int64) (*Table, error) {
 		for i, c := range next.columns {
 			whole := t.columns[i]
 			whole.dated = whole.dated || c.hasTypedDates()
+			whole.long = whole.long || c.hasLongIntegers()
 			whole.blanked = whole.blanked || len(c.words) > 0
 			whole.worded = whole.worded || slices.ContainsFunc(c.words, isRealWord)
 		}

@@ -31,7 +31,8 @@ func RecallFiles(w io.Writer, model *fuzzy.Model, patterns []string, trace bool)
 }
 
 // RecallFiles is the function of that name, for files in the dialect.
-func (d Dialect) RecallFiles(w io.Writer, model *fuzzy.Model, patterns []string, trace bool) (notes []string, err error) {
+func (d Dialect) RecallFiles(w io.Writer, model *fuzzy.Model, patterns []string,
+	trace bool) (notes []string, err error) {
 	s, err := scanFiles(patterns, d.hintsFor(model))
 	if err != nil {
 		return nil, err

@@ -12,7 +12,8 @@ import (
 // blanks stands for any run of spaces and tabs between cells.
 const blanks = ' '
 
-// eachRecord passes the cells of each record, with any spaces around them, and its line from 1, until use returns false.
+// eachRecord passes the cells of each record, with any spaces around them, and its line from 1, until use
+// returns false.
 // The slice is reused, and the cells share the text, which must not change. If the quotation marks
 // are wrong, it returns the line of that record, and otherwise 0.
 // If quick is not nil, it may take a line that has no quotes before that is split.

@@ -256,7 +256,8 @@ func (s *scanner) remarks() []string {
 		notes = append(notes, fmt.Sprintf("%s: skipped %s with the column names again, as in files that were joined", s.file, english.Plural(s.headers, "line", "")))
 	}
 	if s.emptyRows > 0 {
-		notes = append(notes, fmt.Sprintf("%s: among the rows, %s with only empty cells counted as a row with every value missing; delete any that is not one", s.file, english.Plural(s.emptyRows, "line", "")))
+		notes = append(notes, fmt.Sprintf("%s: among the rows, %s with only empty cells counted as a row "+
+			"with every value missing; delete any that is not one", s.file, english.Plural(s.emptyRows, "line", "")))
 	}
 	return notes
 }

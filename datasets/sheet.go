@@ -104,7 +104,7 @@ func (s *sheet) next([]int) (job, error) {
 	s.given = max(s.given, s.firstLine-1)
 	for len(rows) < most && len(s.waiting) > 0 {
 		if s.waiting[0].line > s.given+1 {
-			rows = append(rows, sheetRow{record: record{line: s.given + 1}})
+			rows = append(rows, sheetRow{line: s.given + 1})
 		} else {
 			rows, s.waiting = append(rows, s.waiting[0]), s.waiting[1:]
 		}

@@ -99,7 +99,8 @@ func chooseSeparator(text []byte) byte {
 // sniffText fills in the dialect from the first block of a text file.
 func (p *parser) sniffText(first block) error {
 	if bytes.IndexByte(first.text[:min(len(first.text), 1024)], 0) >= 0 {
-		return fmt.Errorf("%s is not a text table, nor gzip, Parquet, .npy or .xlsx; unpack it or, if it is UTF-16, add --charset utf-16le", p.file)
+		return fmt.Errorf("%s is not a text table, nor gzip, Parquet, .npy or .xlsx; unpack it or, if it is UTF-16, "+
+			"add --charset utf-16le", p.file)
 	}
 	firstLine, _, _ := bytes.Cut(first.text, []byte{'\n'})
 	switch {
@@ -174,7 +175,8 @@ func (p *parser) findPoints(rows []record) {
 		columns = make([]bool, len(p.names))
 		for _, r := range rows {
 			for i, cell := range r.cells[:min(len(r.cells), len(columns))] {
-				columns[i] = columns[i] || strings.Contains(cell, mark) && withMark.MatchString(cell) && !likeThousands.MatchString(cell)
+				columns[i] = columns[i] || strings.Contains(cell, mark) && withMark.MatchString(cell) &&
+					!likeThousands.MatchString(cell)
 			}
 		}
 		return columns

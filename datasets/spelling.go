@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,4 +70,23 @@ func formatOf(text string) numberFormat {
 		return shortestFormat
 	}
 	return irregularFormat
+}
+
+func isBeyondExact(number float64) bool { return math.Abs(number) >= 1<<53 }
+
+// hasLongIntegers reports numerals that may have the same float64 as their neighbours.
+func (c *column) hasLongIntegers() bool {
+	return len(c.literals) > 0 && slices.ContainsFunc(c.numbers, isBeyondExact)
+}
+
+// mergesAsNumbers reports long identifiers, of which a float64 would tell at most half apart.
+func (s *survey) mergesAsNumbers() bool {
+	numbers, spellings := map[float64]bool{}, 0
+	for value := range s.counts {
+		if isBeyondExact(value.number) {
+			numbers[value.number] = true
+			spellings++
+		}
+	}
+	return 2*spellings > len(s.counts) && 2*len(numbers) <= spellings
 }

@@ -55,7 +55,8 @@ func TestSpellingsStayApart(t *testing.T) {
 		text, sheet, rows := "code,y\n", [][]any{{"code", "y"}}, []row{}
 		for r := range 3 * len(codes) {
 			code := codes[r%len(codes)]
-			text, sheet, rows = text+fmt.Sprint(code, ",", r, "\n"), append(sheet, []any{code, r}), append(rows, row{code, r})
+			text += fmt.Sprint(code, ",", r, "\n")
+			sheet, rows = append(sheet, []any{code, r}), append(rows, row{code, r})
 		}
 		for _, file := range []string{text, workbookOf(sheet), parquetOf(rows...)} {
 			table := parse(file)
@@ -69,7 +70,8 @@ func TestSpellingsStayApart(t *testing.T) {
 }
 
 func TestAnotherSpellingMatchesByValue(t *testing.T) {
-	model := fuzzy.Column{Categories: []string{"1", "2.5", "2.50", "8944500000000000001", "1.2345678901234568e+18", "?"}}
+	model := fuzzy.Column{Categories: []string{"1", "2.5", "2.50", "8944500000000000001", "1.2345678901234568e+18",
+		"?"}}
 	for text, want := range map[string]string{
 		"1.0": "0", "01": "0", "2.5": "1", "2.50": "2", "2.500": "1", "8944500000000000001": "3", "8944500000000000002": "-1",
 		"1234567890123456789": "4", "?": "5", "NA": "NaN", "": "NaN",
@@ -83,4 +85,13 @@ func TestAnotherSpellingMatchesByValue(t *testing.T) {
 func TestZerosAndOnesAreTwoClassesInAnySpelling(t *testing.T) {
 	data := must(Prepare(parse("x,y\n1,0\n2,1.0\n3,1\n4,0.0\n"), Spec{}))
 	wantEqual(t, data.Schema.Outputs[0].Categories, []string{"0.0", "1.0"})
+}
+
+func TestLongIdentifiersAreTextUnasked(t *testing.T) {
+	table := generated("sim,nanoseconds,y", 30, func(r int) string {
+		return fmt.Sprintf("894450000000000000%d,17000000%02d000000001,%d", r%3, r, r)
+	})
+	inputs := must(Prepare(table, Spec{})).Schema.Inputs
+	wantEqual(t, inputs[0].Categories, []string{"8944500000000000000", "8944500000000000001", "8944500000000000002"})
+	wantEqual(t, inputs[1].IsText(), false)
 }

@@ -83,7 +83,7 @@ func (t *tally) reasonNotes(file string) (notes []string) {
 		notes = append(notes, note)
 	}
 	if more := len(t.reasons) - mostReasons; more > 0 {
-		notes = append(notes, fmt.Sprintf("%s: rows are out of range in %s", file, english.Plural(more, "more way", "")))
+		notes = append(notes, file+": rows are out of range in "+english.Plural(more, "more way", ""))
 	}
 	return notes
 }
@@ -112,7 +112,8 @@ func (t *tally) notes(file string, model *fuzzy.Model, ifSilent string) (notes [
 	notes = append(notes, t.reasonNotes(file)...)
 	note(t.defaulted, "fired no rule, and took the default")
 	if net, ok := model.System().(*fuzzy.RuleNet); ok {
-		note(t.silent, fmt.Sprintf("fired no rule to %g (train's --least-firing), so the answer is %s; %s", net.LeastFiring, fuzzy.NotKnown, ifSilent))
+		note(t.silent, fmt.Sprintf("fired no rule to %g (train's --least-firing), so the answer is %s; %s",
+			net.LeastFiring, fuzzy.NotKnown, ifSilent))
 	} else {
 		note(t.silent, "fired no rule; "+ifSilent)
 	}

@@ -36,7 +36,8 @@ type survey struct {
 func (t *Table) survey(columns []*column, rows rowSet, mayBeText map[*column]bool) ([]*survey, error) {
 	surveys := make([]*survey, len(columns))
 	for i, c := range columns {
-		if surveys[i] = (&survey{column: c, min: math.Inf(1), max: math.Inf(-1)}); c.worded || mayBeText[c] {
+		surveys[i] = &survey{column: c, min: math.Inf(1), max: math.Inf(-1)}
+		if c.worded || c.long || mayBeText[c] {
 			surveys[i].counts, surveys[i].blanks = map[cell]int{}, map[string]int{}
 		}
 	}
@@ -147,8 +148,12 @@ func (s *survey) holdsText() bool {
 			numerals++
 		}
 	}
-	return s.plainWord && s.words > s.numerals && numerals <= max(fewNumerals, len(s.counts)-numerals) &&
-		!s.holdsQuantities()
+	return s.plainWord && s.words > s.numerals && numerals <= max(fewNumerals, len(s.counts)-numerals)
+}
+
+// isCategorical also goes by what the words and the numerals are.
+func (s *survey) isCategorical() bool {
+	return s.holdsText() && !s.holdsQuantities() || s.mergesAsNumbers()
 }
 
 // isBinary reports a column whose numbers are 0 and 1, with some of each.

@@ -218,7 +218,8 @@ func (p *parser) addNumerals(record string, columns []*column) int {
 			return i
 		}
 		rest := record[length:]
-		if last := i == len(columns)-1; last && rest != "\n" && rest != "\r\n" || !last && (rest == "" || rest[0] != p.Delimiter) {
+		last := i == len(columns)-1
+		if last && rest != "\n" && rest != "\r\n" || !last && (rest == "" || rest[0] != p.Delimiter) {
 			return i
 		}
 		if format == irregularFormat || c.codes != nil {

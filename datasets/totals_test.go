@@ -7,17 +7,11 @@ import (
 	"testing"
 )
 
-func TestARowOfMeansIsRefused(t *testing.T) {
-	const rows = "site,x,y\na,1,2\nb,2,4\na,3,5\nb,4,8\na,5,11\n"
-	for last, refused := range map[string]bool{"Average,3,6\n": true, "average,9,20\n": false} {
-		table, err := Read(strings.NewReader(rows+last), "sheet.csv")
-		if err == nil {
-			_, err = Prepare(table, Spec{})
-		}
-		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "line 7: the last row") {
-			t.Errorf("%q: got the error %v", last, err)
-		}
-	}
+// Ratings such as "average" often have the mean values, so such a row may be a real one.
+func TestARowOfMeansIsNamed(t *testing.T) {
+	table := parse("site,x,y\na,1,2\nb,2,4\na,3,5\nb,4,8\na,5,11\nAverage,3,6\n")
+	wantEqual(t, table.Len(), 6)
+	wantNote(t, table.notes, `line 7: the last row is called "Average"`)
 }
 
 func TestSumsAreRefusedOnlyWithTheirLabel(t *testing.T) {

@@ -60,7 +60,8 @@ func TestADateIsTheSameInEveryFormat(t *testing.T) {
 		At time.Time `parquet:"at,timestamp(microsecond)"`
 	}
 	const dateFormat, timeFormat, morning = 14, 22, uint64(6 * time.Hour)
-	spark := struct{ At deprecated.Int96 }{deprecated.Int96{uint32(morning % (1 << 32)), uint32(morning >> 32), 2460371}}
+	spark := struct{ At deprecated.Int96 }{deprecated.Int96{uint32(morning % (1 << 32)), uint32(morning >> 32),
+		2460371}}
 	for want, files := range map[string][]string{
 		"2024-03-01": {
 			parquetOf(day{19783}), numPyRecord("[('at', '<M8[D]'), ('y', '<i8')]", 19783, 1),
@@ -112,7 +113,8 @@ func TestKeptCellsAreCopiedExactly(t *testing.T) {
 	for _, file := range []string{text, workbookOf(sheet), parquetOf(rows...)} {
 		wantEqual(t, kept(file, "id"), want)
 	}
-	wantEqual(t, kept(parquetOf(row[int64]{1234567890123456789, 1}, row[int64]{1234567890123456788, 1}), "id"), want[:2])
+	wantEqual(t, kept(parquetOf(row[int64]{1234567890123456789, 1}, row[int64]{1234567890123456788, 1}), "id"),
+		want[:2])
 	wantEqual(t, kept(parquetOf(row[float32]{0.1, 1}), "id"), []string{"0.1"})
 	wantEqual(t, kept(numPyRecord("[('id', '<i8'), ('x', '<i8')]", 1234567890123456789, 1), "id"), want[:1])
 	wantEqual(t, kept(workbookOf([][]any{{"id", "x"}, {true, 1}}), "id"), []string{"TRUE"})

@@ -11,7 +11,8 @@ func TestAFarPredictionIsOutOfRange(t *testing.T) {
 		Inputs:  []Column{{Name: "x", Scale: 1, Min: -2, Max: 2}},
 		Outputs: []Column{{Name: "y", Scale: 1, Min: -10, Max: 10}},
 	}
-	tenfold := &Sugeno{Order: 1, Outputs: 1, Sets: [][]Gaussian{EvenGaussians(-2, 2, 2)}, Conclusions: []float64{10, 0, 10, 0}}
+	tenfold := &Sugeno{Order: 1, Outputs: 1, Sets: [][]Gaussian{EvenGaussians(-2, 2, 2)},
+		Conclusions: []float64{10, 0, 10, 0}}
 	model, err := New(schema, tenfold)
 	if err != nil {
 		t.Fatal(err)

@@ -21,8 +21,8 @@ func (a *modelArgument) checkOrder(context *kong.Context) error {
 			case isModel(a.Model):
 				return cli.Usagef("%s and %s are both models; give one", a.Model, path)
 			default:
-				return cli.Usagef("%[1]s is the model and %[2]s is not, and the model comes first: fuzzy %[3]s %[1]s %[2]s",
-					path, a.Model, command.Name)
+				const swapped = "%[1]s is the model and %[2]s is not, and the model comes first: fuzzy %[3]s %[1]s %[2]s"
+				return cli.Usagef(swapped, path, a.Model, command.Name)
 			}
 		}
 	}
