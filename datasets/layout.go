@@ -50,14 +50,8 @@ func (t *Table) source(spec Spec) (source map[string]string, err error) {
 		"--target": strings.Join(spec.Targets, ","), "--ignore": strings.Join(spec.Ignore, ","),
 		"--text": strings.Join(spec.Text, ","), "--weight": spec.Weight, "--group": spec.Group, "--time": spec.Time,
 		"--split": spec.Split.String(), "--dates": spec.Dates.String(), "the seed of the split": fmt.Sprint(spec.Seed),
-		"the task": [...]string{"auto", "--classify", "--regress"}[spec.Task], "--plain-inputs": "", "the validation rows": "",
-	}
-	if spec.PlainInputs {
-		source["--plain-inputs"] = "given"
-	}
-	source["--keep-outliers"] = ""
-	if spec.KeepOutliers {
-		source["--keep-outliers"] = "given"
+		"the task": [...]string{"auto", "--classify", "--regress"}[spec.Task], "the validation rows": "",
+		"--plain-inputs": given(spec.PlainInputs), "--keep-outliers": given(spec.KeepOutliers),
 	}
 	if spec.Valid != nil {
 		if source["the validation rows"], err = spec.Valid.digest(); err != nil {
@@ -66,6 +60,13 @@ func (t *Table) source(spec Spec) (source map[string]string, err error) {
 	}
 	source["the training rows"], err = t.digest()
 	return source, err
+}
+
+func given(flag bool) string {
+	if flag {
+		return "given"
+	}
+	return ""
 }
 
 // digest goes by the names, numbers and words, and not by the files that they came in.
@@ -119,7 +120,8 @@ func (d *Data) followLayout(t *Table, r roles, spec Spec) (l *labelled, err erro
 	if l, err = t.without(slices.Concat(d.layout.Skipped, d.layout.Outliers)).label(d.Schema, spec.Weight); err != nil {
 		return nil, err
 	}
-	d.Notes = append(d.Notes, describeTask(d.Schema, l.n), "the columns, their scaling and the split are those that the job began with")
+	d.Notes = append(d.Notes, describeTask(d.Schema, l.n),
+		"the columns, their scaling and the split are those that the job began with")
 	for _, c := range t.columns {
 		if !slices.ContainsFunc(l.columns, func(used *column) bool { return used.at == c.at }) {
 			d.leaveOut(c.name, "the job began without it")

@@ -25,17 +25,15 @@ type oldJob struct {
 // OldLayouts stands for the layouts that a checkpoint of format 1 or 2 may have had, the likeliest
 // first. Prepare rebuilds each from the table.
 func OldLayouts(format int) []*Layout {
-	return []*Layout{{old: &oldJob{format, false, false}}, {old: &oldJob{format, true, false}}, {old: &oldJob{format, false, true}}}
+	return []*Layout{
+		{old: &oldJob{format: format}},
+		{old: &oldJob{format: format, log: true}},
+		{old: &oldJob{format: format, sorted: true}},
+	}
 }
 
 func (o oldJob) rebuild(t *Table, r roles, spec Spec) (layout Layout, err error) {
-	for _, date := range r.dates {
-		r.inputs = append(r.inputs, date.withSerialDates())
-	}
-	if o.format == 1 {
-		r.inputs = append(r.inputs, r.rowLabels...)
-	}
-	slices.SortFunc(r.inputs, func(a, b *column) int { return a.at - b.at })
+	r = o.roles(r, spec)
 	var d Data
 	var skipped rowSet
 	switch {
@@ -65,6 +63,29 @@ func (o oldJob) rebuild(t *Table, r roles, spec Spec) (layout Layout, err error)
 	return layout, cmp.Or(err, layout.keep(held, by, generator))
 }
 
+// roles takes a date as any other column, and in format 1 a row label too.
+func (o oldJob) roles(r roles, spec Spec) roles {
+	columns := slices.Concat(r.inputs, r.dates)
+	if o.format == 1 {
+		columns = append(columns, r.rowLabels...)
+	}
+	if len(spec.Targets) == 0 {
+		columns = append(columns, r.targets...)
+	}
+	columns = slices.DeleteFunc(columns, func(c *column) bool { return slices.Contains(r.ignored, c) })
+	slices.SortFunc(columns, func(a, b *column) int { return a.at - b.at })
+	for i, c := range columns {
+		if !slices.Contains(r.text, c) {
+			columns[i] = c.withSerialDates()
+		}
+	}
+	r.inputs = columns
+	if last := len(columns) - 1; len(spec.Targets) == 0 {
+		r.inputs, r.targets = columns[:last], columns[last:]
+	}
+	return r
+}
+
 func (o oldJob) learn(t *Table, r roles, spec Spec) (schema fuzzy.Schema, skipped rowSet, err error) {
 	if err := r.keepBlankWordsInText(t); err != nil {
 		return schema, nil, err
@@ -82,7 +103,7 @@ func (o oldJob) learn(t *Table, r roles, spec Spec) (schema fuzzy.Schema, skippe
 		binary := i == inputs && len(r.targets) == 1 && spec.Task == Auto && s.isBinary()
 		column := oldNumbers(s, i >= inputs)
 		if declared[s.column] || s.holdsText() || binary || i >= inputs && spec.Task == Classify {
-			column = oldCategories(s)
+			column = oldCategories(t, s)
 		}
 		if i >= inputs {
 			schema.Outputs = append(schema.Outputs, column)
@@ -169,30 +190,39 @@ func oldNumbers(s *survey, isTarget bool) fuzzy.Column {
 
 // oldCategories merges numerals by value, and has no category for missing cells. It gives none at
 // all to a column that was left out.
-func oldCategories(s *survey) fuzzy.Column {
-	counts, names := map[cell]int{}, map[cell]string{}
-	for _, value := range s.values() {
-		if key := (cell{word: value.word, number: value.number}); !value.missing {
-			counts[key] += s.counts[value]
-			if names[key] == "" || names[key] == key.String() {
-				names[key] = value.String()
-			}
-		}
+func oldCategories(t *Table, s *survey) fuzzy.Column {
+	counts := map[cell]int{}
+	for value, count := range s.counts {
+		counts[cell{word: value.word, number: value.number}] += count
 	}
 	c, n, present := fuzzy.Column{Name: s.name}, len(counts), s.words+s.numerals
 	if len(s.counts) > mostCategories || n < 2 || n >= 5 && 10*n >= 9*present || n > 50 && 2*n > present {
 		return c
 	}
-	commonest := 0
+	commonest, spellings := 0, oldSpellings(t, s.column)
 	for i, key := range slices.SortedFunc(maps.Keys(counts), func(x, y cell) int {
 		return cmp.Or(cmp.Compare(x.word, y.word), cmp.Compare(x.number, y.number))
 	}) {
-		c.Categories = append(c.Categories, names[key])
+		c.Categories = append(c.Categories, cmp.Or(spellings[key], key.String()))
 		if counts[key] > commonest {
 			c.Fill, commonest = float64(i), counts[key]
 		}
 	}
 	return c
+}
+
+// oldSpellings has each number's first spelling that is not its shortest.
+func oldSpellings(t *Table, c *column) map[cell]string {
+	spellings := map[cell]string{}
+	_ = t.eachColumn(pass{columns: []*column{c}}, func(_ int, c *column, _ []int) { // the next pass reports a failure
+		for row, number := range c.numbers {
+			key := cell{number: number}
+			if isPresent(number) && spellings[key] == "" && c.text(row) != key.String() {
+				spellings[key] = c.text(row)
+			}
+		}
+	})
+	return spellings
 }
 
 // split first draws what the tests for a leak and for a log drew from the same generator.

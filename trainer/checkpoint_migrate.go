@@ -54,8 +54,9 @@ func oldFromSetting(model *fuzzy.Model) string {
 // oldDataSettings is how those formats identified the data.
 func (j *job) oldDataSettings() (map[string]string, error) {
 	data := j.data
+	rows := digest(data.Schema, data.Rows)
 	settings := map[string]string{
-		"the training rows":   fmt.Sprintf("%d of %d rows, digest %s", data.Train, j.rowCount(), digest(data.Schema, data.Rows)),
+		"the training rows":   fmt.Sprintf("%d of %d rows, digest %s", data.Train, j.rowCount(), rows),
 		"the validation rows": fmt.Sprintf("%d rows, digest %s", data.Valid.N, digest(data.Valid)),
 	}
 	if data.Spool == nil {

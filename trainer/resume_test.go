@@ -27,6 +27,11 @@ func storedCheckpoints() map[string]storedJob {
 		"testdata/format1-default.checkpoint": {table: plain},
 		"testdata/format1-labels.checkpoint":  {table: labelled, options: Options{Rules: 2, Epochs: 100}},
 		"testdata/format2.checkpoint":         {table: plain, options: Options{Rules: 3}},
+		// Its inputs are a typed date and a code that is spelt 1, 1.0 and 01.
+		"testdata/format2-dates.checkpoint": {
+			table: "../format2-dates.xlsx", spec: datasets.Spec{Ignore: []string{"checked"}},
+			options: Options{Rules: 2, Epochs: 2000},
+		},
 	}
 	for name, job := range storedJobs() {
 		for _, path := range must(filepath.Glob(storedFolder + name + ".format*.checkpoint")) {
@@ -101,14 +106,15 @@ func checkSound(t *testing.T, result *Result) {
 
 func TestStoredCheckpointsRefuseOtherData(t *testing.T) {
 	for path, stored := range storedCheckpoints() {
-		if stored.table == "" {
+		if filepath.Ext(stored.table) != ".csv" {
 			continue
 		}
 		lines := strings.Split(string(must(os.ReadFile(storedFolder+stored.table))), "\n")
 		lines[5] = lines[6]
 		table := must(datasets.Read(strings.NewReader(strings.Join(lines, "\n")), "other"))
 		job := must(stored.prepare(table, copyOf(t, path)))
-		if _, err := Train(context.Background(), job.data, job.options); err == nil || !strings.Contains(err.Error(), "differs in the training rows") {
+		_, err := Train(context.Background(), job.data, job.options)
+		if err == nil || !strings.Contains(err.Error(), "differs in the training rows") {
 			t.Errorf("%s: got the error %v", path, err)
 		}
 	}
@@ -136,7 +142,8 @@ func TestAMigratedJobResumesAgain(t *testing.T) {
 		job := must(stored.prepare(stored.read(), copyOf(t, path)))
 		want := must(train(job.data, job.options).Model.Encode())
 		for range 2 {
-			if _, err := stopAfter(5, must(stored.prepare(stored.read(), job.options.Checkpoint))); !errors.Is(err, context.Canceled) {
+			turn := must(stored.prepare(stored.read(), job.options.Checkpoint))
+			if _, err := stopAfter(5, turn); !errors.Is(err, context.Canceled) {
 				t.Fatal(err)
 			}
 		}
@@ -152,7 +159,8 @@ func TestResumingKeepsTheStoredLayout(t *testing.T) {
 	table := generate(200, 1, saddle)
 	options := Options{Rules: 3, Epochs: 50, JobOptions: JobOptions{Checkpoint: filepath.Join(t.TempDir(), "checkpoint")}}
 	layout := must(Prepare(table, datasets.Spec{}, options)).Layout()
-	layout.Schema.Inputs[0].Mean, layout.Schema.Inputs[1].Scale, layout.Held = 0.25, 2, []int{3, 5, 8, 13, 21, 34, 55, 89, 144}
+	layout.Schema.Inputs[0].Mean, layout.Schema.Inputs[1].Scale = 0.25, 2
+	layout.Held = []int{3, 5, 8, 13, 21, 34, 55, 89, 144}
 	job := trial{must(Prepare(table, datasets.Spec{Layout: &layout}, options)), options}
 	want := must(train(job.data, options).Model.Encode())
 	if _, err := stopAfter(10, job); !errors.Is(err, context.Canceled) {
@@ -200,8 +208,14 @@ func TestRunsAreFoundByNameAndShape(t *testing.T) {
 			extra.Name.Phase = "gone"
 			return slices.Insert(runs, 0, &extra)
 		}, true},
-		"other parameters": {func(runs []*storedRun) []*storedRun { runs[0].Course.Best[0] = []float32{1}; return runs }, true},
-		"another state":    {func(runs []*storedRun) []*storedRun { runs[len(runs)-1].StateSize -= 4; return runs }, true},
+		"other parameters": {func(runs []*storedRun) []*storedRun {
+			runs[0].Course.Best[0] = []float32{1}
+			return runs
+		}, true},
+		"another state": {func(runs []*storedRun) []*storedRun {
+			runs[len(runs)-1].StateSize -= 4
+			return runs
+		}, true},
 	} {
 		job.options.Checkpoint, job.options.Resume = filepath.Join(t.TempDir(), "checkpoint"), true
 		if _, err := stopAfter(45, job); !errors.Is(err, context.Canceled) {

@@ -15,8 +15,10 @@ import (
 
 // checkOutput finds, before the work, a model file that cannot be written or that would replace what it must not.
 func (c *command) checkOutput() error {
-	if extension := strings.ToLower(filepath.Ext(c.Output)); extension == ".fis" || extension == ".fll" || c.Output == "-" {
-		return cli.Usagef("-o %s: train saves a .json file; to convert that, run fuzzy export model.json -o NAME.fis", c.Output)
+	extension := strings.ToLower(filepath.Ext(c.Output))
+	if extension == ".fis" || extension == ".fll" || c.Output == "-" {
+		const advice = "to convert that, run fuzzy export model.json -o NAME.fis"
+		return cli.Usagef("-o %s: train saves a .json file; %s", c.Output, advice)
 	}
 	if c.Output != "" {
 		inputs := append([]string{c.Valid, c.Test, c.RuleBase.From, c.SaveData}, c.Data...)
