@@ -169,7 +169,7 @@ func TestRowsAreEncodedAsTheSchemaSays(t *testing.T) {
 			values = append(values, map[string]any{"a": a, "colour": colour, "b": b})
 			return fmt.Sprintf("%v,%s,%v,%v", a, colour, b, y)
 		})
-		data := must(Prepare(table, Spec{Valid: table, Memory: 60 * int64(rows)}))
+		data := must(Prepare(table, Spec{Valid: table, KeepOutliers: true, Memory: 60 * int64(rows)}))
 		defer data.Close()
 		schema := data.Schema
 		want, features := make([]float32, rows*schema.Features()), make([]float64, schema.Features())
