@@ -48,7 +48,7 @@ func (t *Table) countsRows(c *column) bool {
 			if counted == 0 {
 				start = number
 			}
-			if number != start+float64(counted) {
+			if number-start != float64(counted) {
 				return false
 			}
 			counted++

@@ -94,4 +94,5 @@ func TestLongIdentifiersAreTextUnasked(t *testing.T) {
 	inputs := must(Prepare(table, Spec{})).Schema.Inputs
 	wantEqual(t, inputs[0].Categories, []string{"8944500000000000000", "8944500000000000001", "8944500000000000002"})
 	wantEqual(t, inputs[1].IsText(), false)
+	wantEqual(t, table.countsRows(table.columns[0]), false)
 }

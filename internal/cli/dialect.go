@@ -19,7 +19,7 @@ type DialectFlags struct {
 	Decimal   character  `group:"Reading tables" placeholder:"CHAR" help:"The decimal mark: a point or a comma."`
 	Header    headerLine `group:"Reading tables" placeholder:"LINE|none" help:"The line of the column names."`
 	Names     []string   `group:"Reading tables" placeholder:"NAME" help:"Names for the columns, in place of any in the file."`
-	Missing   []string   `group:"Reading tables" type:"values" placeholder:"VALUE" help:"Values that count as empty cells, such as -999."`
+	Missing   []string   `group:"Reading tables" type:"values" placeholder:"VALUE,..." help:"Values that count as empty cells, such as -999."`
 }
 
 // Dialect is what the flags say.
