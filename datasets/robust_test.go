@@ -42,6 +42,7 @@ func labelsOf(c fuzzy.Column) string {
 }
 
 func TestFarValuesLeaveTheScaleToTheRest(t *testing.T) {
+	scatter := func(x float64) float64 { return math.Mod(x*1e9, 1e4) }
 	for name, c := range map[string]struct {
 		every  int
 		change func(x, y float64) (float64, float64)
@@ -49,7 +50,7 @@ func TestFarValuesLeaveTheScaleToTheRest(t *testing.T) {
 	}{
 		"a typo":           {1000, func(x, y float64) (float64, float64) { return 100 + 100*x, y }, "clipped"},
 		"a huge typo":      {1000, func(_, y float64) (float64, float64) { return -1e300, y }, "clipped"},
-		"faulty readings":  {20, func(x, y float64) (float64, float64) { return 1e4 + math.Mod(x*1e9, 1e4), y }, "clipped"},
+		"faulty readings":  {20, func(x, y float64) (float64, float64) { return 1e4 + scatter(x), y }, "clipped"},
 		"a code":           {50, func(_, y float64) (float64, float64) { return -9999, y }, "-9999"},
 		"a common code":    {2, func(_, y float64) (float64, float64) { return 99, y }, "99"},
 		"rare events":      {100, func(x, _ float64) (float64, float64) { return 9000 + x, 8 }, "over"},
@@ -92,7 +93,7 @@ func TestOrdinaryColumnsAreOnlyStandardised(t *testing.T) {
 		"idle gaps":   func(r *rand.Rand) float64 { return []float64{math.NaN(), r.Float64()}[min(r.IntN(9), 1)] },
 	} {
 		random := rand.New(rand.NewPCG(1, 2))
-		table := generated("x,y", 2000, func(int) string { return fmt.Sprintf("%v,%v", draw(random), random.Float64()) })
+		table := generated("x,y", 2000, func(int) string { return fmt.Sprint(draw(random), ",", random.Float64()) })
 		got, want := must(Prepare(table, Spec{})).Schema, must(Prepare(table, Spec{PlainInputs: true})).Schema
 		t.Run(name, func(t *testing.T) { wantEqual(t, got, want) })
 	}
@@ -115,7 +116,8 @@ func TestATypoInOtherRowsIsClipped(t *testing.T) {
 
 func TestMissingTextIsNoOtherCategory(t *testing.T) {
 	table := generated("region,member,kind,y", 60, func(r int) string {
-		return fmt.Sprintf("%s,%s,%s,%d", []string{"EU", "EU", "NA", ""}[r%4], []string{"yes", "", ""}[r%3], "ab"[r%2:][:1], r)
+		region, member := []string{"EU", "EU", "NA", ""}[r%4], []string{"yes", "", ""}[r%3]
+		return fmt.Sprintf("%s,%s,%c,%d", region, member, "ab"[r%2], r)
 	})
 	schema := must(Prepare(table, Spec{})).Schema
 	wantEqual(t, schema.FeatureNames(),
@@ -152,7 +154,8 @@ func TestEveryTreatmentIsRecorded(t *testing.T) {
 // Training, in memory or streamed, must see the features that the model will see when it predicts.
 func TestRowsAreEncodedAsTheSchemaSays(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		odd := rapid.SliceOfN(rapid.SampledFrom([]string{"", "NA", "0", "-9999", "99", "1e6", "2e6", "3e38"}), 1, 4).Draw(t, "odd")
+		cells := rapid.SampledFrom([]string{"", "NA", "0", "-9999", "99", "1e6", "2e6", "3e38"})
+		odd := rapid.SliceOfN(cells, 1, 4).Draw(t, "odd")
 		rows, oneIn := rapid.IntRange(5, 300).Draw(t, "rows"), rapid.IntRange(2, 100).Draw(t, "oneIn")
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		var values []map[string]any

@@ -21,7 +21,8 @@ func missingTreatment(c *fuzzy.Column, rows int) fuzzy.Treatment {
 	case c.Stated:
 		t.Text = fmt.Sprintf("filled %s with the middle of its range, %s", values, fuzzy.FormatNumber(c.Fill))
 	case c.IsText():
-		t.Text = fmt.Sprintf("filled %s with the commonest category, %s", values, fuzzy.Printable(c.Categories[int(c.Fill)]))
+		commonest := fuzzy.Printable(c.Categories[int(c.Fill)])
+		t.Text = fmt.Sprintf("filled %s with the commonest category, %s", values, commonest)
 	default:
 		t.Text = fmt.Sprintf("filled %s with the training median, %s", values, fuzzy.FormatNumber(c.Fill))
 	}
@@ -49,10 +50,11 @@ func (f *farValues) treatment(c *fuzzy.Column) fuzzy.Treatment {
 	switch {
 	case f.indicator == nil:
 		t.Action = fuzzy.Clipped
-		t.Text = fmt.Sprintf("%q lies outside %s to %s in %s, far from its other values, and counts there as the nearer end",
-			c.Name, fuzzy.FormatNumber(c.Clip.Min), fuzzy.FormatNumber(c.Clip.Max), rows)
+		const text = "%q lies outside %s to %s in %s, far from its other values, and counts there as the nearer end"
+		t.Text = fmt.Sprintf(text, c.Name, fuzzy.FormatNumber(c.Clip.Min), fuzzy.FormatNumber(c.Clip.Max), rows)
 	case f.indicator.When == fuzzy.WhenEqual:
-		t.Text = fmt.Sprintf("%q has the code %s in %s; that is a condition of its own", c.Name, c.Label(*f.indicator), rows)
+		t.Text = fmt.Sprintf("%q has the code %s in %s; that is a condition of its own",
+			c.Name, c.Label(*f.indicator), rows)
 	default:
 		t.Text = fmt.Sprintf("%q is %s in %s, far from its other values; that is a condition of its own",
 			c.Name, c.Label(*f.indicator), rows)

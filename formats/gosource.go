@@ -182,13 +182,14 @@ func (f goField) example(missing, far bool, random *rand.Rand) (float64, string)
 		return grade, fuzzy.FormatNumber(grade)
 	}
 	value := f.Mean + f.Scale*random.NormFloat64()
-	if missing {
+	switch {
+	case missing:
 		value = math.NaN()
-	} else if far {
+	case far:
 		value = f.Max + 10*f.Scale
-	} else if len(f.Indicators) > 0 && random.IntN(2) == 0 {
+	case len(f.Indicators) > 0 && random.IntN(2) == 0:
 		value = f.Indicators[random.IntN(len(f.Indicators))].Example()
-	} else if f.Min < f.Max {
+	case f.Min < f.Max:
 		value = min(max(value, f.Min), f.Max)
 	}
 	if math.IsNaN(value) {

@@ -22,7 +22,7 @@ func (c *Column) checkIndicators() error {
 		switch {
 		case !known || !finite(indicator.Value) || slices.Contains(c.Indicators[:i], indicator):
 			return fmt.Errorf("the indicator %q %g is unknown or repeated", indicator.When, indicator.Value)
-		case c.Grade || c.IsText() && !(c.Unfilled && indicator == Indicator{When: WhenMissing}):
+		case c.Grade || c.IsText() && (!c.Unfilled || indicator != Indicator{When: WhenMissing}):
 			return fmt.Errorf("it cannot have the indicator %q", indicator.When)
 		}
 	}
@@ -47,8 +47,9 @@ func (s Schema) InputNotes() (notes []string) {
 	for _, c := range s.Inputs {
 		name := Printable(c.Name)
 		if len(c.Indicators) > 0 && !c.IsText() {
-			notes = append(notes, fmt.Sprintf("When %s is %s, that is a condition of its own, and its number counts as %s.",
-				name, c.indicatorsInWords(), FormatNumber(c.Fill)))
+			const note = "When %s is %s, that is a condition of its own, and its number counts as %s."
+			labels := enumerate(converted(c.Indicators, c.Label), " or ")
+			notes = append(notes, fmt.Sprintf(note, name, labels, FormatNumber(c.Fill)))
 		}
 		if c.Clip != nil {
 			notes = append(notes, fmt.Sprintf("Any %svalue of %s outside %s to %s counts as the nearer end.",
@@ -56,10 +57,6 @@ func (s Schema) InputNotes() (notes []string) {
 		}
 	}
 	return notes
-}
-
-func (c *Column) indicatorsInWords() string {
-	return enumerate(converted(c.Indicators, c.Label), " or ")
 }
 
 func (s Schema) writeInputNotes(out io.Writer) {

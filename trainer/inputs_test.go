@@ -54,7 +54,8 @@ func TestEveryKindLearnsARareFraud(t *testing.T) {
 		}
 		return []float64{50 + 45*draw(), 0}
 	})
-	for kind, options := range map[string]Options{"sugeno": {Rules: 2}, "logic": {}, "membership": {}, "nnflc": {}, "fam": {}} {
+	kinds := map[string]Options{"sugeno": {Rules: 2}, "logic": {}, "membership": {}, "nnflc": {}, "fam": {}}
+	for kind, options := range kinds {
 		options.Kind = kind
 		model, prediction := trainOn(frauds, options).Model, make([]float64, 2)
 		for amount, want := range map[float64]string{10: "0", 50: "0", 95: "0", 9500: "1", 20000: "1"} {
@@ -63,7 +64,8 @@ func TestEveryKindLearnsARareFraud(t *testing.T) {
 				t.Errorf("%s: an amount of %g has the class %q", kind, amount, got)
 			}
 		}
-		if text := fmt.Sprint(must(model.Explain([]float64{9500}, 1))); !strings.Contains(text, `the condition "over `) {
+		text := fmt.Sprint(must(model.Explain([]float64{9500}, 1)))
+		if !strings.Contains(text, `the condition "over `) {
 			t.Errorf("%s explains:\n%s", kind, text)
 		}
 	}

@@ -30,7 +30,8 @@ func axesOf(schema fuzzy.Schema) (axes []axis) {
 			})
 		}
 		for i := range len(c.Categories) + len(c.Indicators) {
-			axes = append(axes, axis{name: names[len(axes)], scale: 1, high: 1, binary: true, indicator: i >= len(c.Categories)})
+			indicator := i >= len(c.Categories)
+			axes = append(axes, axis{name: names[len(axes)], scale: 1, high: 1, binary: true, indicator: indicator})
 		}
 	}
 	return axes
