@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -70,7 +71,7 @@ func (j *job) appraise(result *Result) (err error) {
 	}
 	const folds = 5
 	if j.CrossValidate && j.hasFewValidationRows() {
-		if result.CrossValidated, err = j.crossValidate("fold", j.data.CrossValidate(folds, j.Seed)); err != nil {
+		if result.CrossValidated, err = j.crossValidate("fold", j.data.CrossValidate(folds, j.Seed), nil); err != nil {
 			return err
 		}
 	}
@@ -79,23 +80,24 @@ func (j *job) appraise(result *Result) (err error) {
 		if j.data.Rows.N > manyRows {
 			count = 1
 		}
-		if result.NewIDs, err = j.crossValidate("fold of ids", j.data.CrossValidateOnNewIDs(count, j.Seed)); err != nil {
+		// The search saw only known ids, so its choices cannot flatter this score.
+		if result.NewIDs, err = j.crossValidate("fold of ids", j.data.CrossValidateOnNewIDs(count, j.Seed), j.settled); err != nil {
 			return err
 		}
 	}
 	result.Outliers = j.scoreOutliers(result)
-	result.Verdicts = append(j.verdicts, j.judgeScores(result)...)
+	result.Verdicts = slices.Concat(j.verdicts, j.judgeScores(result))
 	return nil
 }
 
 // crossValidate is nil without folds. A fold that cannot be trained costs the score, and not the model.
-func (j *job) crossValidate(purpose string, c datasets.CrossValidation) (*CrossValidated, error) {
+func (j *job) crossValidate(purpose string, c datasets.CrossValidation, settings *settled) (*CrossValidated, error) {
 	var models, lines []fuzzy.HeldOut
 	var scores []fuzzy.Score
 	for i, data := range c.Folds {
 		fold := &job{
 			Options: j.Options, ctx: j.ctx, data: data, device: j.device, journal: j.journal,
-			purpose: fmt.Sprint(purpose, " ", i+1),
+			purpose: fmt.Sprint(purpose, " ", i+1), settled: settings,
 		}
 		progress := func(done int, loss float64) Progress {
 			percent := 100 * done / len(c.Folds)

@@ -16,9 +16,11 @@ type fold struct{ rows, valid datasets.Rows }
 
 // furtherFolds returns up to most splits besides the job's own, if that has few validation rows.
 func (j *job) furtherFolds(most int) (folds []fold) {
-	const enoughValidationRows, mostFolds, nestedFolds = 2000, 5, 2
+	const enoughValidationRows, mostFolds = 2000, 5
+	// A search within cross-validation makes fewer splits, unless they cost little.
+	const nestedFolds, cheapRows = 2, 64
 	data := j.data
-	if j.purpose != "" {
+	if j.purpose != "" && data.Rows.N > cheapRows {
 		most = min(most, nestedFolds-1)
 	}
 	if most = min(most, mostFolds-1, (enoughValidationRows-1)/data.Valid.N); most < 1 || data.Spool != nil {

@@ -46,6 +46,9 @@ func (j *job) straightLine(rows datasets.Rows) (model *fuzzy.Model, err error) {
 	const logisticSteps, logisticBatch = 400, 512
 	schema := j.data.Schema
 	rows = j.sample(rows, enoughRows)
+	if e := j.newEncoding(); e != nil {
+		return e.straightLine(rows)
+	}
 	t := tables{inputs: schema.Features(), outputs: schema.Width(), order: 1}.line()
 	if t.conclusions, _, err = j.fitLine(t, rows, 0); err != nil {
 		return nil, err

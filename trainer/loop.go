@@ -126,6 +126,9 @@ func (j *job) follow(l learner, r run, b budget) (*descender, error) {
 		d.now.Steps = r.steps
 	}
 	r.purpose = cmp.Or(r.purpose, j.purpose)
+	if j.encoded {
+		r.purpose += " (encoded)"
+	}
 	var err error
 	if d.course, err = j.journal.begin(d.learner, r); err == nil {
 		err = d.finish()

@@ -70,6 +70,16 @@ func planSugeno(j *job) (plan, error) {
 	if j.fromSugeno() != nil {
 		return planSugenoOnwards(j)
 	}
+	clustered := j.Terms == 0 && j.From == nil && !j.Constant
+	beganUnencoded := slices.ContainsFunc(j.journal.runs, func(r *storedRun) bool { return r.Name.Purpose == "" })
+	if e := j.newEncoding(); e != nil && clustered && !beganUnencoded {
+		j.encoded = true
+		return e.planEncoded(planSugenoAfresh)
+	}
+	return planSugenoAfresh(j)
+}
+
+func planSugenoAfresh(j *job) (plan, error) {
 	r := &sugenoRecipe{job: j}
 	if err := r.followRules(); err != nil {
 		return plan{}, err
@@ -83,6 +93,9 @@ func planSugeno(j *job) (plan, error) {
 		r.budget = j.adjust(method.budget(j.rowCount()))
 	} else if r.budget.steps = cmp.Or(j.Epochs, r.budget.steps); r.solveOnly {
 		r.budget.steps = 0
+	}
+	if j.settled != nil {
+		r.sugenoSettings, r.budget = j.settled.sugenoSettings, j.settled.budget
 	}
 	return plan{fit: r.fit, summary: r.summarise, size: r.size()}, nil
 }

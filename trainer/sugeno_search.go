@@ -47,11 +47,17 @@ type candidate struct {
 	first *descender
 }
 
+// settled is the outcome of a search.
+type settled struct {
+	sugenoSettings
+	budget budget
+}
+
 // searches says whether the options leave the settings open. A job that has begun to fit without a
 // search goes on without one.
 func (r *sugenoRecipe) searches() bool {
 	open := r.Method == "" && r.Epochs == 0 && r.Batch == 0 && r.shape.grid == nil && r.From == nil
-	return open && !r.journal.holds(Fitting, "")
+	return open && r.settled == nil && !r.journal.holds(Fitting, "")
 }
 
 const searchedVariant = "searched: "
@@ -114,6 +120,7 @@ func (s *search) wholeRuns() bool { return s.trialBudget == s.budget && s.hasAll
 func (s *search) adopt() (*fuzzy.Model, int, error) {
 	r, best, fitted := s.sugenoRecipe, s.best, s.best.first.best.(tables)
 	r.sugenoSettings, r.shape.rules = best.sugenoSettings, fitted.rules
+	r.settled = &settled{best.sugenoSettings, best.budget}
 	if r.held { // a fresh start might end in a worse minimum than the one that was validated
 		r.given = fitted
 	} else if !s.wholeRuns() {

@@ -69,6 +69,10 @@ type job struct {
 	verdicts        []fuzzy.Verdict
 	// purpose is empty, but for a job that serves another, such as a fold of its cross-validation.
 	purpose string
+	// settled is what a search chose, for this job or for the one that it serves.
+	settled *settled
+	// encoded says that the runs are on target-encoded rows, which is part of their names.
+	encoded bool
 	// reported is when Progress was last called.
 	reported time.Time
 
