@@ -25,7 +25,12 @@ func init() {
 }
 
 // defaultLogicRules keeps a list to 16 lines with the rule for "otherwise", unless the classes need more.
-func defaultLogicRules(classes int) int { return max(15, 3*classes/2) }
+func defaultLogicRules(classes int) int {
+	if classes > 10 {
+		return 2 * classes
+	}
+	return 15
+}
 
 func checkLogic(o Options) error {
 	switch {
