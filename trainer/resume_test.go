@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -76,15 +77,19 @@ func TestStoredCheckpointsResume(t *testing.T) {
 				}
 			}
 			// A search may since have changed its folds or its moves, and then makes other trials.
-			if searches := len(runs) > 4; taken < len(runs) && !searches || taken == 0 && searches {
+			least := len(runs)
+			if stored.options.Epochs == 0 {
+				least = min(least, 1)
+			}
+			if taken < least {
 				t.Errorf("it went on from %d of %d runs", taken, len(runs))
 			}
-			checkSound(t, result)
+			stored.checkSound(t, result)
 		})
 	}
 }
 
-func checkSound(t *testing.T, result *Result) {
+func (s storedJob) checkSound(t *testing.T, result *Result) {
 	t.Helper()
 	scores := cmp.Or(result.Validation, result.Training)
 	switch {
@@ -96,8 +101,9 @@ func checkSound(t *testing.T, result *Result) {
 			t.Errorf("a mild room gets the power %g", y[0])
 		}
 	case result.Model.Schema().Classifies():
-		if scores.Model.Accuracy < 0.9 {
-			t.Errorf("the accuracy is %g", scores.Model.Accuracy)
+		// On 40 validation rows, an accuracy is unsure by 0.05.
+		if accuracy := 1 - s.record(result.Model).Error; accuracy < 0.9 {
+			t.Errorf("the accuracy on the whole table is %g", accuracy)
 		}
 	case scores.Model.R2[0] < 0.88:
 		t.Errorf("R² is %g", scores.Model.R2[0])
@@ -151,6 +157,18 @@ func TestAMigratedJobResumesAgain(t *testing.T) {
 		if !bytes.Equal(must(train(job.data, job.options).Model.Encode()), want) {
 			t.Errorf("%s: three turns gave another model than one", path)
 		}
+	}
+}
+
+func TestResumingAmidTheFolds(t *testing.T) {
+	stored := storedJobs()["folds"]
+	job := must(stored.prepare(stored.read(), ""))
+	want := train(job.data, job.options).CrossValidated
+	job = must(stored.prepare(stored.read(), filepath.Join(t.TempDir(), "checkpoint")))
+	stored.stop(t, job)
+	result := train(job.data, job.options)
+	if want == nil || !reflect.DeepEqual(result.CrossValidated, want) || result.Notes != nil {
+		t.Errorf("got %+v and the notes %q, want %+v", result.CrossValidated, result.Notes, want)
 	}
 }
 

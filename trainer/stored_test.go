@@ -47,10 +47,11 @@ func storedJobs() map[string]storedJob {
 	membership.Hidden = []int{4}
 	rulenet := Options{Kind: "rulenet", Epochs: 50, PerceptronOptions: PerceptronOptions{Points: 7}}
 	rulenet.Hidden = []int{8}
+	folds := Options{Rules: 3, Epochs: 100, CrossValidate: true}
 	const plant, rooms, heater = "plant.csv", "rooms.csv", "heater.fll"
 	return map[string]storedJob{
 		"search":     {table: rooms, reports: 4},
-		"searched":   {table: plant, spec: power, options: Options{Rules: 2}, reports: 20, phase: Refitting},
+		"searched":   {table: plant, spec: power, options: Options{Rules: 2}, reports: 2, phase: Refitting},
 		"adam":       {table: plant, spec: power, options: Options{Rules: 3, Epochs: 300}, reports: 20},
 		"refit":      {table: plant, spec: balanced, options: Options{Rules: 2, Epochs: 100}, reports: 2, phase: Refitting},
 		"groups":     {table: plant, spec: groups, options: Options{Rules: 3, Epochs: 300, Seed: 3}, reports: 20},
@@ -66,6 +67,8 @@ func storedJobs() map[string]storedJob {
 		"rulenet":    {table: rooms, from: heater, options: rulenet, reports: 20},
 		"rules":      {from: heater, options: rulenet, reports: 20},
 		"with-rules": {table: rooms, from: heater, options: Options{Kind: "sugeno", Epochs: 200}, reports: 20},
+		"folds":      {table: rooms, options: folds, reports: 2, phase: CrossValidating},
+		"outliers":   {table: "typo.csv", options: Options{Rules: 3, Epochs: 100}, reports: 20},
 		"onwards":    {table: plant, from: "adam.model1.json", options: Options{Epochs: 100}, reports: 10},
 	}
 }
@@ -181,24 +184,28 @@ func TestWriteStored(t *testing.T) {
 			if _, err := os.Stat(checkpoint); err == nil {
 				return
 			}
-			job := must(s.prepare(s.read(), checkpoint))
-			ctx, cancel := context.WithCancel(context.Background())
-			defer cancel()
-			if s.reports == 0 {
-				cancel()
-			}
-			job.options.Progress = func(p Progress) {
-				if s.phase == "" || p.Phase == s.phase {
-					s.reports--
-				}
-				if s.reports == 0 {
-					cancel()
-				}
-			}
-			if _, err := Train(ctx, job.data, job.options); !errors.Is(err, context.Canceled) {
-				t.Fatalf("the job was not stopped: %v", err)
-			}
+			s.stop(t, must(s.prepare(s.read(), checkpoint)))
 		})
+	}
+}
+
+// stop trains until the place where the stored job was stopped.
+func (s storedJob) stop(t *testing.T, job trial) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	if s.reports == 0 {
+		cancel()
+	}
+	job.options.Progress = func(p Progress) {
+		if s.phase == "" || p.Phase == s.phase {
+			s.reports--
+		}
+		if s.reports == 0 {
+			cancel()
+		}
+	}
+	if _, err := Train(ctx, job.data, job.options); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the job was not stopped: %v", err)
 	}
 }
 
