@@ -249,8 +249,9 @@ func TestAFarValidationRowDoesNotSteer(t *testing.T) {
 		}
 		return saddle(draw)
 	})
-	result := train(must(datasets.Prepare(generate(400, 1, saddle), datasets.Spec{Valid: valid, Test: generate(200, 2, saddle)})), Options{})
-	if result.Test.Model.R2[0] < 0.99 || len(result.Notes) != 1 {
-		t.Errorf("R² is %.4f after %d steps, with the notes %q", result.Test.Model.R2[0], result.Steps, result.Notes)
+	data := must(datasets.Prepare(generate(400, 1, saddle), datasets.Spec{Valid: valid, Test: generate(200, 2, saddle)}))
+	result, notes := train(data, Options{}), strings.Join(data.Notes, "\n")
+	if result.Test.Model.R2[0] < 0.99 || !strings.Contains(notes, `"c0" lies outside -2 to 2 in 1 row`) {
+		t.Errorf("R² is %.4f after %d steps, with the notes %q", result.Test.Model.R2[0], result.Steps, notes)
 	}
 }
