@@ -176,7 +176,8 @@ func parseDate(text string, order DateOrder) float64 { return (&dateParser{order
 // holdsDayNumbers says whether a column's first different values are all numbers such as 20240131.
 func (t *Table) holdsDayNumbers(c *column) bool {
 	isDay := func(number float64) bool {
-		return number > 1e7 && number < 1e8 && number == math.Trunc(number) && isPresent(parseDate(fmt.Sprint(int(number)), DayFirst))
+		eightDigits := number > 1e7 && number < 1e8 && number == math.Trunc(number)
+		return eightDigits && isPresent(parseDate(fmt.Sprint(int(number)), DayFirst))
 	}
 	first := math.NaN()
 	t.inOrder(c, func(numbers []float64) bool {

@@ -13,8 +13,8 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 	day := time.Date(2024, 9, 3, 0, 0, 0, 0, time.UTC)
 	afternoon := day.Add(14*time.Hour + 5*time.Minute)
 	for want, texts := range map[time.Time][]string{
-		day: {"2024-09-03", "2024/9/3", "2024.09.03", "03/09/2024", "3.9.2024", "03.09.24", "3-9-24", "3 Sep 2024", "03-SEP-24",
-			"03SEP2024", "Sept. 3, 2024", "Tuesday, 3rd of September 2024"},
+		day: {"2024-09-03", "2024/9/3", "2024.09.03", "03/09/2024", "3.9.2024", "03.09.24", "3-9-24",
+			"3 Sep 2024", "03-SEP-24", "03SEP2024", "Sept. 3, 2024", "Tuesday, 3rd of September 2024"},
 		afternoon: {"2024-09-03T14:05", "2024-09-03 14:05:00.000", "2024-09-03T14:05:00Z", "2024-09-03T16:05:00+02:00",
 			"2024-09-03 09:05:00 -0500", "2024-09-03 14:05:00+00", "3/9/2024 2:05 pm", "Tue, 03 Sep 2024 14:05:00 GMT"},
 		day.AddDate(0, 0, -2):  {"2024-09", "09/2024", "September 2024", "Sep-24"},
@@ -26,7 +26,10 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 			}
 		}
 	}
-	for _, text := range []string{"May", "Monday", "10:30", "10-12", "1.2.10", "10.0.0.1", "4711-01", "P2024-01", "2024-02-30", "$2,024.10", "2024-09-03 25:00"} {
+	for _, text := range []string{
+		"May", "Monday", "10:30", "10-12", "1.2.10", "10.0.0.1", "4711-01",
+		"P2024-01", "2024-02-30", "$2,024.10", "2024-09-03 25:00",
+	} {
 		if got := parseDate(text, DayFirst); !math.IsNaN(got) {
 			t.Errorf("%q was taken for a date", text)
 		}
@@ -37,7 +40,8 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 func dated(layout string, row func(r int) int) *Table {
 	return generated("day,x,y,date", 1000, func(r int) string {
 		day := row(r) / 10
-		return fmt.Sprintf("%d,%v,%v,%q", day, noise(r, 0), noise(day, 1), time.Date(2023, 11, 1+day, 0, 0, 0, 0, time.UTC).Format(layout))
+		return fmt.Sprintf("%d,%v,%v,%q", day, noise(r, 0), noise(day, 1),
+			time.Date(2023, 11, 1+day, 0, 0, 0, 0, time.UTC).Format(layout))
 	})
 }
 
@@ -80,10 +84,13 @@ func TestFlagsOverruleTheTime(t *testing.T) {
 	wantEqual(t, earliest(table, Spec{Time: "day"}), 85)
 	wantEqual(t, earliest(table, Spec{Split: SplitRandom}) < 10, true)
 	wantEqual(t, earliest(dated("20060102", shuffledRow), Spec{}), 85)
-	wantEqual(t, len(must(Prepare(table, Spec{Targets: []string{"y"}, Text: []string{"date"}})).Schema.Inputs[2].Categories), 100)
+	asText := must(Prepare(table, Spec{Targets: []string{"y"}, Text: []string{"date"}}))
+	wantEqual(t, len(asText.Schema.Inputs[2].Categories), 100)
 
 	// Twelve days of each month fit either reading, but only one keeps the file in order.
-	unsure := generated("row,date,y", 144, func(r int) string { return fmt.Sprintf("%d,%d/%d/2024,%v", r, 1+r/12, 1+r%12, noise(r, 0)) })
+	unsure := generated("row,date,y", 144, func(r int) string {
+		return fmt.Sprintf("%d,%d/%d/2024,%v", r, 1+r/12, 1+r%12, noise(r, 0))
+	})
 	wantNote(t, must(Prepare(unsure, Spec{})).Notes, "read as mdy")
 	wantEqual(t, []int{earliest(unsure, Spec{}), earliest(unsure, Spec{Dates: DayFirst})}, []int{122, 11})
 

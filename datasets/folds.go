@@ -133,11 +133,34 @@ func (s splitter) deal(rows []uint32, keys []float64, count int, random *rand.Ra
 // Folds returns up to count further splits, for choosing settings. They validate on training rows,
 // chosen as the validation rows were. There are none for a large table, or with Spec.Valid.
 func (d *Data) Folds(count int, seed uint64) []Fold {
-	share := validationShare / (1 - validationShare)
-	if d.split.scheme == byTime {
-		share = 0.125 // so that the earliest fold still trains on half of them
+	random := rand.New(rand.NewPCG(seed, 1))
+	switch d.split.scheme {
+	case atRandom:
+		return d.randomFolds(count, random)
+	case byTime:
+		const share = 0.125 // so that the earliest fold still trains on half of them
+		return d.split.folds(d.Rows.N, d.Train, count, share, random)
 	}
-	return d.split.folds(d.Rows.N, d.Train, count, share, rand.New(rand.NewPCG(seed, 1)))
+	return d.split.folds(d.Rows.N, d.Train, count, validationShare/(1-validationShare), random)
+}
+
+// randomFolds each validate on as many rows as Valid has.
+func (d *Data) randomFolds(count int, random *rand.Rand) (folds []Fold) {
+	var rows []uint32
+	for row := d.Train - 1; row >= d.Rows.N-len(d.split.keys); row-- {
+		rows = append(rows, uint32(row))
+	}
+	random.Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
+	for size := d.Valid.N; size > 0 && len(rows) >= size && len(folds) < count; rows = rows[size:] {
+		fold := Fold{Valid: slices.Sorted(slices.Values(rows[:size]))}
+		for row := range uint32(d.Rows.N) {
+			if _, held := slices.BinarySearch(fold.Valid, row); !held {
+				fold.Train = append(fold.Train, row)
+			}
+		}
+		folds = append(folds, fold)
+	}
+	return folds
 }
 
 // SplitsByTime says whether the validation rows are the latest.

@@ -27,7 +27,7 @@ func TestFurtherFoldsValidateOnTrainingRows(t *testing.T) {
 		rows = append(rows, fold.Valid...)
 	}
 	slices.Sort(rows)
-	if len(slices.Compact(rows)) != 57 || slices.Max(rows) >= 85 {
+	if len(slices.Compact(rows)) != 60 || slices.Max(rows) >= 85 {
 		t.Errorf("the folds validate on %v", rows)
 	}
 	wantEqual(t, len(must(Prepare(Friedman(100, 5, 1), Spec{Valid: Friedman(10, 5, 2)})).Folds(4, 0)), 0)

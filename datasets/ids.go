@@ -12,7 +12,8 @@ import (
 
 // idName matches names such as id, patient_id, PatientID, "customer no" and subject.
 var idName = regexp.MustCompile(`[a-z](ID|Id)$|(?i)(^|[^a-z])(u?u?id|guid|pid|mrn)([^a-z]|$)|` +
-	`^(patient|subject|participant|person|customer|client|user|account|employee|student|serial)[^a-z]?(id|no|nr|number|code)?\.?$`)
+	`^(patient|subject|participant|person|customer|client|user|account|employee|student|serial)` +
+	`[^a-z]?(id|no|nr|number|code)?\.?$`)
 
 // valueGroup is the rows that share a value, with the sum of their targets.
 type valueGroup struct {

@@ -203,7 +203,8 @@ func (d *Data) learnSchema(t *Table, r roles, spec Spec) error {
 	}
 	d.Notes = append(d.Notes, describeTask(d.Schema, rows.len()), listInputs(d.Schema))
 	if s := surveys[len(inputs)]; spec.Task == Auto && len(r.targets) == 1 && !d.Schema.Classifies() && s.mayBeClasses() {
-		d.Notes = append(d.Notes, fmt.Sprintf("the target %q has only %d values, all whole; if they are classes, add --classify", s.name, len(s.counts)))
+		const hint = "the target %q has only %d values, all whole; if they are classes, add --classify"
+		d.Notes = append(d.Notes, fmt.Sprintf(hint, s.name, len(s.counts)))
 	}
 	if len(text) > 0 {
 		d.Notes = append(d.Notes, "text inputs, with their numbers of categories: "+list(text))

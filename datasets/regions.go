@@ -25,7 +25,9 @@ func (c condition) fails(o observation) bool {
 func crowdedRegion(events, ordinary []observation) (crowd []observation) {
 	const mostBounds, eventsPerBound, largestShare = 4, 2, 0.2
 	// Evidence is a log likelihood ratio, less the logarithm of the number of regions on offer.
-	strongest := 4.0
+	// A minority of the events needs more, since chance has many ways to gather one.
+	const forMajority, forMinority = 4.0, 9.0
+	strongest := forMajority
 	k, n := float64(len(events)), float64(len(ordinary))
 	choice := math.Log(2 * float64(len(events[0].x)) * k)
 	share := func(others int) float64 { return (float64(others) + 1) / (n + 2) }
@@ -45,7 +47,8 @@ func crowdedRegion(events, ordinary []observation) (crowd []observation) {
 			break
 		}
 		evidence := logRatio(len(events), len(ordinary)) - float64(bounds)*choice
-		if evidence > strongest && share(len(ordinary)) <= largestShare {
+		enough := 2*float64(len(events)) >= k || evidence > forMinority
+		if enough && evidence > strongest && share(len(ordinary)) <= largestShare {
 			crowd, strongest = events, evidence
 		}
 	}
@@ -60,7 +63,8 @@ func bestCondition(events, others []observation, merit func(int, int) float64, p
 	for feature := range events[0].x {
 		inside, rest := sortedFeature(events, feature), sortedFeature(others, feature)
 		try := func(low, high float64, itsBounds int) {
-			if m := merit(countWithin(inside, low, high), countWithin(rest, low, high)) - float64(itsBounds)*price; m > highest {
+			m := merit(countWithin(inside, low, high), countWithin(rest, low, high)) - float64(itsBounds)*price
+			if m > highest {
 				best, bounds, highest = condition{feature, low, high}, itsBounds, m
 			}
 		}

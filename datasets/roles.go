@@ -22,8 +22,8 @@ type roles struct {
 
 func (t *Table) assignRoles(spec Spec) (r roles, err error) {
 	if spec.Valid != nil && (spec.Group != "" || spec.Time != "" || spec.Split != SplitAuto) {
-		return r, errors.New("--valid gives the validation rows, so --split and --group have none to choose, nor has --time; " +
-			"use one or the other")
+		return r, errors.New("--valid gives the validation rows, so --split and --group have none to choose, " +
+			"nor has --time; use one or the other")
 	}
 	if spec.Time != "" && spec.Split == SplitRandom {
 		return r, errors.New("--time sets the latest rows aside, and --split random any; use one or the other")

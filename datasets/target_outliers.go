@@ -177,7 +177,8 @@ func (s *outlierSearch) examine(k int, sample []observation) error {
 		}
 		s.add(k, rows.list(), "has the code "+fuzzy.FormatNumber(code))
 	}
-	unexplained, err := s.findUnexplained(k, slices.DeleteFunc(sample, func(o observation) bool { return s.found.has(o.row) }))
+	sample = slices.DeleteFunc(sample, func(o observation) bool { return s.found.has(o.row) })
+	unexplained, err := s.findUnexplained(k, sample)
 	s.add(k, unexplained, "is far from anything that the inputs explain")
 	return err
 }
@@ -217,7 +218,8 @@ func (s *outlierSearch) findUnexplained(k int, sample []observation) ([]int, err
 	if screen == nil {
 		return nil, nil
 	}
-	if far, err = s.rowsWhere(k, func(target float64) bool { return target != usual && screen.mayBeSuspect(target) }); err != nil {
+	far, err = s.rowsWhere(k, func(target float64) bool { return target != usual && screen.mayBeSuspect(target) })
+	if err != nil {
 		return nil, err
 	}
 	sides := map[bool][]residual{}
@@ -292,6 +294,8 @@ func (s *outlierSearch) add(k int, rows []int, why string) {
 		places = append(places, "...")
 	}
 	name := s.schema.Outputs[k].Name
-	text := fmt.Sprintf("the target %q %s in %s (%s)", name, why, english.Plural(len(rows), "row", ""), strings.Join(places, ", "))
-	s.treatments = append(s.treatments, fuzzy.Treatment{Action: fuzzy.ZeroWeighted, Column: name, Rows: len(rows), Text: text})
+	text := fmt.Sprintf("the target %q %s in %s (%s)", name, why,
+		english.Plural(len(rows), "row", ""), strings.Join(places, ", "))
+	treatment := fuzzy.Treatment{Action: fuzzy.ZeroWeighted, Column: name, Rows: len(rows), Text: text}
+	s.treatments = append(s.treatments, treatment)
 }

@@ -101,7 +101,8 @@ func (l *labelled) findTimeline(r roles, spec Spec) (*timeline, error) {
 	if r.time != nil {
 		line, err := l.newTimeline(r.time, spec.Dates)
 		if err == nil && len(line.known()) == 0 {
-			err = fmt.Errorf("--time: column %q of %s holds neither numbers nor dates such as 2024-01-31", r.time.name, l.table.name)
+			err = fmt.Errorf("--time: column %q of %s holds neither numbers nor dates such as 2024-01-31",
+				r.time.name, l.table.name)
 		}
 		return line, err
 	}

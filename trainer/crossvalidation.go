@@ -71,7 +71,8 @@ func (j *job) appraise(result *Result) (err error) {
 	}
 	const folds = 5
 	if j.CrossValidate && j.hasFewValidationRows() {
-		if result.CrossValidated, err = j.crossValidate("fold", j.data.CrossValidate(folds, j.Seed), nil); err != nil {
+		result.CrossValidated, err = j.crossValidate("fold", j.data.CrossValidate(folds, j.Seed), nil)
+		if err != nil {
 			return err
 		}
 	}
@@ -81,7 +82,8 @@ func (j *job) appraise(result *Result) (err error) {
 			count = 1
 		}
 		// The search saw only known ids, so its choices cannot flatter this score.
-		if result.NewIDs, err = j.crossValidate("fold of ids", j.data.CrossValidateOnNewIDs(count, j.Seed), j.settled); err != nil {
+		ids := j.data.CrossValidateOnNewIDs(count, j.Seed)
+		if result.NewIDs, err = j.crossValidate("fold of ids", ids, j.settled); err != nil {
 			return err
 		}
 	}
@@ -90,7 +92,8 @@ func (j *job) appraise(result *Result) (err error) {
 	return nil
 }
 
-// crossValidate is nil without folds. A fold that cannot be trained costs the score, and not the model.
+// crossValidate is nil without folds. Each makes its own search, unless it is given the settings.
+// A fold that cannot be trained costs the score, and not the model.
 func (j *job) crossValidate(purpose string, c datasets.CrossValidation, settings *settled) (*CrossValidated, error) {
 	var models, lines []fuzzy.HeldOut
 	var scores []fuzzy.Score
@@ -100,8 +103,7 @@ func (j *job) crossValidate(purpose string, c datasets.CrossValidation, settings
 			purpose: fmt.Sprint(purpose, " ", i+1), settled: settings,
 		}
 		progress := func(done int, loss float64) Progress {
-			percent := 100 * done / len(c.Folds)
-			return Progress{Phase: CrossValidating, Step: percent, Steps: 100, Stride: percent, Loss: loss, Validation: math.NaN()}
+			return percentDone(CrossValidating, 100*done/len(c.Folds), loss, math.NaN())
 		}
 		fold.Planned = nil
 		fold.Progress = eachSecond(j.Progress, func(p Progress) Progress { return progress(i, p.Loss) })

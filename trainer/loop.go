@@ -54,8 +54,8 @@ const (
 )
 
 // Progress is the state of a run. Losses are in scaled units. Batch is 0 where a step is
-// no batch: while Searching or CrossValidating it is a hundredth of the work, and while Starting, an
-// iteration. While Searching, Validation is the best so far.
+// no batch: while Searching, Starting or CrossValidating it is a hundredth of the work allowed.
+// While Searching, Validation is the best so far.
 type Progress struct {
 	Phase Phase
 	// Stride is the number of steps from one report to the next.

@@ -32,3 +32,8 @@ func eachSecond(report func(Progress), whole func(part Progress) Progress) func(
 		}
 	}
 }
+
+// percentDone is the progress of a phase whose steps are no batches.
+func percentDone(phase Phase, percent int, loss, validation float64) Progress {
+	return Progress{Phase: phase, Step: percent, Steps: 100, Stride: percent, Loss: loss, Validation: validation}
+}

@@ -106,7 +106,7 @@ func (c *conjugateGradients) solve(ridge float64) ([]float32, error) {
 	direction, left := slices.Clone(residual), floats.Dot(residual, residual)
 	enough := tolerance * tolerance * floats.Dot(c.moments, c.moments)
 	for i := 0; i < mostIterations && left > enough; i++ {
-		c.reportIfDue(Progress{Phase: Starting, Step: i, Steps: mostIterations, Stride: i, Loss: left / c.rows, Validation: math.NaN()})
+		c.reportIfDue(percentDone(Starting, 100*i/mostIterations, left/c.rows, math.NaN()))
 		product, err := c.apply(direction, ridge)
 		if err != nil {
 			return nil, err

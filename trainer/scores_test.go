@@ -13,7 +13,8 @@ import (
 func TestATypoInATargetHarmsNoKind(t *testing.T) {
 	typo, clean := waves(400, func(x, _ float64) (float64, float64) { return x, 300 }), waves(1000, nil)
 	for _, options := range []Options{
-		{Rules: 8, Epochs: 100}, {Terms: 7, Epochs: 5}, {Kind: "logic", Epochs: 50}, {Kind: "nnflc", Epochs: 50}, {Kind: "fam"},
+		{Rules: 8, Epochs: 100}, {Terms: 7, Epochs: 5},
+		{Kind: "logic", Epochs: 50}, {Kind: "nnflc", Epochs: 50}, {Kind: "fam"},
 	} {
 		rmse := func(r *Result) float64 {
 			score, _, err := datasets.Score(r.Model, clean, "")
@@ -48,7 +49,8 @@ func TestCrossValidationIsNotFlattered(t *testing.T) {
 	data := prepare(40, noise)
 	result := train(data, Options{CrossValidate: true})
 	v := result.CrossValidated
-	if v.Folds != 5 || v.Model.Rows != 40 || v.Model.R2[0] > 0 || v.Spread.R2[0] <= 0 || len(result.Model.History().Verdicts) == 0 {
+	if v.Folds != 5 || v.Model.Rows != 40 || v.Model.R2[0] > 0 || v.Spread.R2[0] <= 0 ||
+		len(result.Model.History().Verdicts) == 0 {
 		t.Errorf("noise scores %+v, with the verdicts %v", v, result.Verdicts)
 	}
 	if plain := train(data, Options{}).Model; predictAt(plain, 0, 0, 0) != predictAt(result.Model, 0, 0, 0) {
@@ -70,7 +72,8 @@ func TestCrossValidationResumes(t *testing.T) {
 		}
 		if folds == 0 || fmt.Sprint(got.CrossValidated.Model.RMSE) != fmt.Sprint(want.CrossValidated.Model.RMSE) ||
 			!bytes.Equal(must(got.Model.Encode()), must(want.Model.Encode())) {
-			t.Errorf("after %d stored runs of folds, the score is %v, not %v", folds, got.CrossValidated, want.CrossValidated)
+			t.Errorf("after %d stored runs of folds, the score is %v, not %v",
+				folds, got.CrossValidated, want.CrossValidated)
 		}
 		return
 	}
@@ -86,7 +89,7 @@ func runNames(checkpoint string) (names []runName) {
 
 func TestLogicRulesGrowWithTheClasses(t *testing.T) {
 	rows := 0
-	table := generate(750, 1, func(draw func() float64) (row []float64) {
+	table := generate(750, 1, func(func() float64) (row []float64) {
 		rows++
 		for bit := range 5 {
 			row = append(row, float64(rows%25>>bit&1))
@@ -98,7 +101,9 @@ func TestLogicRulesGrowWithTheClasses(t *testing.T) {
 		t.Errorf("%s has an accuracy of %g", result.Summary, result.Validation.Model.Accuracy)
 	}
 	verdicts := fmt.Sprint(train(data, Options{Kind: "logic", Rules: 5, Epochs: 5}).Verdicts)
-	for _, want := range []string{"5 rules cannot describe 25 classes. Try --rules 50", "the recall is 0", "Logistic regression does better"} {
+	for _, want := range []string{
+		"5 rules cannot describe 25 classes. Try --rules 50", "the recall is 0", "Logistic regression does better",
+	} {
 		if !strings.Contains(verdicts, want) {
 			t.Errorf("the verdicts lack %q: %s", want, verdicts)
 		}

@@ -29,7 +29,8 @@ func TestManyCategoriesAreLearntByTheirEffects(t *testing.T) {
 		options := Options{Rules: 4, Epochs: 60, JobOptions: JobOptions{Memory: memory}}
 		data := must(Prepare(table, datasets.Spec{}, options))
 		model := train(data, options).Model
-		if score, _, err := datasets.Score(model, test, ""); err != nil || score.RMSE[0] > 0.3 || (data.Spool != nil) != (memory > 0) {
+		score, _, err := datasets.Score(model, test, "")
+		if err != nil || score.RMSE[0] > 0.3 || (data.Spool != nil) != (memory > 0) {
 			t.Errorf("with %d bytes, the RMSE is %v (%v)", memory, score.RMSE, err)
 		}
 		data.Close()

@@ -176,7 +176,7 @@ func (s *search) try(settings sugenoSettings, risk float64) (gained bool, err er
 		s.Progress = eachSecond(s.outer, func(p Progress) Progress {
 			spent := s.spent + s.work(settings)*(float64(i)+p.share())/float64(len(s.folds))
 			percent := min(int(100*spent/s.allowed), 100)
-			return Progress{Phase: Searching, Step: percent, Steps: 100, Stride: percent, Loss: p.Loss, Validation: s.bestLoss()}
+			return percentDone(Searching, percent, p.Loss, s.bestLoss())
 		})
 		l, err := sugenoMethods[c.method].start(c.sugenoRecipe, f.rows, f.valid)
 		if err == nil {

@@ -26,13 +26,17 @@ func (j *job) judgeScores(result *Result) (verdicts []fuzzy.Verdict) {
 	case scores.Line != nil && withoutSkill(*scores.Line, where) == "":
 		add(problem, j.remedyForLine())
 	case j.data.SplitsByTime():
-		add(problem, "The inputs do not explain the later rows: add some that carry the change, such as recent values of the target.")
+		add(problem, "The inputs do not explain the later rows: add some that carry the change, "+
+			"such as recent values of the target.")
+	case j.From != nil:
+		add(problem, "The system of --from may not suit these rows: check its ranges and units, or train without it.")
 	default:
 		add(problem, "Check that the target is the right column, and add inputs that bear on it, or more rows.")
 	}
 	if ids := result.NewIDs; ids != nil && withoutSkill(scores.Model, where) == "" {
 		add(withoutSkill(ids.Model, fmt.Sprintf("for new values of %q", ids.Column)),
-			fmt.Sprintf("It serves only the known ones. For others, add inputs that describe them, and train with --group %q.", ids.Column))
+			fmt.Sprintf("It serves only the known ones. For others, add inputs that describe them, "+
+				"and train with --group %q.", ids.Column))
 	}
 	if result.Test != nil && withoutSkill(scores.Model, where) == "" {
 		add(withoutSkill(result.Test.Model, "on the test rows"),
@@ -51,7 +55,8 @@ func withoutSkill(s fuzzy.Score, where string) string {
 	const leastR2, leastAUC, leastGain = 0.05, 0.6, 0.02
 	if s.Classes != nil {
 		if s.AUC < leastAUC && s.Accuracy < s.Baseline.Accuracy+leastGain {
-			return fmt.Sprintf("The model does no better than the commonest class %s: its accuracy is %.2f, and its AUC %.2f.", where, s.Accuracy, s.AUC)
+			return fmt.Sprintf("The model does no better than the commonest class %s: its accuracy is %.2f, and its AUC %.2f.",
+				where, s.Accuracy, s.AUC)
 		}
 		return ""
 	}
@@ -75,12 +80,15 @@ func behindLine(c *Comparison, where string) string {
 		return ""
 	}
 	chance := 1 / math.Sqrt(float64(model.Rows))
-	if model.Classes != nil && line.Accuracy-model.Accuracy > max(leastGap, chance*math.Sqrt(model.Accuracy*(1-model.Accuracy))) {
-		return fmt.Sprintf("Logistic regression does better %s: its accuracy is %.2f, against %.2f.", where, line.Accuracy, model.Accuracy)
+	margin := max(leastGap, chance*math.Sqrt(model.Accuracy*(1-model.Accuracy)))
+	if model.Classes != nil && line.Accuracy-model.Accuracy > margin {
+		return fmt.Sprintf("Logistic regression does better %s: its accuracy is %.2f, against %.2f.",
+			where, line.Accuracy, model.Accuracy)
 	}
 	for k, r2 := range model.R2 {
 		if line.R2[k]-r2 > max(leastGap, chance*(1-r2)) {
-			return fmt.Sprintf("Linear regression does better %s: its R² of %q is %.2f, against %.2f.", where, model.Outputs[k], line.R2[k], r2)
+			return fmt.Sprintf("Linear regression does better %s: its R² of %q is %.2f, against %.2f.",
+				where, model.Outputs[k], line.R2[k], r2)
 		}
 	}
 	return ""

@@ -42,7 +42,8 @@ func printScores(w io.Writer, r *trainer.Result) (err error) {
 	}
 	table("Test", "", r.Test, nil)
 	if r.Outliers != nil && err == nil {
-		_, err = fmt.Fprintf(w, "\nThe training table's outliers, %.2g%% of its rows, are in no score. With them the RMSE would be %s.\n",
+		_, err = fmt.Fprintf(w, "\nThe training table's outliers, %.2g%% of its rows, are in no score. "+
+			"With them the RMSE would be %s.\n",
 			100*r.Outliers.Share, strings.Trim(fmt.Sprintf("%.5g", r.Outliers.RMSE), "[]"))
 	}
 	return err
