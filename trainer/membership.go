@@ -54,7 +54,8 @@ func planMembership(j *job) (plan, error) {
 		method, r.budget.steps = "plain gradient descent", slower*r.budget.steps
 	}
 	r.budget = j.adjust(r.budget)
-	return plan{fit: r.fit, summary: func() string { return fmt.Sprintf("a membership network, %s, by %s", r.start.Shape(), method) }}, nil
+	size := fmt.Sprintf("a membership network, %s, by %s", r.start.Shape(), method)
+	return plan{fit: r.fit, size: size, summary: func() string { return size }}, nil
 }
 
 func (r membershipRecipe) fit(run run) (*fuzzy.Model, int, error) {

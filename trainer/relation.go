@@ -60,8 +60,9 @@ func planRelation(j *job) (plan, error) {
 	if err := j.checkMemory(fmt.Sprintf("a relation of %d × %d", r.rows, r.cols), 4*copies*float64(r.rows)*float64(r.cols), "use fewer columns, or raise --memory"); err != nil {
 		return plan{}, err
 	}
-	return plan{withoutRefit: true, withoutLine: true, fit: r.fit, summary: func() string {
-		return fmt.Sprintf("a %s relation of %d × %d, by %s", r.norms, r.rows, r.cols, encodingNames[r.encoding])
+	size := fmt.Sprintf("a %s relation of %d × %d", r.norms, r.rows, r.cols)
+	return plan{withoutRefit: true, withoutLine: true, fit: r.fit, size: size, summary: func() string {
+		return size + ", by " + encodingNames[r.encoding]
 	}}, nil
 }
 

@@ -63,9 +63,8 @@ func planTune(j *job) (plan, error) {
 		model, err := fuzzy.New(j.data.Schema, base)
 		return model, steps, err
 	}
-	return plan{fit: fit, withoutRefit: why != "", summary: func() string {
-		return "the given system of " + english.Plural(origin.Len(), "rule", "") + ", by tuning"
-	}}, nil
+	size := "the given system of " + english.Plural(origin.Len(), "rule", "")
+	return plan{fit: fit, withoutRefit: why != "", size: size, summary: func() string { return size + ", by tuning" }}, nil
 }
 
 // freedomOf frees all that the options do not freeze. A controller's rules have no weights to tune.
