@@ -66,7 +66,8 @@ func TestARunFallsBackFromTheAccelerator(t *testing.T) {
 		if c.opens > 0 && c.note == "" {
 			want = c.device
 		}
-		if j.deviceFor(n, c.budget) != want || j.deviceFor(n, c.budget) != want || opens != c.opens {
+		first, second := j.deviceFor(n, c.budget), j.deviceFor(n, c.budget)
+		if first != want || second != want || opens != c.opens {
 			t.Errorf("%s: the wrong device, or opened %d times", name, opens)
 		}
 		if notes := strings.Join(j.notes, ""); !strings.Contains(notes, c.note) || (notes == "") != (c.note == "") {
