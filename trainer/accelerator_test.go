@@ -2,7 +2,9 @@ package trainer
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -73,6 +75,21 @@ func TestARunFallsBackFromTheAccelerator(t *testing.T) {
 		if notes := strings.Join(j.notes, ""); !strings.Contains(notes, c.note) || (notes == "") != (c.note == "") {
 			t.Errorf("%s: the notes are %q", name, notes)
 		}
+	}
+}
+
+func TestALongRunTakesTheAcceleratorWithinItsMemory(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	accelerator := &Accelerator{Open: func() (kernels.Device, error) { return smallDevice{cpu.New(), 1 << 20}, nil }}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	options := Options{Rules: 64, Epochs: 2000, Batch: 4096, Accelerator: accelerator, Progress: func(Progress) { cancel() }}
+	j := newJob(ctx, prepare(60_000, saddle), options)
+	if _, err := j.train(); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	if notes := strings.Join(j.notes, " "); accelerator.Used != 1 || !strings.Contains(notes, "streamed") {
+		t.Errorf("%d runs took the accelerator, with the notes %q", accelerator.Used, notes)
 	}
 }
 

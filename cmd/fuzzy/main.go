@@ -28,7 +28,7 @@ type commands struct {
 	Recall  recallCommand  `cmd:"" help:"Run a relation back and forth until resonance."`
 	Matrix  matrixCommand  `cmd:"" help:"Write a relation's whole matrix, as CSV."`
 	Report  reportCommand  `cmd:"" help:"Draw the model as an HTML page, or one plot of it."`
-	Export  exportCommand  `cmd:"" help:"Write the model as a Go package, or as JSON."`
+	Export  exportCommand  `cmd:"" help:"Write the model as a Go package, or as .json, .fis or .fll."`
 }
 
 func main() { os.Exit(cli.Run("fuzzy", description, new(commands))) }
