@@ -173,18 +173,32 @@ func (t *Table) holdsDates(c *column) bool {
 
 func parseDate(text string, order DateOrder) float64 { return (&dateParser{order: order}).parse(text) }
 
-// holdsDayNumbers says whether a column's first different values are all numbers such as 20240131.
-func (t *Table) holdsDayNumbers(c *column) bool {
-	isDay := func(number float64) bool {
-		eightDigits := number > 1e7 && number < 1e8 && number == math.Trunc(number)
-		return eightDigits && isPresent(parseDate(fmt.Sprint(int(number)), DayFirst))
+var (
+	timeName  = regexp.MustCompile(`(?i)time|date|epoch|created|updated|(^|[^a-z])(ts|t|dt|at)$`)
+	birthName = regexp.MustCompile(`(?i)birth|born|(^|[^a-z])dob([^a-z]|$)`)
+)
+
+// holdsDateNumbers says whether a column's first different values are all numbers such as 20240131 or
+// 202401 or, if its name speaks of time, seconds or milliseconds since 1970.
+func (t *Table) holdsDateNumbers(c *column) bool {
+	const firstSecond, lastSecond = 5e8, 4e9 // 1985 and 2096
+	named := timeName.MatchString(c.name)
+	isDate := func(number float64) bool {
+		if number > 1e5 && number < 1e6 {
+			number = 100*number + 1
+		}
+		if number > 1e7 && number < 1e8 && number == math.Trunc(number) {
+			return isPresent(parseDate(fmt.Sprint(int(number)), DayFirst))
+		}
+		isSecond := func(n float64) bool { return n > firstSecond && n < lastSecond }
+		return named && (isSecond(number) || isSecond(number/1000))
 	}
 	first := math.NaN()
 	t.inOrder(c, func(numbers []float64) bool {
 		first = numbers[max(0, slices.IndexFunc(numbers, isPresent))]
 		return false
 	})
-	return isDay(first) && !slices.ContainsFunc(t.firstValues(c), func(value cell) bool { return !isDay(value.number) })
+	return isDate(first) && !slices.ContainsFunc(t.firstValues(c), func(value cell) bool { return !isDate(value.number) })
 }
 
 // firstValues lists the different values at the top of a column. A failure is reported as for inOrder.
@@ -227,6 +241,9 @@ func (d *Data) noteDates(r roles) {
 			continue
 		}
 		text := fmt.Sprintf("left out %q: it is a date, and new rows will have other dates", c.name)
+		if birthName.MatchString(c.name) {
+			text += "; give the age as a column"
+		}
 		notes = append(notes, text)
 		d.Treatments = append(d.Treatments, fuzzy.Treatment{Action: fuzzy.LeftOut, Column: c.name, Text: text})
 	}

@@ -106,6 +106,29 @@ func TestFlagsOverruleTheTime(t *testing.T) {
 	wantError(t, err, `"month" is a date`)
 }
 
+func TestDatesAsNumbersAndBirths(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		value  func(time.Time) any
+		isTime bool
+	}{
+		{"period", func(day time.Time) any { return day.Format("200601") }, true},
+		{"ts", func(day time.Time) any { return day.Unix() }, true},
+		{"created_at", func(day time.Time) any { return day.UnixMilli() }, true},
+		{"revenue", func(day time.Time) any { return day.Unix() }, false},
+		{"price", func(day time.Time) any { return 200_000 + day.YearDay() }, false},
+		{"dob", func(day time.Time) any { return day.Format(time.DateOnly) }, false},
+	} {
+		table := generated(c.name+",x,y", 1000, func(r int) string {
+			day := time.Date(2020, 1, 1+shuffledRow(r), 0, 0, 0, 0, time.UTC)
+			return fmt.Sprintf("%v,%v,%v", c.value(day), noise(r, 0), noise(r, 1))
+		})
+		if got := must(Prepare(table, Spec{})).SplitsByTime(); got != c.isTime {
+			t.Errorf("%s orders the split: %v", c.name, got)
+		}
+	}
+}
+
 func TestTheLatestOfSeveralDatesIsTheTime(t *testing.T) {
 	table := generated("row,born,visit,y", 100, func(r int) string {
 		visit := fmt.Sprintf("%d-06-01", 2000+r)

@@ -24,6 +24,9 @@ type valueGroup struct {
 type idEvidence struct {
 	groups        map[cell]valueGroup
 	rows, squares float64
+	// runs counts the stretches of rows with one value, and last is the value of the latest.
+	runs int
+	last float64
 }
 
 // findID returns the column of repeated ids, such as patients, or nil. Of several it takes one that
@@ -84,6 +87,10 @@ func (e *idEvidence) add(c *column, target *field, rows []int) {
 		if model := target.model; !model.IsText() {
 			y = (y - model.Mean) / model.Scale
 		}
+		if e.runs == 0 || value.number != e.last {
+			e.runs++
+			e.last = value.number
+		}
 		group, known := e.groups[value]
 		if !known || value.word != "" {
 			value = value.clone()
@@ -94,7 +101,7 @@ func (e *idEvidence) add(c *column, target *field, rows []int) {
 }
 
 // suggestsIDs asks for many values that repeat, none of them common. Unless its name says so, a
-// column of whole numbers must also act as labels do.
+// column of whole numbers must also number blocks of rows, or act as labels do.
 func (e *idEvidence) suggestsIDs(named, text bool) bool {
 	fewestValues, largestShare := 20, 0.1
 	if named {
@@ -108,7 +115,17 @@ func (e *idEvidence) suggestsIDs(named, text bool) bool {
 			return false
 		}
 	}
-	return named || text || e.actsAsLabels()
+	return named || text || e.numbersBlocks() || e.actsAsLabels()
+}
+
+// numbersBlocks reports values whose rows each come together, and that count up from about 1, as a study's
+// subjects do.
+func (e *idEvidence) numbersBlocks() bool {
+	low, high := math.Inf(1), math.Inf(-1)
+	for value := range e.groups {
+		low, high = min(low, value.number), max(high, value.number)
+	}
+	return e.runs == len(e.groups) && low >= 0 && high <= 2*float64(len(e.groups))
 }
 
 // actsAsLabels is an analysis of variance: rows of one value are alike in their target, but

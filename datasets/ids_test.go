@@ -35,6 +35,15 @@ func TestRepeatedIDsAreFound(t *testing.T) {
 	}
 }
 
+func TestSubjectsInBlocksAreIDs(t *testing.T) {
+	for first, isID := range map[int]bool{1: true, 1980: false} {
+		table := generated("day,chick,y", 480, func(r int) string {
+			return fmt.Sprintf("%d,%d,%v", r%12, first+r/12, float64(r%12)*(10+noise(r/12, 0)))
+		})
+		wantEqual(t, must(Prepare(table, Spec{})).CrossValidateOnNewIDs(5, 0).Folds != nil, isID)
+	}
+}
+
 func TestNoFoldSplitsAGroup(t *testing.T) {
 	table := generated("number,patient,y", 400, func(r int) string { return fmt.Sprintf("%d,p%[1]d,%v", r%40, noise(r, 0)) })
 	apart := func(data *Data, a, b Rows) {

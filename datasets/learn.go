@@ -211,7 +211,10 @@ func (d *Data) learnSchema(t *Table, r roles, spec Spec) error {
 	}
 	d.Notes = append(d.Notes, fewOf(leftOut, "left out")...)
 	d.Notes = append(d.Notes, fewOf(lookAlikes(slices.Concat(d.Schema.Outputs, d.Schema.Inputs)), "found such categories in")...)
-	for _, output := range d.Schema.Outputs {
+	for k, output := range d.Schema.Outputs {
+		if !output.IsText() {
+			d.Notes = append(d.Notes, possibleCodes(surveys[len(inputs)+k])...)
+		}
 		if !output.IsText() && output.Min == output.Max {
 			d.Notes = append(d.Notes, fmt.Sprintf("the target %q is always %s, so there is nothing to learn of it", output.Name, fuzzy.FormatNumber(output.Min)))
 		}

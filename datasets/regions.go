@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/fuzzygrad/fuzzygrad/fuzzy"
 )
@@ -53,6 +54,25 @@ func crowdedRegion(events, ordinary []observation) (crowd []observation) {
 		}
 	}
 	return crowd
+}
+
+// followTrend reports events that grow likelier along a feature: a rank-sum test with Bonferroni's correction.
+// It leaves out the last feature, the events' direction, which was fitted to them.
+func followTrend(events, ordinary []observation) bool {
+	const chance = 0.05
+	features, k, n := len(events[0].x)-1, float64(len(events)), float64(len(ordinary))
+	limit := distuv.UnitNormal.Quantile(1-chance/2/float64(features)) * math.Sqrt((1/k+1/n)/12)
+	for feature := range features {
+		rest, meanRank := sortedFeature(ordinary, feature), 0.0
+		for _, o := range events {
+			below, _ := slices.BinarySearch(rest, o.x[feature])
+			meanRank += (float64(below) + float64(repeats(rest, o.x[feature]))/2) / n / k
+		}
+		if math.Abs(meanRank-0.5) > limit {
+			return true
+		}
+	}
+	return false
 }
 
 // bestCondition has the highest merit, which goes by the events and the other rows that meet it,

@@ -14,10 +14,10 @@ import (
 
 // This file is the policy for far values in numeric targets: reweighted least squares, in which an
 // outlier has the weight 0 and every other row keeps its own. Being large does not make an outlier.
-// It is a subtotal, a code for "no reading", or one of a few targets that
+// It is a subtotal, a code such as -9999, or one of a few targets that
 //
 //   - a robust pilot misses by more than the range of its predictions and the tail of its residuals,
-//   - do not crowd in any region of the inputs, as rare events do, and
+//   - neither crowd in a region of the inputs nor grow likelier along one, as rare events do, and
 //   - carry much of the squared error.
 
 // outlierSearch is the search of one labelled table.
@@ -34,7 +34,7 @@ func (d *Data) chooseRobustly(t *Table, r roles, spec Spec) (*labelled, error) {
 	if err != nil {
 		return nil, err
 	}
-	outliers, treatments, err := l.findTargetOutliers(spec)
+	outliers, treatments, err := l.findTargetOutliers(spec, true)
 	if err != nil || outliers == nil {
 		return l, err
 	}
@@ -70,9 +70,10 @@ func (d *Data) keepOutliers(l *labelled) error {
 }
 
 // screenOther names the outliers of a validation or a test table. They must not steer training, but
-// a test is of every row.
+// a test is of every row. Only its codes and subtotals are named, since the training rows may well
+// explain what the test rows alone do not.
 func (d *Data) screenOther(l *labelled, spec Spec, steers bool) (*labelled, error) {
-	outliers, treatments, err := l.findTargetOutliers(spec)
+	outliers, treatments, err := l.findTargetOutliers(spec, steers)
 	outcome := "such a row counts in the test score"
 	if steers {
 		outcome = "such a row is not in the validation score"
@@ -89,7 +90,7 @@ func (d *Data) screenOther(l *labelled, spec Spec, steers bool) (*labelled, erro
 }
 
 // findTargetOutliers returns the rows with an outlier among their targets, or nil, and what it found.
-func (l *labelled) findTargetOutliers(spec Spec) ([]int, []fuzzy.Treatment, error) {
+func (l *labelled) findTargetOutliers(spec Spec, unexplained bool) ([]int, []fuzzy.Treatment, error) {
 	if spec.KeepOutliers || l.schema.Classifies() || l.schema.Outputs[0].Grade {
 		return nil, nil, nil
 	}
@@ -101,7 +102,7 @@ func (l *labelled) findTargetOutliers(spec Spec) ([]int, []fuzzy.Treatment, erro
 		for i := range sample {
 			sample[i].y = targets[i][k]
 		}
-		err = s.examine(k, slices.Clone(sample))
+		err = s.examine(k, slices.Clone(sample), unexplained)
 	}
 	if err != nil || s.treatments == nil || 2*s.found.len() > l.n {
 		return nil, nil, err
@@ -163,33 +164,52 @@ func sortedTargets(sample []observation) []float64 {
 	return targets
 }
 
-// examine finds the outliers of one target.
-func (s *outlierSearch) examine(k int, sample []observation) error {
+// examine finds the subtotals and codes of one target and, if asked, what no input explains.
+func (s *outlierSearch) examine(k int, sample []observation, unexplained bool) error {
 	subtotals, err := s.findSubtotals(s.target(k))
 	if err != nil {
 		return err
 	}
 	s.add(k, subtotals, "is the sum of the rows above")
-	for _, code := range noReadingCodes(sortedTargets(sample)) {
+	for _, code := range slices.DeleteFunc(findCodes(sortedTargets(sample)), mayBeAmount) {
 		rows, err := s.rowsWhere(k, func(target float64) bool { return target == code })
 		if err != nil {
 			return err
 		}
 		s.add(k, rows.list(), "has the code "+fuzzy.FormatNumber(code))
 	}
+	if !unexplained {
+		return nil
+	}
 	sample = slices.DeleteFunc(sample, func(o observation) bool { return s.found.has(o.row) })
-	unexplained, err := s.findUnexplained(k, sample)
-	s.add(k, unexplained, "is far from anything that the inputs explain")
+	rows, err := s.findUnexplained(k, sample)
+	if err != nil || rows == nil {
+		return err
+	}
+	set := newRowSet(s.table.rows)
+	set.addAll(0, rows[:1])
+	_, first, err := s.observe(set)
+	if err == nil {
+		s.add(k, rows, "has a far value that no input explains, such as "+fuzzy.FormatNumber(first[0][k])+",")
+	}
 	return err
 }
 
-// noReadingCodes are the codes that cannot be amounts: negative among values that never are, or such as -999.
-func noReadingCodes(sorted []float64) []float64 {
-	codes := findCodes(sorted)
-	least := sorted[slices.IndexFunc(sorted, func(v float64) bool { return !slices.Contains(codes, v) })]
-	return slices.DeleteFunc(codes, func(code float64) bool {
-		return code >= 0 || least <= 0 && strings.Trim(fuzzy.FormatNumber(code), "-9.") != ""
-	})
+// mayBeAmount is false only for the codes of convention, such as -999 and netCDF's 9.97e36. Any other
+// value that repeats, such as a loss of 100%, is an outlier only if no input explains it.
+func mayBeAmount(code float64) bool {
+	const leastFill = 1e30
+	nines := strings.Trim(fuzzy.FormatNumber(code), "-9.") == ""
+	return math.Abs(code) < leastFill && (code >= 0 || !nines)
+}
+
+// possibleCodes names the far values that repeat in a numeric target, and are learnt as amounts.
+func possibleCodes(target *survey) (notes []string) {
+	for _, code := range target.distribution().codes {
+		notes = append(notes, fmt.Sprintf("the target %q is often %s, far from its other values, and that is learnt as "+
+			"an amount; if it means no reading, add --missing=%[2]s", target.name, fuzzy.FormatNumber(code)))
+	}
+	return notes
 }
 
 func (s *outlierSearch) findUnexplained(k int, sample []observation) ([]int, error) {
@@ -265,7 +285,11 @@ func (s *outlierSearch) withoutEvents(screen *screen, suspects []residual, ordin
 		if err != nil {
 			return nil, err
 		}
-		crowd := crowdedRegion(screen.withSummaries(s.schema.Inputs, events, ordinary))
+		events, others := screen.withSummaries(s.schema.Inputs, events, ordinary)
+		crowd := crowdedRegion(events, others)
+		if crowd == nil && followTrend(events, others) {
+			crowd = events
+		}
 		if crowd == nil {
 			break
 		}

@@ -46,6 +46,7 @@ func TestUnexplainedTargetsHaveNoWeight(t *testing.T) {
 		"typos":                  {1000, 30, wave, tenfold},
 		"a typo beyond a sample": {20_000, 20_000, wave, func(y float64) float64 { return 100 * y }},
 		"a code":                 {1000, 50, wave, becomes(-9999)},
+		"another code":           {1000, 50, wave, becomes(-200)},
 		"a common code":          {1000, 4, wave, becomes(-999)},
 		"a fill value":           {5000, 50, price, becomes(9.97e36)},
 	} {
@@ -84,6 +85,14 @@ func TestLargeTargetsKeepTheirWeight(t *testing.T) {
 			return 10 + x[3] + random.NormFloat64()
 		}
 	}
+	loss := func(happens func(x []float64, random *rand.Rand) bool) targetOf {
+		return func(_ int, x []float64, random *rand.Rand) float64 {
+			if happens(x, random) {
+				return -100
+			}
+			return 5 + 10*x[3]
+		}
+	}
 	claim := func(base float64) targetOf {
 		return func(_ int, x []float64, random *rand.Rand) float64 {
 			if random.Float64() < 0.03 {
@@ -98,6 +107,9 @@ func TestLargeTargetsKeepTheirWeight(t *testing.T) {
 		"a band":          event(func(x []float64, _ *rand.Rand) bool { return math.Abs(x[2]-0.5) < 0.005 }),
 		"an oblique edge": event(func(x []float64, _ *rand.Rand) bool { return x[0]+x[1]-x[2]-x[3] > 1.3 }),
 		"a risk":          event(func(x []float64, r *rand.Rand) bool { return x[1] > 0.95 && r.Float64() < 0.2 }),
+		"a rising risk":   event(func(x []float64, r *rand.Rand) bool { return r.Float64() < 0.1*x[1]*x[1] }),
+		"a total loss":    loss(func(x []float64, r *rand.Rand) bool { return x[0] < 0.1 && r.Float64() < 0.7 }),
+		"a common loss":   loss(func(x []float64, r *rand.Rand) bool { return r.Float64() < 0.4*x[0] }),
 		"a step":          event(func(x []float64, _ *rand.Rand) bool { return x[0]+x[1] > 1.5 }),
 		"a pole":          func(_ int, x []float64, _ *rand.Rand) float64 { return 1 / (x[0] * x[0]) },
 		"log-normal":      func(_ int, x []float64, r *rand.Rand) float64 { return math.Exp(x[0] + 1.5*r.NormFloat64()) },
@@ -111,6 +123,17 @@ func TestLargeTargetsKeepTheirWeight(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestACodeThatKeepsItsWeightIsNamed(t *testing.T) {
+	data := must(Prepare(withTarget(1000, 1, func(row int, x []float64, random *rand.Rand) float64 {
+		if row%4 == 0 {
+			return -200
+		}
+		return wave(row, x, random)
+	}), Spec{}))
+	wantEqual(t, data.Rows.N, 1000)
+	wantNote(t, data.Notes, "--missing=-200")
 }
 
 func TestSubtotalsHaveNoWeight(t *testing.T) {

@@ -108,13 +108,16 @@ func (l *labelled) findTimeline(r roles, spec Spec) (*timeline, error) {
 	}
 	candidates := r.dates
 	for _, c := range r.inputs {
-		if len(r.dates) == 0 && !slices.Contains(r.text, c) && l.table.holdsDayNumbers(c) {
+		if len(r.dates) == 0 && !slices.Contains(r.text, c) && l.table.holdsDateNumbers(c) {
 			candidates = append(candidates, c)
 		}
 	}
 	var best *timeline
 	latest := math.Inf(-1)
 	for _, c := range candidates {
+		if birthName.MatchString(c.name) { // new rows are not those of the youngest
+			continue
+		}
 		line, err := l.newTimeline(c, spec.Dates)
 		if err != nil {
 			return nil, err

@@ -39,8 +39,11 @@ func (j *job) judgeScores(result *Result) (verdicts []fuzzy.Verdict) {
 				"and train with --group %q.", ids.Column))
 	}
 	if result.Test != nil && withoutSkill(scores.Model, where) == "" {
-		add(withoutSkill(result.Test.Model, "on the test rows"),
-			"They differ from the training rows: look for outliers and changed units, or split by --time or --group.")
+		remedy := "They may differ from the training rows: look for outliers and changed units, or split by --time or --group."
+		if j.data.Outliers.N > 0 {
+			remedy = "They may have far targets, like those that had no weight. If such values are real, add --keep-outliers."
+		}
+		add(withoutSkill(result.Test.Model, "on the test rows"), remedy)
 	}
 	// The test rows are of the saved model, and mostly have more of a rare class.
 	if result.Test != nil && result.Test.Model.Rows > scores.Model.Rows {

@@ -66,7 +66,11 @@ func withSpread(format func(float64) string, figure func(*fuzzy.Score) float64) 
 	return func(s NamedScore) string {
 		text := format(figure(&s.Score))
 		if s.Spread != nil && !math.IsNaN(figure(s.Spread)) {
-			text += fmt.Sprintf(" ± %.2g", figure(s.Spread))
+			digits := "%.2g"
+			if figure(s.Spread) >= 10 { // with no exponent
+				digits = "%.0f"
+			}
+			text += fmt.Sprintf(" ± "+digits, figure(s.Spread))
 		}
 		return text
 	}
