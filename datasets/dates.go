@@ -80,8 +80,8 @@ type dateParser struct {
 // parse returns seconds since 1970, or NaN if the text is no date. A time without a zone is in UTC.
 func (p *dateParser) parse(text string) float64 {
 	dayText, clockText := text, ""
-	if colon := strings.IndexByte(text, ':'); colon >= 0 {
-		dayText = strings.TrimRight(text[:colon], "0123456789")
+	if before, _, ok := strings.Cut(text, ":"); ok {
+		dayText = strings.TrimRight(before, "0123456789")
 		clockText = text[len(dayText):]
 	}
 	if dayText != p.dayText || dayText == "" {

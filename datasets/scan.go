@@ -211,7 +211,7 @@ func (s *scanner) inCurrentFile(columns []int) []int {
 // start runs a job, which sees the columns in the order of its own file.
 func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *task {
 	if spare == nil {
-		spare = &task{chunk: chunk{Table: s.emptyTable()}}
+		spare = &task{Table: s.emptyTable()}
 	}
 	table := spare.Table
 	columns := table.columns
@@ -229,7 +229,7 @@ func (s *scanner) start(work job, spare *task, keep []int, finish func(*task)) *
 			table.columns[at] = columns[i]
 		}
 	}
-	t := &task{chunk: chunk{Table: table, keep: keep}, buffer: spare.buffer}
+	t := &task{Table: table, keep: keep, buffer: spare.buffer}
 	t.done.Go(func() {
 		t.err = work(&t.chunk)
 		table.columns = columns

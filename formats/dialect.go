@@ -174,7 +174,7 @@ func numerals(values ...float64) string {
 // parseNumbers reads a list. A number may be a product or quotient, with pi among its factors.
 func parseNumbers(text string) ([]float64, error) {
 	var numbers []float64
-	for _, field := range strings.Fields(text) {
+	for field := range strings.FieldsSeq(text) {
 		number, ok := parseProduct(field)
 		if !ok {
 			if strings.Contains(field, ",") {

@@ -45,7 +45,7 @@ func fllSystems() map[string]string {
 	for _, or := range ors {
 		systems[or] = fllSystem("Minimum", strings.Replace(or, "Unb", "B", 1), "AlgebraicProduct", or, "Centroid 64", "General")
 	}
-	for _, method := range strings.Fields("Bisector SmallestOfMaximum LargestOfMaximum MeanOfMaximum") {
+	for method := range strings.FieldsSeq("Bisector SmallestOfMaximum LargestOfMaximum MeanOfMaximum") {
 		systems[method] = fllSystem("Minimum", "Maximum", "Minimum", "Maximum", method+" 64", "General")
 	}
 	for _, activation := range []string{"First 2 0.1", "Last 3 0", "Highest 2", "Lowest 2", "Proportional", "Threshold >= 0.2", "Threshold < 0.3"} {

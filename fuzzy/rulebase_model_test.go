@@ -181,7 +181,7 @@ func ExampleRuleBase() {
 	base := &fuzzy.RuleBase{
 		Inputs: []fuzzy.Variable{{Name: "traffic", Max: 200, Terms: []fuzzy.Term{triangle("light", 0, 0, 200), triangle("heavy", 0, 200, 200)}}},
 		Outputs: []fuzzy.OutputVariable{{
-			Variable:    fuzzy.Variable{Name: "green", Max: 60, Terms: []fuzzy.Term{triangle("short", 10, 20, 30), triangle("long", 30, 40, 50)}},
+			Name: "green", Max: 60, Terms: []fuzzy.Term{triangle("short", 10, 20, 30), triangle("long", 30, 40, 50)},
 			Aggregation: fuzzy.OrSum, Defuzzifier: fuzzy.ByCentroid, Resolution: 61,
 		}},
 		Blocks: []fuzzy.RuleBlock{{Implication: fuzzy.AndProduct}},

@@ -31,7 +31,7 @@ func ExampleInfer() {
 	system := graph.System{
 		Inputs: []graph.Variable{{Terms: []graph.Term{ramp(20, 10), ramp(10, 20)}}},
 		Outputs: []graph.OutputVariable{{
-			Variable: graph.Variable{Terms: []graph.Term{level(0, 3), level(1, 1)}, Max: 5}, Defuzzifier: "weighted average",
+			Terms: []graph.Term{level(0, 3), level(1, 1)}, Max: 5, Defuzzifier: "weighted average",
 		}},
 		Blocks: []graph.RuleBlock{{Rules: []graph.IfThen{rule(0), rule(1)}}},
 	}

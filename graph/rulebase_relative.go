@@ -56,7 +56,7 @@ func (s *inference) fireRelatively() {
 			for _, c := range rule.Then {
 				if k := c.Variable - len(s.Inputs); rule.Weight.Value != 0 || rule.Weight.Node != nil {
 					exponents[k] = append(exponents[k], exponent)
-					s.recalls[k] = append(s.recalls[k], recall{conclusion: conclusion{term: c.Term}, weight: s.number(rule.Weight)})
+					s.recalls[k] = append(s.recalls[k], recall{term: c.Term, weight: s.number(rule.Weight)})
 				}
 			}
 		}

@@ -153,7 +153,7 @@ func TestDeviceKnownController(t *testing.T) {
 	s.expectKnown(System{
 		Inputs: []Variable{{Terms: s.trainedTerms("gaussian", 2, 0, 1, 0.5, 0.5)}, {Terms: s.trainedTerms("gaussian", 2, 0, 1, 0.5, 0.5)}},
 		Outputs: []OutputVariable{{
-			Variable: Variable{Terms: s.trainedTerms("gaussian", 2, 0, 10, 2, 3), Max: 10}, Aggregation: "bounded sum", Defuzzifier: "width-weighted average",
+			Terms: s.trainedTerms("gaussian", 2, 0, 10, 2, 3), Max: 10, Aggregation: "bounded sum", Defuzzifier: "width-weighted average",
 		}},
 		Blocks: []RuleBlock{{And: "min", Table: &RuleTable{Conclusions: []int32{0, 1, 0, 1}}}},
 	}, []float32{0.2, 0.7}, 5, 6.965896,
@@ -173,7 +173,7 @@ func TestDeviceKnownCentroid(t *testing.T) {
 	s, points := newSandbox(t), []float64{0, 1, 2, 3, 4}
 	s.expectKnown(System{
 		Inputs:  []Variable{{}},
-		Outputs: []OutputVariable{{Variable: Variable{Terms: []Term{s.sampledSet(points, 0.1, 0.8, 0.8, 0.5, 0.3)}}, Aggregation: "max", Defuzzifier: "centroid", Points: points}},
+		Outputs: []OutputVariable{{Terms: []Term{s.sampledSet(points, 0.1, 0.8, 0.8, 0.5, 0.3)}, Aggregation: "max", Defuzzifier: "centroid", Points: points}},
 		Blocks:  []RuleBlock{{Implication: "min", Rules: []IfThen{{Then: []Clause{{Variable: 1}}, Weight: Number{Value: 1}}}}},
 	}, []float32{0}, 1.04, 2.04, []float32{-0.816, -0.416, -0.016, 0.384, 0.784})
 }

@@ -62,7 +62,7 @@ func CompileStep(device kernels.Device, cost *G.Node, parameters []Parameter, ad
 	if len(parameters) == 0 || adam.Rate == nil {
 		return nil, errors.New("graph: a step needs parameters and a rate")
 	}
-	s := &Step{compiled: compiled{memory: newMemory(device)}, state: newMemory(device), adam: adam}
+	s := &Step{memory: newMemory(device), state: newMemory(device), adam: adam}
 	if err := s.Continue(cost, parameters); err != nil {
 		s.Close()
 		return nil, err

@@ -32,7 +32,7 @@ func ExampleTrain_tuning() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result := learnFrom(light.Log(1), trainer.Options{RuleBaseOptions: trainer.RuleBaseOptions{From: from, Freeze: []string{"inputs", "weights"}}})
+	result := learnFrom(light.Log(1), trainer.Options{From: from, Freeze: []string{"inputs", "weights"}})
 	green := make([]float64, 1)
 	if _, err := result.Model.Predict([]float64{200}, green); err != nil {
 		log.Fatal(err)
@@ -44,7 +44,7 @@ func ExampleTrain_tuning() {
 func ExampleOnline() {
 	ctx, truck := context.Background(), datasets.Truck()
 	first := learnFrom(truck.Log(1), trainer.Options{Kind: "nnflc"})
-	online, err := trainer.NewOnline(trainer.Options{Epochs: 2, RuleBaseOptions: trainer.RuleBaseOptions{From: first.Model}})
+	online, err := trainer.NewOnline(trainer.Options{Epochs: 2, From: first.Model})
 	if err != nil {
 		log.Fatal(err)
 	}

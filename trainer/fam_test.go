@@ -37,7 +37,7 @@ func wantControl(t *testing.T, plant *datasets.Plant, result *Result) {
 func TestClusteringRecoversThePendulumsRules(t *testing.T) {
 	plant := datasets.Pendulum()
 	for seed := range uint64(6) {
-		result := trainOn(plant.Log(seed), Options{Kind: "fam", Seed: seed, RuleBaseOptions: RuleBaseOptions{From: labelsFor(plant), DCL: seed%2 == 1}})
+		result := trainOn(plant.Log(seed), Options{Kind: "fam", Seed: seed, From: labelsFor(plant), DCL: seed%2 == 1})
 		base, equal := rulesOf(result), 0
 		for _, rule := range base.Blocks[0].All() {
 			switch rule.Then[0].Term - min(max(rule.If.Clauses[0].Term+rule.If.Clauses[1].Term-3, 0), 6) {
@@ -59,7 +59,7 @@ func TestClusteringRecoversThePendulumsRules(t *testing.T) {
 func TestLearntControllersRunTheirPlants(t *testing.T) {
 	for _, plant := range []*datasets.Plant{datasets.Pendulum(), datasets.Truck(), datasets.TrafficLight()} {
 		wantControl(t, plant, trainOn(plant.Log(1), Options{Kind: "nnflc"}))
-		wantControl(t, plant, trainOn(plant.Log(1), Options{Kind: "fam", RuleBaseOptions: RuleBaseOptions{From: labelsFor(plant)}}))
+		wantControl(t, plant, trainOn(plant.Log(1), Options{Kind: "fam", From: labelsFor(plant)}))
 	}
 }
 
@@ -73,7 +73,7 @@ func TestABankOnFewRowsHasARuleForEach(t *testing.T) {
 }
 
 func TestBankOptions(t *testing.T) {
-	options := Options{Kind: "fam", Terms: 3, RuleBaseOptions: RuleBaseOptions{Prototypes: 40, CountWeights: true, TermsOf: map[string]int{"c1": 4}}}
+	options := Options{Kind: "fam", Terms: 3, Prototypes: 40, CountWeights: true, TermsOf: map[string]int{"c1": 4}}
 	options.Encoding = CorrelationProduct
 	// No row has a high first input with a low second one.
 	base := rulesOf(trainOn(generate(500, 1, func(draw func() float64) []float64 {

@@ -78,8 +78,8 @@ func TestIndicatorsCarryOverToAnotherModel(t *testing.T) {
 		if kind == "sugeno" {
 			first.Rules = 8
 		}
-		next := Options{Kind: "sugeno"}
-		next.From = trainOn(table, first).Model
+		next := Options{Kind: "sugeno",
+			From: trainOn(table, first).Model}
 		if got := predictAt(trainOn(table, next).Model, -9999); math.Abs(got-3) > 0.1 {
 			t.Errorf("from %s, the code gives %g, want 3", kind, got)
 		}

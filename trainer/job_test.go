@@ -36,14 +36,14 @@ func trials() map[string]trial {
 	onRules.Epochs = 30
 	return map[string]trial{
 		"nnflc":       of(generate(151, 1, saddle), Options{Kind: "nnflc", Terms: 3, Epochs: 120}),
-		"tune":        of(generate(151, 3, saddle), Options{RuleBaseOptions: RuleBaseOptions{From: bank}, Epochs: 120}),
+		"tune":        of(generate(151, 3, saddle), Options{From: bank, Epochs: 120}),
 		"membership":  of(generate(151, 1, disc), Options{Kind: "membership", Epochs: 20}),
-		"error limit": of(generate(151, 1, disc), Options{Kind: "membership", Epochs: 60, PerceptronOptions: PerceptronOptions{ErrorLimit: 0.1}}),
+		"error limit": of(generate(151, 1, disc), Options{Kind: "membership", Epochs: 60, ErrorLimit: 0.1}),
 		"rulenet":     of(nil, onRules),
 		"adam":        {classes, Options{Rules: 4, Epochs: 20, Batch: 33}},
 		"search":      {prepare(40, saddle), Options{}},
-		"mbgd-rda":    {data, Options{Rules: 4, Epochs: 20, SugenoOptions: SugenoOptions{Method: MBGDRDA}}},
-		"hybrid":      {data, Options{Terms: 2, Epochs: 12, SugenoOptions: SugenoOptions{Method: Hybrid}}},
+		"mbgd-rda":    {data, Options{Rules: 4, Epochs: 20, Method: MBGDRDA}},
+		"hybrid":      {data, Options{Terms: 2, Epochs: 12, Method: Hybrid}},
 		"lm":          {data, Options{Terms: 2, Epochs: 6}},
 		"logic":       {classes, Options{Kind: "logic", Rules: 3, Terms: 3, Epochs: 10}},
 		"relation":    {noisyPairs, Options{Kind: "relation", Epochs: 40}},
@@ -93,7 +93,7 @@ func TestResumingGivesTheUnbrokenFile(t *testing.T) {
 }
 
 func TestDeviceResumesWhileStreaming(t *testing.T) {
-	job := trial{prepare(2000, saddle), Options{Rules: 3, Epochs: 1, Batch: 50, Device: testdevice.Open(t), JobOptions: JobOptions{Memory: 30_000}}}
+	job := trial{prepare(2000, saddle), Options{Rules: 3, Epochs: 1, Batch: 50, Device: testdevice.Open(t), Memory: 30_000}}
 	checkResuming(t, job, 25)
 }
 
@@ -275,7 +275,7 @@ func TestStreamedRowsAreShuffled(t *testing.T) {
 	// In order, a window would hold one end of the curve, and training would forget the other.
 	x := -1.0
 	table := generate(40_000, 1, func(func() float64) []float64 { x += 5e-5; return []float64{x, math.Sin(6 * x)} })
-	options := Options{Rules: 8, Epochs: 10, JobOptions: JobOptions{Memory: 200_000}}
+	options := Options{Rules: 8, Epochs: 10, Memory: 200_000}
 	for _, hostMemory := range []int64{1 << 30, 0} { // held on the host, then spooled
 		data := must(Prepare(table, datasets.Spec{Split: datasets.SplitRandom, Memory: hostMemory}, options))
 		result := train(data, options)
@@ -321,7 +321,7 @@ func TestABatchLargerThanMemoryHasTheSameGradient(t *testing.T) {
 }
 
 func TestResumingSeesEverySpooledRow(t *testing.T) {
-	options := Options{Rules: 2, Epochs: 3, JobOptions: JobOptions{Checkpoint: filepath.Join(t.TempDir(), "checkpoint"), Resume: true}}
+	options := Options{Rules: 2, Epochs: 3, Checkpoint: filepath.Join(t.TempDir(), "checkpoint"), Resume: true}
 	job := spooled(t, generate(9000, 1, saddle), datasets.Spec{}, options)
 	if _, err := stopAfter(2, job); !errors.Is(err, context.Canceled) || CheckpointMemory(options.Checkpoint) != job.options.Memory {
 		t.Fatal(err)

@@ -69,7 +69,7 @@ func TestSmallTruthTablesFromMostStarts(t *testing.T) {
 			r := &logicRecipe{job: newJob(t.Context(), new(datasets.Data), Options{Device: host}), frame: frame, rowsInRun: rows.N}
 			random, solved := rand.New(rand.NewPCG(1, 2)), 0
 			for range 50 {
-				a := attempt{explained: allClasses, penalty: 1, neurons: neurons{frame: r.frame, layers: randomLayers(random, []int{2 * problem.inputs, problem.hidden, 1}, true, false)}}
+				a := attempt{explained: allClasses, penalty: 1, frame: r.frame, layers: randomLayers(random, []int{2 * problem.inputs, problem.hidden, 1}, true, false)}
 				a = must(r.train(a, run{phase: Fitting, rows: rows}, budget{steps: 1000, batch: rows.N, warmUp: 500}, 0.05))
 				// This sum of squares bounds every error.
 				if math.Sqrt(2*float64(rows.N)*must(r.measure(a.network(norms, 0), rows))) < 0.05 {

@@ -47,8 +47,8 @@ func TestDevicePlainDescentTakesTheTextbookStep(t *testing.T) {
 }
 
 func regions(o PerceptronOptions, seed uint64) (*datasets.Data, Options) {
-	options := Options{Kind: "membership", PerceptronOptions: o, Seed: seed}
-	options.Hidden = []int{3, 3}
+	options := Options{Kind: "membership", PerceptronOptions: o, Seed: seed,
+		Hidden: []int{3, 3}}
 	table, test := datasets.Regions()
 	return must(Prepare(table, datasets.Spec{Targets: []string{"region*"}, Test: test, Seed: seed}, options)), options
 }
@@ -94,7 +94,7 @@ func TestTrainingEndsAtTheErrorLimit(t *testing.T) {
 
 func TestAnUntrainedNetworkIsCalledSo(t *testing.T) {
 	table := generate(200, 1, func(draw func() float64) []float64 { x := draw(); return []float64{x, 0.5 + 0.1*x} })
-	result := trainOn(table, Options{Kind: "membership", PerceptronOptions: PerceptronOptions{Plain: true, Rate: 1e4}})
+	result := trainOn(table, Options{Kind: "membership", Plain: true, Rate: 1e4})
 	if result.Steps != 0 || !strings.Contains(strings.Join(result.Findings, " "), "untrained") {
 		t.Errorf("after %d steps the findings are %q", result.Steps, result.Findings)
 	}

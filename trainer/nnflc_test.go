@@ -65,7 +65,7 @@ func TestLabelsKnownAnswers(t *testing.T) {
 
 // blankBank has so many nameless terms on each input, and on its one output.
 func blankBank(labels int, grid ...int) bank {
-	base := &fuzzy.RuleBase{Outputs: []fuzzy.OutputVariable{{Variable: fuzzy.Variable{Terms: make([]fuzzy.Term, labels)}}}, Blocks: make([]fuzzy.RuleBlock, 1)}
+	base := &fuzzy.RuleBase{Outputs: []fuzzy.OutputVariable{{Terms: make([]fuzzy.Term, labels)}}, Blocks: make([]fuzzy.RuleBlock, 1)}
 	for _, terms := range grid {
 		base.Inputs = append(base.Inputs, fuzzy.Variable{Terms: make([]fuzzy.Term, terms)})
 	}
@@ -161,7 +161,7 @@ func TestControllerLearnsAProduct(t *testing.T) {
 		columns[0], columns[1], columns[2] = append(columns[0], a), append(columns[1], b), append(columns[2], a*b)
 	}
 	table := must(datasets.NewTable("grid", []string{"x0", "x1", "t"}, columns))
-	result := trainOn(table, Options{Kind: "nnflc", RuleBaseOptions: RuleBaseOptions{NoMerge: []string{"inputs"}}})
+	result := trainOn(table, Options{Kind: "nnflc", NoMerge: []string{"inputs"}})
 	rules, before := phaseOf(result, "4 competition")
 	_, after := phaseOf(result, "8 tuning")
 	score, _, err := datasets.Score(result.Model, table, "")
@@ -246,7 +246,7 @@ func TestAnExpertsRulesAreKeptAndForbidden(t *testing.T) {
 	expert := must(formats.ParseFLL([]byte(expertFLL)))
 	table := generate(600, 1, func(draw func() float64) []float64 { a := draw(); return []float64{a, draw(), a} })
 	for _, kind := range []string{"nnflc", "fam"} {
-		base := rulesOf(trainOn(table, Options{Kind: kind, RuleBaseOptions: RuleBaseOptions{From: modelOf(expert)}}))
+		base := rulesOf(trainOn(table, Options{Kind: kind, From: modelOf(expert)}))
 		for r, rule := range expert.Blocks[0].All() {
 			if got := base.Blocks[1].Rule(r); fmt.Sprint(got) != fmt.Sprint(rule) {
 				t.Errorf("%s: the expert's rule %v became %v", kind, rule, got)
@@ -281,7 +281,7 @@ func TestCarryingOn(t *testing.T) {
 	for _, first := range []Options{{Kind: "nnflc"}, {Rules: 9}, {Terms: 3}} {
 		old := trainOn(generate(600, 1, saddle), first).Model
 		file := must(old.Encode())
-		result := trainOn(drifted, Options{RuleBaseOptions: RuleBaseOptions{From: old}})
+		result := trainOn(drifted, Options{From: old})
 		if before, after := rmseOn(old, drifted), rmseOn(result.Model, drifted); after > before/4 || !bytes.Equal(file, must(old.Encode())) {
 			t.Errorf("%s: the RMSE went from %g to %g, or the first model changed", result.Summary, before, after)
 		}
@@ -293,7 +293,7 @@ func TestCarryingOn(t *testing.T) {
 		if !slices.Equal(rulesOf(result).Blocks[0].Codes, old.System().(*fuzzy.RuleBase).Blocks[0].Codes) {
 			t.Error("carrying on changed the rules")
 		}
-		if after := rmseOn(trainOn(flipped, Options{RuleBaseOptions: RuleBaseOptions{From: old, Relearn: true}}).Model, flipped); after > 0.05 {
+		if after := rmseOn(trainOn(flipped, Options{From: old, Relearn: true}).Model, flipped); after > 0.05 {
 			t.Errorf("after relearning the RMSE is %g", after)
 		}
 	}
@@ -301,7 +301,7 @@ func TestCarryingOn(t *testing.T) {
 
 func TestOnlineLearning(t *testing.T) {
 	ctx, first := context.Background(), trainOn(generate(600, 1, saddle), Options{Kind: "nnflc"}).Model
-	online := must(NewOnline(Options{RuleBaseOptions: RuleBaseOptions{From: first, Relearn: true}}))
+	online := must(NewOnline(Options{From: first, Relearn: true}))
 	var errs []float64
 	for batch := range uint64(20) {
 		errs = append(errs, must(online.Learn(ctx, generate(100, batch, scaledSaddle(0.7)))).RMSE[0])
@@ -315,7 +315,7 @@ func TestOnlineLearning(t *testing.T) {
 		a, b := 0.5+draw()/2, draw()
 		return []float64{a, b, -a * b}
 	}
-	online = must(NewOnline(Options{Epochs: 1, RuleBaseOptions: RuleBaseOptions{From: first, Relearn: true}}))
+	online = must(NewOnline(Options{Epochs: 1, From: first, Relearn: true}))
 	for batch := range uint64(4) {
 		must(online.Learn(ctx, generate(100, batch, half)))
 	}
@@ -331,7 +331,7 @@ func TestOnlineLearning(t *testing.T) {
 	if must(online.Learn(ctx, generate(1, 1, half))).Rows != 1 {
 		t.Error("a batch of one row is not scored")
 	}
-	if err := must(NewOnline(Options{RuleBaseOptions: RuleBaseOptions{From: first}})).Relearn(ctx); err == nil {
+	if err := must(NewOnline(Options{From: first})).Relearn(ctx); err == nil {
 		t.Error("rules were relearnt without the sums")
 	}
 }

@@ -28,7 +28,7 @@ func pairs(n int, rows ...[]float64) *datasets.Data {
 }
 
 func relationOptions(norms fuzzy.Norms, encoding Encoding) Options {
-	return Options{Kind: "relation", CompositionOptions: CompositionOptions{Norms: &norms, Encoding: encoding}}
+	return Options{Kind: "relation", Norms: &norms, Encoding: encoding}
 }
 
 func TestDeviceEncodingsKnownAnswers(t *testing.T) {

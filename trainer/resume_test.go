@@ -175,7 +175,7 @@ func TestResumingAmidTheFolds(t *testing.T) {
 // A layout of our own stands for a release that scaled and split in another way.
 func TestResumingKeepsTheStoredLayout(t *testing.T) {
 	table := generate(200, 1, saddle)
-	options := Options{Rules: 3, Epochs: 50, JobOptions: JobOptions{Checkpoint: filepath.Join(t.TempDir(), "checkpoint")}}
+	options := Options{Rules: 3, Epochs: 50, Checkpoint: filepath.Join(t.TempDir(), "checkpoint")}
 	layout := must(Prepare(table, datasets.Spec{}, options)).Layout()
 	layout.Schema.Inputs[0].Mean, layout.Schema.Inputs[1].Scale = 0.25, 2
 	layout.Held = []int{3, 5, 8, 13, 21, 34, 55, 89, 144}

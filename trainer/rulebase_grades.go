@@ -17,9 +17,8 @@ func gradeLayer(x *G.Node, variables []graph.Variable) (*G.Node, error) {
 				If:   graph.Premise{Clauses: []graph.Clause{{Variable: d, Term: t}}},
 				Then: []graph.Clause{{Variable: len(variables) + len(system.Outputs)}}, Weight: one,
 			})
-			system.Outputs = append(system.Outputs, graph.OutputVariable{Defuzzifier: "weighted sum", Variable: graph.Variable{
-				Terms: []graph.Term{{Shape: "constant", Parameters: []graph.Number{one}}}, Max: 1, Clamp: term.Shape != "trapezoid" || term.Height > 1,
-			}})
+			system.Outputs = append(system.Outputs, graph.OutputVariable{Defuzzifier: "weighted sum",
+				Terms: []graph.Term{{Shape: "constant", Parameters: []graph.Number{one}}}, Max: 1, Clamp: term.Shape != "trapezoid" || term.Height > 1})
 		}
 	}
 	return graph.Infer(x, system, nil)

@@ -42,7 +42,7 @@ func TestTuningTheShapesOfFuzzylite8(t *testing.T) {
 	base.Outputs[1].Defuzzifier, base.Outputs[2].Defuzzifier = fuzzy.ByCentroid, fuzzy.ByCentroid
 	model := modelOf(base)
 	table := warped(model, 200)
-	result := trainOn(table, Options{Epochs: 100, RuleBaseOptions: RuleBaseOptions{From: model}})
+	result := trainOn(table, Options{Epochs: 100, From: model})
 	tuned := rulesOf(result)
 	wantSameSystem(t, base, tuned)
 	for i, term := range base.Inputs[0].Terms[:3] {

@@ -101,7 +101,7 @@ func TestTuningPeoplesSystems(t *testing.T) {
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			table, base := warped(model, 300), model.System().(*fuzzy.RuleBase)
-			result := trainOn(table, Options{Epochs: 25, RuleBaseOptions: RuleBaseOptions{From: model}})
+			result := trainOn(table, Options{Epochs: 25, From: model})
 			wantSameSystem(t, base, rulesOf(result))
 			// Several outputs trade their errors, and a stand-in may find no gain.
 			if before, after := rmseOn(model, table), rmseOn(result.Model, table); !(after < before) && len(base.Outputs) == 1 && standIn(base) == "" {
@@ -129,7 +129,7 @@ func TestTuningKeepsOrderAndCoverAgainstTheData(t *testing.T) {
 	for _, base := range []*fuzzy.RuleBase{datasets.TrafficLight().Teacher, datasets.Truck().Teacher, gaussians} {
 		model, output := modelOf(base), base.Outputs[0]
 		table := rowsFor(model, 400, func(_, inputs, into []float64) { into[0] = output.Min + output.Max - predictAt(model, inputs...) })
-		result := trainOn(table, Options{Epochs: 150, RuleBaseOptions: RuleBaseOptions{From: model}})
+		result := trainOn(table, Options{Epochs: 150, From: model})
 		if wantSameSystem(t, base, rulesOf(result)); result.Validation.Model.NoRuleFired > 0 || rmseOn(result.Model, table) > 0.9*rmseOn(model, table) {
 			t.Errorf("%s: %s", base.Name, strings.Join(result.Findings, "\n"))
 		}
@@ -147,7 +147,7 @@ func TestTuningSilencesNoRowOfASparseSystem(t *testing.T) {
 	base.Blocks[0] = diagonal
 	model := modelOf(base)
 	table := rowsFor(model, 600, func(shares, _, into []float64) { into[0] = 25 * math.Sin(20*shares[0]) })
-	result := trainOn(table, Options{RuleBaseOptions: RuleBaseOptions{From: model}})
+	result := trainOn(table, Options{From: model})
 	silent := func(m *fuzzy.Model) int {
 		score, _, err := datasets.Score(m, table, "")
 		return must(score, err).NoRuleFired
@@ -161,7 +161,7 @@ func TestTuningSilencesNoRowOfASparseSystem(t *testing.T) {
 func TestFreezing(t *testing.T) {
 	base := datasets.Truck().Teacher
 	model := modelOf(base)
-	result := trainOn(warped(model, 400), Options{Epochs: 30, RuleBaseOptions: RuleBaseOptions{From: model, Freeze: []string{"heading", "outputs", "weights"}}})
+	result := trainOn(warped(model, 400), Options{Epochs: 30, From: model, Freeze: []string{"heading", "outputs", "weights"}})
 	tuned, summary := rulesOf(result), strings.Join(result.Findings, "\n")
 	if fmt.Sprint(tuned.Inputs[1], tuned.Outputs, tuned.Blocks[0].Weights) != fmt.Sprint(base.Inputs[1], base.Outputs, []float64(nil)) || fmt.Sprint(tuned.Inputs[0]) == fmt.Sprint(base.Inputs[0]) {
 		t.Errorf("the tuned system is %+v", tuned)
@@ -174,9 +174,9 @@ func TestFreezing(t *testing.T) {
 func linearSystem(origin float64, method fuzzy.Defuzzification, slope float64) *fuzzy.Model {
 	base := &fuzzy.RuleBase{
 		Inputs: []fuzzy.Variable{fuzzy.EvenVariable("time", origin, origin+10, "early", "late")},
-		Outputs: []fuzzy.OutputVariable{{Defuzzifier: method, Variable: fuzzy.Variable{Name: "y", Max: 50, Terms: []fuzzy.Term{
+		Outputs: []fuzzy.OutputVariable{{Defuzzifier: method, Name: "y", Max: 50, Terms: []fuzzy.Term{
 			{Name: "mf1", Shape: fuzzy.ShapeLinear, Parameters: []float64{slope, 20 - slope*origin}}, {Name: "mf2", Shape: fuzzy.ShapeConstant, Parameters: []float64{20 * slope}},
-		}}}},
+		}}},
 		Blocks: make([]fuzzy.RuleBlock, 1),
 	}
 	for term := range 2 {
@@ -189,7 +189,7 @@ func TestTuningSugenoSystemsFarFromZero(t *testing.T) {
 	for _, method := range []fuzzy.Defuzzification{fuzzy.ByAverage, fuzzy.BySum} {
 		truth, start := linearSystem(1.7e9, method, 2), linearSystem(1.7e9, method, 1.5)
 		table := rowsFor(truth, 200, func(_, inputs, into []float64) { into[0] = predictAt(truth, inputs...) })
-		if after := rmseOn(trainOn(table, Options{RuleBaseOptions: RuleBaseOptions{From: start}}).Model, table); after > rmseOn(start, table)/100 {
+		if after := rmseOn(trainOn(table, Options{From: start}).Model, table); after > rmseOn(start, table)/100 {
 			t.Errorf("%s: the RMSE went from %g to %g", method, rmseOn(start, table), after)
 		}
 	}
@@ -197,7 +197,7 @@ func TestTuningSugenoSystemsFarFromZero(t *testing.T) {
 
 func TestDeviceTuning(t *testing.T) {
 	model := modelOf(datasets.TrafficLight().Teacher)
-	table, options := warped(model, 40), Options{Epochs: 30, Device: testdevice.Open(t), RuleBaseOptions: RuleBaseOptions{From: model}}
+	table, options := warped(model, 40), Options{Epochs: 30, Device: testdevice.Open(t), From: model}
 	tuned := trainOn(table, options).Model
 	if before, after := rmseOn(model, table), rmseOn(tuned, table); after > before/2 {
 		t.Errorf("the RMSE went from %g to %g", before, after)
@@ -206,7 +206,7 @@ func TestDeviceTuning(t *testing.T) {
 
 func TestRuleBaseFilesDependOnlyOnTheSeed(t *testing.T) {
 	plant := datasets.Pendulum()
-	for _, o := range []Options{{Kind: "nnflc", Epochs: 10}, {Kind: "fam"}, {Epochs: 3, RuleBaseOptions: RuleBaseOptions{From: modelOf(plant.Teacher)}}} {
+	for _, o := range []Options{{Kind: "nnflc", Epochs: 10}, {Kind: "fam"}, {Epochs: 3, From: modelOf(plant.Teacher)}} {
 		table := warped(modelOf(plant.Teacher), 400)
 		if a, b := trainOn(table, o), trainOn(table, o); !bytes.Equal(must(a.Model.Encode()), must(b.Model.Encode())) {
 			t.Errorf("%s: two runs differ", a.Summary)
@@ -216,7 +216,7 @@ func TestRuleBaseFilesDependOnlyOnTheSeed(t *testing.T) {
 
 func TestTuningResumesToTheSameFile(t *testing.T) {
 	model := modelOf(datasets.TrafficLight().Teacher)
-	for _, options := range []Options{{Kind: "nnflc", Epochs: 100}, {Epochs: 40, RuleBaseOptions: RuleBaseOptions{From: model}}} {
+	for _, options := range []Options{{Kind: "nnflc", Epochs: 100}, {Epochs: 40, From: model}} {
 		data := must(Prepare(warped(model, 500), datasets.Spec{}, options))
 		want := must(train(data, options).Model.Encode())
 		options.Checkpoint, options.Resume = filepath.Join(t.TempDir(), "checkpoint"), true
@@ -241,7 +241,7 @@ func TestTuningResumesToTheSameFile(t *testing.T) {
 }
 
 func TestAControllerStreamsRowsBeyondMemory(t *testing.T) {
-	options := Options{Kind: "nnflc", JobOptions: JobOptions{Memory: 200_000}}
+	options := Options{Kind: "nnflc", Memory: 200_000}
 	data := must(Prepare(generate(20_000, 1, saddle), datasets.Spec{}, options))
 	defer data.Close()
 	if result := train(data, options); data.Spool == nil || result.Validation.Model.RMSE[0] > 0.02 || !strings.Contains(fmt.Sprint(result.Notes), "streamed") {
@@ -336,21 +336,21 @@ func TestRuleBaseRefusals(t *testing.T) {
 		options Options
 		want    string
 	}{
-		{table, Options{RuleBaseOptions: with{From: logic}}, "cannot carry on from a logic model"},
-		{table, Options{Kind: "logic", RuleBaseOptions: with{From: logic}}, "cannot carry on from a logic model"},
-		{table, Options{Kind: "nnflc", RuleBaseOptions: with{From: sugeno}}, "cannot start from a trained sugeno"},
-		{table, Options{Rules: 3, RuleBaseOptions: with{From: sugeno}}, "keeps its rules"},
-		{table, Options{Terms: 3, RuleBaseOptions: with{From: controller}}, "keeps its labels"},
+		{table, Options{From: logic}, "cannot carry on from a logic model"},
+		{table, Options{Kind: "logic", From: logic}, "cannot carry on from a logic model"},
+		{table, Options{Kind: "nnflc", From: sugeno}, "cannot start from a trained sugeno"},
+		{table, Options{Rules: 3, From: sugeno}, "keeps its rules"},
+		{table, Options{Terms: 3, From: controller}, "keeps its labels"},
 		{table, Options{Kind: "tune"}, "needs --from"},
-		{table, Options{RuleBaseOptions: with{From: system}}, `no column "x"`},
-		{nil, Options{RuleBaseOptions: with{From: system}}, "give a data file"},
-		{truck.Log(1), Options{RuleBaseOptions: with{From: labelsFor(truck)}}, "no rules to tune"},
-		{truck.Log(1), Options{RuleBaseOptions: with{From: system, Freeze: []string{"y"}}}, `no variable "y"`},
-		{truck.Log(1), Options{RuleBaseOptions: with{From: system, Freeze: []string{"inputs", "outputs", "weights"}}}, "nothing left to tune"},
-		{truck.Log(1), Options{Kind: "fam", RuleBaseOptions: with{From: system, TermsOf: map[string]int{"x": 3}}}, `gives "x" 5 terms`},
-		{table, Options{Kind: "nnflc", RuleBaseOptions: with{Relearn: true}}, "--relearn is for carrying on"},
-		{table, Options{Kind: "nnflc", RuleBaseOptions: with{LeastLink: 2}}, "deletes every rule"},
-		{table, Options{Kind: "nnflc", RuleBaseOptions: with{And: "max"}}, "min or product"},
+		{table, Options{From: system}, `no column "x"`},
+		{nil, Options{From: system}, "give a data file"},
+		{truck.Log(1), Options{From: labelsFor(truck)}, "no rules to tune"},
+		{truck.Log(1), Options{From: system, Freeze: []string{"y"}}, `no variable "y"`},
+		{truck.Log(1), Options{From: system, Freeze: []string{"inputs", "outputs", "weights"}}, "nothing left to tune"},
+		{truck.Log(1), Options{Kind: "fam", From: system, TermsOf: map[string]int{"x": 3}}, `gives "x" 5 terms`},
+		{table, Options{Kind: "nnflc", Relearn: true}, "--relearn is for carrying on"},
+		{table, Options{Kind: "nnflc", LeastLink: 2}, "deletes every rule"},
+		{table, Options{Kind: "nnflc", And: "max"}, "min or product"},
 		{wide, Options{Kind: "nnflc", Terms: 5}, "full matrix of 244140625 rules"},
 	} {
 		data, err := Prepare(c.table, datasets.Spec{}, c.options)
@@ -361,7 +361,7 @@ func TestRuleBaseRefusals(t *testing.T) {
 			t.Errorf("the error is %v, want %q", err, c.want)
 		}
 	}
-	if _, err := Train(context.Background(), prepare(50, saddle), Options{RuleBaseOptions: with{From: sugeno}}); err == nil {
+	if _, err := Train(context.Background(), prepare(50, saddle), Options{From: sugeno}); err == nil {
 		t.Error("a model carried on from rows with another scaling")
 	}
 }

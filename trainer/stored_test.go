@@ -40,12 +40,12 @@ func storedJobs() map[string]storedJob {
 	balanced := grade
 	balanced.Weight = datasets.Balanced
 	groups := datasets.Spec{Ignore: []string{"grade"}, Group: "batch", Weight: "share", Seed: 3}
-	hybrid := Options{Terms: 2, Epochs: 50, SugenoOptions: SugenoOptions{Method: Hybrid}}
-	spooled := Options{Rules: 3, Epochs: 40, Batch: 50, JobOptions: JobOptions{Memory: 100_000}}
+	hybrid := Options{Terms: 2, Epochs: 50, Method: Hybrid}
+	spooled := Options{Rules: 3, Epochs: 40, Batch: 50, Memory: 100_000}
 	logic := Options{Kind: "logic", Rules: 3, Epochs: 300}
-	membership := Options{Kind: "membership", Epochs: 100}
-	membership.Hidden = []int{4}
-	rulenet := Options{Kind: "rulenet", Epochs: 50, PerceptronOptions: PerceptronOptions{Points: 7}}
+	membership := Options{Kind: "membership", Epochs: 100,
+		Hidden: []int{4}}
+	rulenet := Options{Kind: "rulenet", Epochs: 50, Points: 7}
 	rulenet.Hidden = []int{8}
 	folds := Options{Rules: 3, Epochs: 100, CrossValidate: true}
 	const plant, rooms, heater = "plant.csv", "rooms.csv", "heater.fll"

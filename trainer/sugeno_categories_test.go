@@ -26,7 +26,7 @@ func shops(rows int, seed uint64) *datasets.Table {
 func TestManyCategoriesAreLearntByTheirEffects(t *testing.T) {
 	table, test := shops(5000, 1), shops(500, 2)
 	for _, memory := range []int64{0, 8 << 20} {
-		options := Options{Rules: 4, Epochs: 60, JobOptions: JobOptions{Memory: memory}}
+		options := Options{Rules: 4, Epochs: 60, Memory: memory}
 		data := must(Prepare(table, datasets.Spec{}, options))
 		model := train(data, options).Model
 		score, _, err := datasets.Score(model, test, "")

@@ -45,7 +45,7 @@ func TestOptionsBindTheSearch(t *testing.T) {
 		{Options{Rules: 7}, 7, true},
 		{Options{Epochs: 5}, 32, false},
 		{Options{Batch: 16}, 32, false},
-		{Options{SugenoOptions: SugenoOptions{Method: Adam}}, 32, false},
+		{Options{Method: Adam}, 32, false},
 		{Options{Terms: 3}, 3, false},
 	} {
 		searched := false
@@ -65,7 +65,7 @@ func TestFocusSeesPastIdleInputs(t *testing.T) {
 		row[20] = math.Sin(3*row[0]) + row[1]
 		return row
 	})
-	plain, searched := train(data, Options{Rules: 8, SugenoOptions: SugenoOptions{Method: Adam}}), train(data, Options{Rules: 8})
+	plain, searched := train(data, Options{Rules: 8, Method: Adam}), train(data, Options{Rules: 8})
 	if got, before := searched.Test.Model.RMSE[0], plain.Test.Model.RMSE[0]; !(got < before/2) {
 		t.Errorf("the RMSE is %g, and %g without a search", got, before)
 	}
@@ -155,7 +155,7 @@ func TestAStoppedSearchGivesItsBestModel(t *testing.T) {
 }
 
 func TestSearchWhileStreaming(t *testing.T) {
-	options := Options{Rules: 4, JobOptions: JobOptions{Memory: 150_000}}
+	options := Options{Rules: 4, Memory: 150_000}
 	row := func(draw func() float64) []float64 {
 		x := draw()
 		return []float64{x, draw(), draw(), draw(), math.Sin(5 * x)}

@@ -54,7 +54,7 @@ func disc(draw func() float64) []float64 {
 func TestEveryMethodLearnsWhatALineCannot(t *testing.T) {
 	data := prepare(400, saddle)
 	for _, method := range []Method{"", Adam, Hybrid, LevenbergMarquardt, MBGDRDA} {
-		for _, options := range []Options{{Rules: 9}, {Terms: 3}, {Terms: 4, SugenoOptions: SugenoOptions{Constant: true}}} {
+		for _, options := range []Options{{Rules: 9}, {Terms: 3}, {Terms: 4, Constant: true}} {
 			options.Method = method
 			if result := train(data, options); result.Test.Model.R2[0] < 0.8 || result.Test.Line.R2[0] > 0.1 || method != MBGDRDA && result.Test.Model.R2[0] < 0.99 {
 				t.Errorf("%s: R² is %.4f, and %.4f for a line", result.Summary, result.Test.Model.R2[0], result.Test.Line.R2[0])
@@ -65,7 +65,7 @@ func TestEveryMethodLearnsWhatALineCannot(t *testing.T) {
 
 func TestClassification(t *testing.T) {
 	data := prepare(600, disc)
-	for _, options := range []Options{{}, {Terms: 3}, {Rules: 8, SugenoOptions: SugenoOptions{Method: MBGDRDA}}, {SugenoOptions: SugenoOptions{Constant: true}}} {
+	for _, options := range []Options{{}, {Terms: 3}, {Rules: 8, Method: MBGDRDA}, {Constant: true}} {
 		if result := train(data, options); result.Test.Model.Accuracy < 0.9 || result.Test.Line.Accuracy > 0.7 {
 			t.Errorf("%s: the accuracy is %.3f, and %.3f for a line", result.Summary, result.Test.Model.Accuracy, result.Test.Line.Accuracy)
 		}
@@ -128,8 +128,8 @@ func TestDeviceGivesOneFileForOneSeed(t *testing.T) {
 	}{
 		{prepare(100, saddle), Options{Rules: 4, Epochs: 30}},
 		{prepare(100, saddle), Options{Terms: 2, Epochs: 3}},
-		{prepare(100, saddle), Options{Rules: 3, Epochs: 3, SugenoOptions: SugenoOptions{Method: Hybrid}}},
-		{prepare(100, saddle), Options{Rules: 4, Epochs: 10, SugenoOptions: SugenoOptions{Method: MBGDRDA, EvenUse: 1}}},
+		{prepare(100, saddle), Options{Rules: 3, Epochs: 3, Method: Hybrid}},
+		{prepare(100, saddle), Options{Rules: 4, Epochs: 10, Method: MBGDRDA, EvenUse: 1}},
 	} {
 		onCPU := train(test.data, test.options)
 		test.options.Device = device
@@ -159,7 +159,7 @@ func TestEarlyStoppingKeepsTheBestStep(t *testing.T) {
 	noise := func(draw func() float64) []float64 { return []float64{draw(), draw(), draw(), draw()} }
 	data := must(datasets.Prepare(generate(100, 1, noise), datasets.Spec{Valid: generate(300, 2, noise)}))
 	var checks []Progress
-	result := train(data, Options{SugenoOptions: SugenoOptions{Method: Adam, Ridge: 1e-4}, Progress: func(p Progress) { checks = append(checks, p) }})
+	result := train(data, Options{Method: Adam, Ridge: 1e-4, Progress: func(p Progress) { checks = append(checks, p) }})
 	last := checks[len(checks)-1]
 	if last.Step == last.Steps || last.Phase != Fitting {
 		t.Errorf("training on noise ended at %+v", last)
@@ -195,7 +195,7 @@ func TestEvenUseSpreadsTheRows(t *testing.T) {
 		return []float64{x, math.Log(x)}
 	}), datasets.Spec{}))
 	busiest := func(weight float64) float64 {
-		model, shares := train(data, Options{Rules: 4, SugenoOptions: SugenoOptions{Method: Adam, EvenUse: weight}}).Model, make([]float64, 4)
+		model, shares := train(data, Options{Rules: 4, Method: Adam, EvenUse: weight}).Model, make([]float64, 4)
 		input := data.Schema.Inputs[0]
 		for _, x := range data.Rows.X {
 			for _, step := range must(model.Explain([]float64{input.Mean + input.Scale*float64(x)}, 4)).Steps {
@@ -219,12 +219,12 @@ func TestRefusals(t *testing.T) {
 	}{
 		"makes 16777216 rules with 218103808 coefficients, which is too many: use clustered rules instead, such as --rules": {wide(12), Options{Terms: 4}},
 		"makes over 10^15 rules": {wide(1000), Options{Terms: 9}},
-		"is for regression":      {prepare(50, disc), Options{SugenoOptions: SugenoOptions{Method: Hybrid}}},
-		"its limit is 4000":      {wide(7), Options{Terms: 3, SugenoOptions: SugenoOptions{Method: Hybrid}}},
+		"is for regression":      {prepare(50, disc), Options{Method: Hybrid}},
+		"its limit is 4000":      {wide(7), Options{Terms: 3, Method: Hybrid}},
 		"give one of them":       {wide(5), Options{Terms: 2, Rules: 2}},
-		"is not a method":        {wide(5), Options{SugenoOptions: SugenoOptions{Method: "sgd"}}},
+		"is not a method":        {wide(5), Options{Method: "sgd"}},
 		"is not a kind":          {wide(5), Options{Kind: "tree"}},
-		"--ridge must be":        {wide(5), Options{SugenoOptions: SugenoOptions{Ridge: math.NaN()}}},
+		"--ridge must be":        {wide(5), Options{Ridge: math.NaN()}},
 		"no rows":                {new(datasets.Data), Options{}},
 	} {
 		if _, err := Train(context.Background(), test.data, test.options); err == nil || !strings.Contains(err.Error(), want) {

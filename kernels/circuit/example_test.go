@@ -19,7 +19,7 @@ func Example() {
 	data := []cpu.Buffer{x: {1, 2, 3}, y: {0, 0, 0}, slope: {0, 0, 0}}
 	job := kernels.CircuitJob{Circuit: circuit.Compile(append(roots, b.Write(y, 0, square))), Rows: 3}
 	for _, values := range data {
-		job.Ports = append(job.Ports, kernels.Port{Matrix: kernels.Matrix{Data: values, Rows: 3, Cols: 1}})
+		job.Ports = append(job.Ports, kernels.Port{Data: values, Rows: 3, Cols: 1})
 	}
 	program, err := cpu.New().Record(func(r kernels.Recorder) { r.Circuit(job) })
 	if err == nil {

@@ -136,8 +136,8 @@ func testSugenoKnownAnswers(t *testing.T, device kernels.Device) {
 	}
 
 	check(SugenoCase{
-		SugenoShape: SugenoShape{Rows: 1, Inputs: 1, Rules: 2, Outputs: 1},
-		X:           []float32{0.5}, Centres: []float32{0, 2}, LogWidths: []float32{0, 0}, Conclusions: []float32{1, 3},
+		Rows: 1, Inputs: 1, Rules: 2, Outputs: 1,
+		X: []float32{0.5}, Centres: []float32{0, 2}, LogWidths: []float32{0, 0}, Conclusions: []float32{1, 3},
 		Goal: Goal{Targets: []float32{2}, Scale: 1},
 	}, []float64{1.537883}, func(g *sugenoGradients) {
 		g.loss, g.conclusions = 0.106776, []float64{-0.337835, -0.124282}
@@ -145,8 +145,8 @@ func testSugenoKnownAnswers(t *testing.T, device kernels.Device) {
 	})
 
 	classifier := SugenoCase{
-		SugenoShape: SugenoShape{Rows: 1, Inputs: 2, Rules: 2, Outputs: 2, Order: 1},
-		X:           []float32{0.25, 1}, Centres: []float32{0, 1, 0, 2}, LogWidths: []float32{0, -ln2, 0, ln2},
+		Rows: 1, Inputs: 2, Rules: 2, Outputs: 2, Order: 1,
+		X: []float32{0.25, 1}, Centres: []float32{0, 1, 0, 2}, LogWidths: []float32{0, -ln2, 0, ln2},
 		Conclusions: []float32{1, -1, 0, 2, 2, 0.5, -1, 1, 0, 1, 1, 0},
 		Goal:        Goal{Kind: kernels.CrossEntropy, Targets: []float32{0, 1}, Scale: 1},
 	}
@@ -162,8 +162,8 @@ func testSugenoKnownAnswers(t *testing.T, device kernels.Device) {
 
 	// With 1,000 inputs a plain product of grades is 0/0. The output is the first rule's share.
 	many := SugenoCase{
-		SugenoShape: SugenoShape{Rows: 1, Inputs: 1000, Rules: 2, Outputs: 1},
-		X:           make([]float32, 1000), Centres: slices.Repeat([]float32{1, 1.1}, 1000), LogWidths: make([]float32, 2000), Conclusions: []float32{1, 0},
+		Rows: 1, Inputs: 1000, Rules: 2, Outputs: 1,
+		X: make([]float32, 1000), Centres: slices.Repeat([]float32{1, 1.1}, 1000), LogWidths: make([]float32, 2000), Conclusions: []float32{1, 0},
 		Goal: Goal{Kind: kernels.Linear, Targets: []float32{1}, Scale: 1},
 	}
 	check(many, []float64{1}, func(g *sugenoGradients) { g.conclusions = []float64{1, 0} })
@@ -173,7 +173,7 @@ func testSugenoKnownAnswers(t *testing.T, device kernels.Device) {
 	// Shares of 0.5, 0.3 and 0.2, at a step that drops the middle rule.
 	distance := func(share float64) float32 { return float32(math.Sqrt(-2 * math.Log(share))) }
 	dropped := SugenoCase{
-		SugenoShape: SugenoShape{Rows: 1, Inputs: 1, Rules: 3, Outputs: 1}, DropRule: true,
+		Rows: 1, Inputs: 1, Rules: 3, Outputs: 1, DropRule: true,
 		X: []float32{0}, Centres: []float32{distance(0.5), distance(0.3), distance(0.2)}, LogWidths: make([]float32, 3), Conclusions: []float32{1, 2, 3},
 		Goal: many.Goal,
 	}
