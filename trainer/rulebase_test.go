@@ -330,7 +330,6 @@ func TestRuleBaseRefusals(t *testing.T) {
 	system, wide := modelOf(truck.Teacher), datasets.Friedman(50, 12, 1)
 	sugeno, logic := trainOn(table, Options{Rules: 2, Epochs: 1}).Model, trainOn(table, Options{Kind: "logic", Epochs: 1}).Model
 	controller := trainOn(table, Options{Kind: "nnflc", Epochs: 1}).Model
-	type with = RuleBaseOptions
 	for _, c := range []struct {
 		table   *datasets.Table
 		options Options
