@@ -157,13 +157,21 @@ func startOfPeriod(year, unit, number string) float64 {
 	return float64(time.Date(y, 1, 7*n-6, 0, 0, 0, 0, time.UTC).Unix())
 }
 
-// holdsDates says whether most of a column's first different values are dates written as text.
+// shortNumbers matches what may be a date, or a grade such as 10-10-10.
+var shortNumbers = regexp.MustCompile(`^\d\d?\D\d\d?\D\d\d?$`)
+
+// holdsDates says whether most of a column's first different values are dates written as text. A few
+// values of short numbers alone are categories.
 func (t *Table) holdsDates(c *column) bool {
 	if !c.worded {
 		return false
 	}
+	const manyValues = 12
 	values, dates := t.firstValues(c), 0
 	for _, value := range values {
+		if len(values) < manyValues && shortNumbers.MatchString(value.word) {
+			continue
+		}
 		if value.word != "" && (isPresent(parseDate(value.word, DayFirst)) || isPresent(parseDate(value.word, MonthFirst))) {
 			dates++
 		}
@@ -174,17 +182,17 @@ func (t *Table) holdsDates(c *column) bool {
 func parseDate(text string, order DateOrder) float64 { return (&dateParser{order: order}).parse(text) }
 
 var (
-	timeName  = regexp.MustCompile(`(?i)time|date|epoch|created|updated|(^|[^a-z])(ts|t|dt|at)$`)
+	timeName  = regexp.MustCompile(`(?i)time|date|month|period|yyyymm|epoch|created|updated|(^|[^a-z])(ts|t|dt|at)$`)
 	birthName = regexp.MustCompile(`(?i)birth|born|(^|[^a-z])dob([^a-z]|$)`)
 )
 
-// holdsDateNumbers says whether a column's first different values are all numbers such as 20240131 or
-// 202401 or, if its name speaks of time, seconds or milliseconds since 1970.
+// holdsDateNumbers says whether a column's first different values are all numbers such as 20240131 or,
+// if its name speaks of time, months such as 202401, or seconds or milliseconds since 1970.
 func (t *Table) holdsDateNumbers(c *column) bool {
 	const firstSecond, lastSecond = 5e8, 4e9 // 1985 and 2096
 	named := timeName.MatchString(c.name)
 	isDate := func(number float64) bool {
-		if number > 1e5 && number < 1e6 {
+		if named && number > 1e5 && number < 1e6 {
 			number = 100*number + 1
 		}
 		if number > 1e7 && number < 1e8 && number == math.Trunc(number) {
@@ -240,7 +248,7 @@ func (d *Data) noteDates(r roles) {
 		if slices.Contains(r.ignored, c) || slices.Contains(namesOf(d.Schema.Inputs), c.name) {
 			continue
 		}
-		text := fmt.Sprintf("left out %q: it is a date, and new rows will have other dates", c.name)
+		text := fmt.Sprintf("left out %q: it is a date, and new rows will have other dates (--text keeps it)", c.name)
 		if birthName.MatchString(c.name) {
 			text += "; give the age as a column"
 		}

@@ -117,6 +117,9 @@ func TestDatesAsNumbersAndBirths(t *testing.T) {
 		{"created_at", func(day time.Time) any { return day.UnixMilli() }, true},
 		{"revenue", func(day time.Time) any { return day.Unix() }, false},
 		{"price", func(day time.Time) any { return 200_000 + day.YearDay() }, false},
+		{"postcode", func(day time.Time) any { return day.Format("200601") }, false},
+		{"grade", func(day time.Time) any { return fmt.Sprint(5*(1+day.Day()%4), "-10-10") }, false},
+		{"day", func(day time.Time) any { return day.Format("2-1-06") }, true},
 		{"dob", func(day time.Time) any { return day.Format(time.DateOnly) }, false},
 	} {
 		table := generated(c.name+",x,y", 1000, func(r int) string {

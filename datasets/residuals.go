@@ -83,7 +83,8 @@ func (s *screen) learnScales(residuals []residual) {
 	for i, r := range residuals {
 		values[i] = r.value
 	}
-	least := max(sizeQuantile(values, usual)/2, (s.high-s.low)/1000, math.SmallestNonzeroFloat32)
+	// Residuals that are small beside the predictions may be the misfit of the pilot, and say nothing of a tail.
+	least := max(sizeQuantile(values, usual)/2, (s.high-s.low)/10, math.SmallestNonzeroFloat32)
 	bins := min(max(n/leastInBin, 1), mostBins)
 	s.scales = nil
 	for bin := range bins {

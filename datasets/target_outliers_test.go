@@ -125,6 +125,25 @@ func TestLargeTargetsKeepTheirWeight(t *testing.T) {
 	}
 }
 
+func TestATypoIsFoundBesideMissingInputs(t *testing.T) {
+	for _, gap := range []string{"-9999", ""} {
+		for seed := range 5 {
+			table := generated("a,b,y", 1500, func(r int) string {
+				a, b := noise(r, 3*seed), noise(r, 3*seed+1)
+				cell, y := fmt.Sprint(a), 60+20*math.Sin(5*a)+20*b+noise(r, 3*seed+2)
+				if r%31 == 0 {
+					cell = gap
+				}
+				if r == 200 {
+					y *= 10
+				}
+				return fmt.Sprintf("%s,%v,%v", cell, b, y)
+			})
+			wantEqual(t, must(Prepare(table, Spec{})).layout.Outliers, []int{200})
+		}
+	}
+}
+
 func TestACodeThatKeepsItsWeightIsNamed(t *testing.T) {
 	data := must(Prepare(withTarget(1000, 1, func(row int, x []float64, random *rand.Rand) float64 {
 		if row%4 == 0 {

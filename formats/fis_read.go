@@ -290,7 +290,7 @@ func parseFISTerm(value string) (fuzzy.Term, error) {
 		p = p[:len(p)-1]
 	}
 	term.Parameters = fisOrder.read(term.Shape, p)
-	return uncross(term), cmp.Or(err, badNumber)
+	return uncross(openShoulders(term)), cmp.Or(err, badNumber)
 }
 
 func (r *fisReader) readRule(line string) error {

@@ -14,6 +14,19 @@ func emptyTerm(name string) fuzzy.Term {
 	return fuzzy.Term{Name: name, Shape: fuzzy.ShapeConstant, Parameters: []float64{0}}
 }
 
+// openShoulders reads a trapezoid's far corners as the infinities that they stand for.
+func openShoulders(term fuzzy.Term) fuzzy.Term {
+	if p := term.Parameters; term.Shape == fuzzy.ShapeTrapezoid && len(p) == 4 {
+		if p[0] == -farCorner && p[1] == -farCorner {
+			p[0], p[1] = math.Inf(-1), math.Inf(-1)
+		}
+		if p[2] == farCorner && p[3] == farCorner {
+			p[2], p[3] = math.Inf(1), math.Inf(1)
+		}
+	}
+	return term
+}
+
 // uncross turns MATLAB's trapezoid with b > c, whose flanks cross below 1, into the triangle under them.
 func uncross(term fuzzy.Term) fuzzy.Term {
 	if term.Shape != fuzzy.ShapeTrapezoid || len(term.Parameters) != 4 {

@@ -29,6 +29,15 @@ func checkTune(o Options) error {
 	if o.fromRules().Len() == 0 {
 		return errors.New("the system of --from has no rules to tune: learn some on its terms with --model nnflc or --model fam")
 	}
+	const heaviest = 1e15 // whose square a float32 still holds
+	for b := range o.fromRules().Blocks {
+		for _, rule := range o.fromRules().Blocks[b].All() {
+			if rule.Weight > heaviest {
+				return fmt.Errorf("the system of --from has a rule of weight %g, which is too large to tune; "+
+					"if it is an exported nnflc model, give its .json file instead", rule.Weight)
+			}
+		}
+	}
 	return nil
 }
 

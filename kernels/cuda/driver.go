@@ -62,11 +62,11 @@ func loadModule(ptx string) (cu.Module, error) {
 	text, log := C.CString(ptx), (*C.char)(C.calloc(logBytes, 1))
 	defer C.free(unsafe.Pointer(text))
 	defer C.free(unsafe.Pointer(log))
-	var module cu.Module // the driver's handle and nothing else
-	if err := status(C.loadModule((*C.CUmodule)(unsafe.Pointer(&module)), text, log, logBytes-1)); err != nil {
-		return module, fmt.Errorf("%w: %s", err, strings.TrimSpace(C.GoString(log)))
+	handle := new(C.CUmodule)
+	if err := status(C.loadModule(handle, text, log, logBytes-1)); err != nil {
+		return cu.Module{}, fmt.Errorf("%w: %s", err, strings.TrimSpace(C.GoString(log)))
 	}
-	return module, nil
+	return *(*cu.Module)(unsafe.Pointer(handle)), nil // a cu.Module is the driver's handle and nothing else
 }
 
 func allocatePinned(bytes int) ([]byte, error) {
