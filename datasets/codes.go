@@ -3,7 +3,6 @@ package datasets
 import (
 	"math"
 	"slices"
-	"sort"
 )
 
 // A value is far from others by the gap between them, as a multiple of the range of those others.
@@ -55,7 +54,4 @@ func standApart(distinct []float64, below, above int) bool {
 }
 
 // repeats counts a value among sorted ones.
-func repeats(sorted []float64, value float64) int {
-	first, _ := slices.BinarySearch(sorted, value)
-	return sort.Search(len(sorted)-first, func(i int) bool { return sorted[first+i] > value })
-}
+func repeats(sorted []float64, value float64) int { return countWithin(sorted, value, value) }

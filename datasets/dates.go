@@ -29,14 +29,7 @@ var dateOrderNames = []string{"auto", "dmy", "mdy"}
 func (o DateOrder) String() string { return dateOrderNames[o] }
 
 // UnmarshalText reads what String writes, so that a DateOrder can be a flag.
-func (o *DateOrder) UnmarshalText(text []byte) error {
-	i := slices.Index(dateOrderNames, string(text))
-	if i < 0 {
-		return fmt.Errorf("%q is not auto, dmy or mdy", text)
-	}
-	*o = DateOrder(i)
-	return nil
-}
+func (o *DateOrder) UnmarshalText(text []byte) error { return setByName(o, dateOrderNames, text) }
 
 // The layouts are for a day's fields with one space between them, and a time of day with none.
 var (

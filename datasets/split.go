@@ -30,12 +30,15 @@ var splitNames = []string{"auto", "random", "time"}
 func (s Split) String() string { return splitNames[s] }
 
 // UnmarshalText reads what String writes, so that a Split can be a flag.
-func (s *Split) UnmarshalText(text []byte) error {
-	i := slices.Index(splitNames, string(text))
+func (s *Split) UnmarshalText(text []byte) error { return setByName(s, splitNames, text) }
+
+// setByName sets a choice to the place of a text among its names.
+func setByName[T ~int](choice *T, names []string, text []byte) error {
+	i := slices.Index(names, string(text))
 	if i < 0 {
-		return fmt.Errorf("%q is not auto, random or time", text)
+		return fmt.Errorf("%q is not %s", text, english.WordSeries(names, "or"))
 	}
-	*s = Split(i)
+	*choice = T(i)
 	return nil
 }
 
